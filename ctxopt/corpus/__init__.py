@@ -1,0 +1,1 @@
+"""Readers, label schemes and the encoded store."""

@@ -1,0 +1,22 @@
+"""Errors whose message is meant for the user."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class CtxoptError(Exception):
+    """Something that the user can put right. The message says what, where and how."""
+
+
+class DivergenceError(CtxoptError):
+    """Training produced no usable vectors."""
+
+
+def unknown(kind: str, value: str, choices: Iterable[str], place: str = "") -> CtxoptError:
+    """Return the error for a name that is not among the choices, offering the nearest one."""
+    names = list(choices)
+    nearest = get_close_matches(value, names, n=1)
+    offer = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    where = f" in {place}" if place else ""
+    listed = ", ".join(names) or "none"
+    return CtxoptError(f"Unknown {kind} {value!r}{where}.{offer} The choices are: {listed}.")

@@ -1,0 +1,1 @@
+"""Benchmarks, folds, scores and intervals. This package sees only words and vectors."""

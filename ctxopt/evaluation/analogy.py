@@ -1,0 +1,85 @@
+"""Analogies, a is to b as c is to d. An outcome is 1 if d is found, or 0."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctxopt.errors import CtxoptError
+from ctxopt.evaluation.benchmark import Benchmark, Outcomes
+from ctxopt.evaluation.lexicon import Lexicon, unit_rows
+from ctxopt.files import read_entries
+from ctxopt.training.vectors import Vectors
+
+Method = Literal["3cosadd", "3cosmul"]
+_CANDIDATE_BLOCK, _QUESTION_BLOCK = 2048, 64
+
+
+@dataclass(frozen=True, eq=False)
+class Analogies(Benchmark):
+    """The answer is sought in the whole vocabulary, less every variant of a, b and c."""
+
+    kind = "analogy"
+
+    method: Method
+
+    def outcomes(self, vectors: Vectors, lexicon: Lexicon) -> Outcomes:
+        rows = np.array(self.rows(lexicon))
+        known = (rows >= 0).all(axis=1)
+        right = np.full(len(rows), np.nan, np.float32)
+        if known.any():
+            answers = self._answers(rows[known, :3], vectors, lexicon.first_variants)
+            right[known] = answers == rows[known, 3]
+        return right
+
+    def _answers(
+        self, questions: NDArray[np.int64], vectors: Vectors, variants: NDArray[np.int64]
+    ) -> NDArray[np.int64]:
+        # Questions share their words, so each word's cosines are computed once.
+        words, places = np.unique(questions, return_inverse=True)
+        a, b, c = places.reshape(-1, 3).T
+        asked = unit_rows(vectors.matrix[words])
+        best, answers = np.full(len(a), -np.inf), np.full(len(a), -1)
+        for first in range(0, len(vectors), _CANDIDATE_BLOCK):
+            block = slice(first, first + _CANDIDATE_BLOCK)
+            plus, minus = self._terms(asked @ unit_rows(vectors.matrix[block]).T)
+            same = words[:, None] == variants[block]
+            plus[same] = minus[same] = -np.inf
+            for start in range(0, len(a), _QUESTION_BLOCK):
+                some = slice(start, start + _QUESTION_BLOCK)
+                scores = plus[b[some]]
+                scores += plus[c[some]]
+                scores += minus[a[some]]
+                columns = scores.argmax(axis=1)
+                top = scores[np.arange(len(columns)), columns]
+                answers[some] = np.where(top > best[some], variants[first + columns], answers[some])
+                best[some] = np.maximum(top, best[some])
+        return answers
+
+    def _terms(self, cosines: Outcomes) -> tuple[Outcomes, Outcomes]:
+        """Return what a candidate gains from b or c, and from a. 3CosMul is summed in logarithms."""
+        if self.method == "3cosadd":
+            return cosines, -cosines
+        shifted = np.maximum((1 + cosines) / 2, 1e-12)
+        return np.log(shifted), -np.log(shifted + 1e-6)
+
+
+def has_sections(path: Path, encoding: str) -> bool:
+    return next(read_entries(path, encoding), (0, ""))[1].startswith(":")
+
+
+def read_analogies(path: Path, encoding: str, method: Method) -> Analogies:
+    questions, sections, section = [], [], ""
+    for number, line in read_entries(path, encoding):
+        if line.startswith(":"):
+            section = line[1:].strip()
+        elif len(words := line.split()) == 4:
+            questions.append(tuple(words))
+            sections.append(section)
+        else:
+            raise CtxoptError(f"{path}, line {number}: an analogy has four words, not {line!r}.")
+    if not questions:
+        raise CtxoptError(f"There are no questions in {path}.")
+    return Analogies(questions, sections, f"analogies by {method}", method)

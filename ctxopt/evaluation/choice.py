@@ -1,0 +1,82 @@
+"""Multiple-choice synonym questions, as in TOEFL. An outcome is 1 if the right choice is nearest."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ctxopt.errors import CtxoptError
+from ctxopt.evaluation.benchmark import Benchmark, Outcomes, class_name
+from ctxopt.evaluation.lexicon import Lexicon, unit_rows
+from ctxopt.evaluation.table import Row
+from ctxopt.files import read_entries
+from ctxopt.training.vectors import Vectors
+
+_NUMBERED = re.compile(r"(?:([0-9]+)|([a-z]))[.)]?\s+(.+)", re.IGNORECASE)
+_CLASS_OF_TAG = {"ADJ": "A", "ADV": "A", "NOUN": "N", "VERB": "V"}
+
+
+@dataclass(frozen=True, eq=False)
+class Choices(Benchmark):
+    """An item is the question word, the right choice, and the wrong ones."""
+
+    kind = "choice"
+
+    def outcomes(self, vectors: Vectors, lexicon: Lexicon) -> Outcomes:
+        right = np.full(len(self.items), np.nan, np.float32)
+        for index, rows in enumerate(self.rows(lexicon)):
+            if -1 not in rows:
+                unit = unit_rows(vectors.matrix[rows])
+                cosines = unit[1:] @ unit[0]
+                right[index] = cosines[0] > cosines[1:].max()
+        return right
+
+    def classified(self, tag_of: Callable[[str], str]) -> "Choices":
+        """Give each question that has no class the commonest one among the tags of its words."""
+        classes = []
+        for given, words in zip(self.classes, self.items, strict=True):
+            votes = Counter(_CLASS_OF_TAG[t] for t in map(tag_of, words) if t in _CLASS_OF_TAG)
+            classes.append(given or max(votes, key=votes.__getitem__, default=""))
+        return replace(self, classes=classes)
+
+
+def read_question_lines(path: Path, rows: list[Row]) -> Choices:
+    """Each row is a word, the right choice, the wrong ones, and perhaps A, N or V."""
+    questions, classes = [], []
+    for row in rows:
+        words = [cell for cell in row.cells if cell]
+        classes.append(words.pop() if words[-1] in ("A", "N", "V") else "")
+        if len(words) < 3:
+            raise CtxoptError(f"{path}, line {row.line}: a question needs two or more choices.")
+        questions.append(tuple(words))
+    return Choices(questions, classes, "synonym questions, the right choice first")
+
+
+def read_numbered_questions(path: Path, encoding: str) -> Choices:
+    """Read `NAME.qst`, with lines `1. word` and `a. choice`, and `NAME.ans` beside it."""
+    key_path = path.with_suffix(".ans")
+    key = {
+        line.split()[0].rstrip(".)"): line.split()[-1].lower()
+        for _, line in read_entries(key_path, encoding)
+    }
+    asked: list[tuple[str, list[str], dict[str, str]]] = []
+    for number, line in read_entries(path, encoding):
+        match = _NUMBERED.fullmatch(line)
+        if not match or (match[2] and not asked):
+            raise CtxoptError(f"{path}, line {number}: expected '1. word' or 'a. choice'.")
+        if match[1]:
+            asked.append((match[1], match[3].split(), {}))
+        else:
+            asked[-1][2][match[2].lower()] = match[3]
+    questions, classes = [], []
+    for label, prompt, choices in asked:
+        if key.get(label) not in choices or len(choices) < 2:
+            raise CtxoptError(f"{key_path} names none of several choices for question {label}.")
+        classes.append(class_name(prompt.pop()) if prompt[1:] in (["A"], ["N"], ["V"]) else "")
+        questions.append((" ".join(prompt), choices.pop(key[label]), *choices.values()))
+    if not questions:
+        raise CtxoptError(f"There are no questions in {path}.")
+    return Choices(questions, classes, f"synonym questions, answers from {key_path.name}")

@@ -1,0 +1,145 @@
+"""Finding, reading and writing files."""
+
+import bz2
+import codecs
+import glob
+import gzip
+import hashlib
+import lzma
+import os
+import re
+import uuid
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from ctxopt.errors import CtxoptError
+
+StrPath = str | os.PathLike[str]
+
+LONGEST_LINE = 16 * 2**20
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_PAPERWORK = re.compile(
+    r"(readme|licen[cs]e|copying|notice|changelog|contributing|citation)([._-].*)?"
+    r"|thumbs\.db|desktop\.ini|.*\.md",
+    re.IGNORECASE,
+)
+
+
+def find_files(paths: Iterable[StrPath]) -> list[Path]:
+    """Expand files, folders and globs, in the order given and then by name, each file once."""
+    found: dict[Path, Path] = {}
+    for given in paths:
+        path = Path(given).expanduser()
+        if path.is_file():
+            files = [path]
+        else:
+            matches = [path] if path.is_dir() else sorted(glob.glob(str(path), recursive=True))
+            if not matches:
+                raise CtxoptError(f"There is no file or folder {os.fspath(given)!r}.")
+            files = [file for match in matches for file in _data_files(Path(match))]
+            if not files:
+                raise CtxoptError(f"There are no data files in {os.fspath(given)!r}.")
+        for file in files:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _data_files(path: Path) -> Iterator[Path]:
+    if path.is_dir():
+        for child in sorted(path.iterdir()):
+            if not child.name.startswith((".", "__MACOSX")):
+                yield from _data_files(child)
+    elif not _PAPERWORK.fullmatch(path.name):
+        yield path
+
+
+def plain_name(path: Path) -> Path:
+    """Return the path without the suffix of its compression."""
+    return path.with_suffix("") if path.suffix.lower() in _OPENERS else path
+
+
+def fingerprint(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def reading(path: Path, encoding: str | None = None) -> Iterator[IO[Any]]:
+    """Open a plain or compressed file as text, or as bytes if no encoding is given."""
+    opener = _OPENERS.get(path.suffix.lower(), open)
+    codec = "utf-8-sig" if encoding and codecs.lookup(encoding).name == "utf-8" else encoding
+    try:
+        with opener(path, "rt" if encoding else "rb", encoding=codec) as file:
+            yield file
+    except UnicodeError as error:
+        raise CtxoptError(
+            f"{path} is not {encoding or 'utf-8'} text ({getattr(error, 'reason', error)}). "
+            "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16."
+        ) from None
+    except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
+        raise CtxoptError(f"{path} cannot be read: {_reason(error)}.") from None
+
+
+def _reason(error: Exception) -> str:
+    return getattr(error, "strerror", None) or f"the archive is damaged or cut off ({error})"
+
+
+def read_blocks(path: Path, encoding: str, size: int = 2**20) -> Iterator[tuple[int, str]]:
+    """Yield a text file in blocks of whole lines, each with the number of its first line."""
+    number = 1
+    with reading(path, encoding) as file:
+        try:
+            while block := file.read(size):
+                block += file.readline(LONGEST_LINE + 1)
+                if len(block) - block.rfind("\n", 0, -1) - 1 > LONGEST_LINE:
+                    number += block.count("\n", 0, -1)
+                    raise CtxoptError(f"{path}, line {number}: a line is limited to 16 MiB.")
+                if "\0" in block:
+                    raise UnicodeError("it holds NUL bytes")
+                yield number, block
+                number += block.count("\n")
+        except EOFError:
+            raise EOFError(f"it ends somewhere after line {number}") from None
+
+
+def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """Yield numbered lines. Only line ends part them, not U+2028 and its like."""
+    for first, block in read_blocks(path, encoding):
+        yield from enumerate(block.removesuffix("\n").split("\n"), first)
+
+
+def read_entries(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """Yield the numbered, stripped lines that are neither blank nor comments."""
+    for number, line in read_lines(path, encoding):
+        if (entry := line.strip()) and not entry.startswith("#"):
+            yield number, entry
+
+
+def split_cells(text: str) -> list[str]:
+    """Split as word2vec does, at spaces, tabs and line ends: other white space is part of a word."""
+    return [cell for cell in text.replace("\t", " ").replace("\n", " ").split(" ") if cell]
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before any long work, a path that `writing` would fail on."""
+    if path.is_dir():
+        raise CtxoptError(f"{path} is a folder. Name a file to write.")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise CtxoptError(f"Cannot write {path}: {path.parent} is not a writable folder.")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file, compressed if its name says so, that appears whole or not at all."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(draft, "wb") as file:
+            yield file
+        draft.replace(path)
+    except OSError as error:
+        raise CtxoptError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)

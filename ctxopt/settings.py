@@ -1,0 +1,56 @@
+"""The base of all settings: frozen, typed, and validated once where they enter."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import model_validator
+
+from ctxopt.errors import CtxoptError, unknown
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, Mapping) else ():
+            if key not in cls.model_fields:
+                raise ValueError(str(unknown("key", key, cls.model_fields)))
+        return given
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any], place: str = "the settings") -> Self:
+        """Validate `given`, and word the first fault as a CtxoptError that names `place`."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            key = ".".join(part for part in fault["loc"] if isinstance(part, str))
+            where = f"In {place}, at {key}" if key else f"In {place}"
+            if fault["type"] == "value_error":
+                reason = str(fault["ctx"]["error"])
+            elif fault["type"] == "missing":
+                reason = "A value is needed."
+            else:
+                reason = f"{fault['msg']}, not {fault['input']!r}."
+            raise CtxoptError(f"{where}: {reason}") from None
+
+
+def _as_list(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(
+            f"Unknown encoding {name!r}. Common ones are utf-8, utf-16, cp1252 and latin-1."
+        ) from None
+    return name
+
+
+OneOrMore = BeforeValidator(_as_list)
+Encoding = Annotated[str, AfterValidator(_known_encoding)]

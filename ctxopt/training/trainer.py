@@ -1,0 +1,143 @@
+"""Trains skip-gram or CBOW with negative sampling on any stream of pairs."""
+
+import math
+import os
+import time
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctxopt.contexts.stream import Stream
+from ctxopt.corpus.store import Report, silent
+from ctxopt.errors import CtxoptError, DivergenceError, unknown
+from ctxopt.training import _sgns
+from ctxopt.training.settings import Training
+from ctxopt.training.vectors import Vectors
+
+LAST_LR_SHARE = 1e-4
+NOISE_POWER = 0.75
+
+
+@dataclass(frozen=True)
+class Model:
+    """The outcome of a training."""
+
+    vectors: Vectors
+    context_matrix: NDArray[np.float32]
+    losses: list[float | None]  # per pair, by epoch; None where subsampling left no pair
+    updates: int  # pairs trained on over all epochs, after subsampling
+    seconds: float
+    kernel: str
+    _stream: Stream
+
+    def context_vectors(self) -> Vectors:
+        return Vectors(self._stream.context_names(), self.context_matrix)
+
+
+def kernel_name() -> str:
+    """Return the fastest kernel of this processor, or the one that CTXOPT_KERNEL names."""
+    name = os.environ.get("CTXOPT_KERNEL") or _sgns.KERNELS[0]
+    if name not in _sgns.KERNELS:
+        raise unknown("kernel for this processor", name, _sgns.KERNELS, "CTXOPT_KERNEL")
+    return name
+
+
+def train(stream: Stream, settings: Training, report: Report = silent) -> Model:
+    """Train vectors. With one thread they depend on the seed and the kernel alone."""
+    started = time.perf_counter()
+    if settings.model == "cbow":
+        stream = stream.by_context()
+    if not stream.context_counts.any():
+        raise CtxoptError(
+            f"These contexts have no pairs at min_count={settings.min_count}. "
+            "`ctxopt corpus stats` shows the pairs of each bag."
+        )
+    run = _Run(stream, settings, report)
+    losses = [run.epoch(number) for number in range(settings.epochs)]
+    matrix = run.words[:, : settings.dim]
+    _check_convergence(losses, matrix, settings)
+    return Model(
+        _trained_vectors(stream, matrix, run.trained),
+        run.contexts[:, : settings.dim],
+        losses,
+        run.updates,
+        time.perf_counter() - started,
+        kernel_name(),
+        stream,
+    )
+
+
+class _Run:
+    """Threads take the stream's parts in order. The calling thread waits, so Ctrl-C reaches it."""
+
+    def __init__(self, stream: Stream, settings: Training, report: Report) -> None:
+        self._settings, self._report, self._parts = settings, report, stream.parts
+        self._batch = stream.sampled(settings.sample)
+        self._random = np.random.default_rng(settings.seed)
+        self.words = _sgns.zero_matrix(len(stream.words), settings.dim)
+        for block in np.array_split(self.words[:, : settings.dim], len(self.words) // 1024 + 1):
+            block[:] = (self._random.random(block.shape, np.float32) - 0.5) / settings.dim
+        self.contexts = _sgns.zero_matrix(len(stream.context_counts), settings.dim)
+        noise = _sgns.AliasTable(stream.context_counts**NOISE_POWER)
+        self._descent = _sgns.Descent(
+            self.words, self.contexts, settings.dim, noise, settings.negative, kernel_name()
+        )
+        self.trained = np.zeros(len(stream.words), bool)
+        self.updates = 0
+
+    def epoch(self, number: int) -> float | None:
+        seeds = self._random.integers(2**62, size=2).tolist()
+        parts, threads = iter(range(self._parts)), self._settings.threads
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                shares = [pool.submit(self._learn, number, parts, *seeds) for _ in range(threads)]
+                loss, scored, updates = sum(share.result() for share in as_completed(shares))
+            except BaseException:
+                self._descent.stop()
+                deque(parts, maxlen=0)
+                raise
+        self.updates += int(updates)
+        return float(loss / scored) if scored else None
+
+    def _learn(
+        self, epoch: int, parts: Iterator[int], pair_seed: int, noise_seed: int
+    ) -> NDArray[np.float64]:
+        totals, epochs = np.zeros(3), self._settings.epochs
+        for part in parts:
+            words, starts, contexts = self._batch(part, pair_seed)
+            single = (words, np.arange(len(words) + 1, dtype=np.int32))
+            inputs, outputs = single, (contexts, starts)
+            if self._settings.model == "cbow":
+                inputs, outputs = outputs, inputs
+            first, last = ((epoch + at / self._parts) / epochs for at in (part, part + 1))
+            rates = self._rate(first), self._rate(last)
+            totals += *self._descent.learn(inputs, outputs, *rates, noise_seed + part), len(contexts)
+            self.trained[inputs[0]] = True
+            self._report(f"Training: epoch {epoch + 1} of {epochs}", last)
+        return totals
+
+    def _rate(self, progress: float) -> float:
+        return self._settings.lr * (1 - progress * (1 - LAST_LR_SHARE))
+
+
+def _check_convergence(
+    losses: list[float | None], matrix: NDArray[np.float32], settings: Training
+) -> None:
+    untrained_loss = (settings.negative + 1) * math.log(2)
+    if not ((losses[-1] or 0) < 2 * untrained_loss and np.isfinite(matrix.sum())):
+        raise DivergenceError(f"Training diverged at lr={settings.lr:g}. Lower lr.")
+
+
+def _trained_vectors(
+    stream: Stream, matrix: NDArray[np.float32], trained: NDArray[np.bool_]
+) -> Vectors:
+    """Leave out words that no pair reached, whose vectors are noise, without a second matrix."""
+    kept = np.flatnonzero(trained)
+    for start in range(0, len(kept), 4096):
+        rows = kept[start : start + 4096]
+        matrix[start : start + len(rows)] = matrix[rows]
+    return Vectors([stream.words[word] for word in kept.tolist()], matrix[: len(kept)])

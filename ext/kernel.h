@@ -1,0 +1,269 @@
+/* The step of step.h, written once for every instruction set.
+ * The including file defines STEP_NAME, TARGET, LANES and TILE_VECTORS.
+ *
+ * Sharing the negatives Z between the rows X turns their part into three small matrix
+ * products that stay in the cache: scores Z X', row gradients G' Z and updates G X. */
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "step.h"
+#include "vector.h"
+
+#define TILE_ROWS 6
+#define SLOTS 512 /* of the small tables that are indexed by the low bits of an id */
+
+INLINE float *vector_of(const step *s, const side *side, int position) {
+    return side->matrix + (ptrdiff_t)side->ids[position] * s->stride;
+}
+
+/* Prefetches are spread over the tiles: a burst would stall on the core's few miss buffers. */
+typedef struct {
+    const float **row, **end;
+    int offset, width;
+} prefetcher;
+
+INLINE void prefetch(prefetcher *p, int lines) {
+    if (p->row == p->end) return;
+    int stop = p->offset + lines * STEP_PADDING;
+    if (stop > p->width) stop = p->width;
+    for (; p->offset < stop; p->offset += STEP_PADDING)
+        __builtin_prefetch(*p->row + p->offset, 0, 2);
+    if (stop == p->width) p->row++, p->offset = 0;
+}
+
+INLINE float dot(const float *a, const float *b, int width) {
+    vec sums[4] = {{0}};
+    int j = 0;
+    for (; j + 4 * LANES <= width; j += 4 * LANES)
+        UNROLL for (int v = 0; v < 4; v++) sums[v] += AT(a + j + v * LANES) * AT(b + j + v * LANES);
+    for (; j < width; j += LANES) sums[0] += AT(a + j) * AT(b + j);
+    return sum_lanes(sums[0] + sums[1] + (sums[2] + sums[3]));
+}
+
+/* Fills `hidden`, and `positive_g` with the scores of the outputs. */
+INLINE void score_outputs(const step *s, int width) {
+    float *score = s->positive_g;
+    for (int i = 0; i < s->rows; i++) {
+        float *x = s->hidden + i * s->stride;
+        int first = s->inputs.starts[i], end = s->inputs.starts[i + 1];
+        const float *input = vector_of(s, &s->inputs, first);
+        float share = 1.0f / (end - first);
+        for (int j = 0; j < width; j += LANES) AT(x + j) = share * AT(input + j);
+        for (int p = first + 1; p < end; p++) {
+            input = vector_of(s, &s->inputs, p);
+            for (int j = 0; j < width; j += LANES) AT(x + j) += share * AT(input + j);
+        }
+        for (int p = s->outputs.starts[i]; p < s->outputs.starts[i + 1]; p++)
+            *score++ = dot(x, vector_of(s, &s->outputs, p), width);
+    }
+}
+
+/* Fills `negative_g` with scores, 3 negatives by 4 rows at a time. Tiles that overhang
+ * read spare rows, and their scores get the weight 0 or are not used. */
+INLINE void score_negatives(const step *s, int width, prefetcher *ahead, int lines) {
+    const int stride = s->stride;
+    for (int i = 0; i < s->rows; i += 4) {
+        const float *x = s->hidden + i * stride;
+        for (int k = 0; k < s->negatives; k += 3) {
+            const float *z[3] = {s->negative_rows[k], s->negative_rows[k + 1],
+                                 s->negative_rows[k + 2]};
+            vec sums[3][4] = {{{0}}};
+            prefetch(ahead, lines);
+            for (int j = 0; j < width; j += LANES) {
+                vec zj[3] = {AT(z[0] + j), AT(z[1] + j), AT(z[2] + j)};
+                UNROLL for (int r = 0; r < 4; r++) {
+                    vec xj = AT(x + r * stride + j);
+                    IN_REGISTER(xj);
+                    UNROLL for (int n = 0; n < 3; n++) sums[n][r] += xj * zj[n];
+                }
+            }
+            UNROLL for (int n = 0; n < 3; n++)
+                *(quad *)(s->negative_g + (k + n) * STEP_COLUMNS + i) = sum_lanes4(sums[n]);
+        }
+    }
+}
+
+/* Fills `negative_n`: how many of a row's pairs each negative stands for. */
+INLINE void count_negatives(const step *s) {
+    float outputs[STEP_COLUMNS] = {0};
+    uint8_t drawn[SLOTS] = {0};
+    const int32_t *starts = s->outputs.starts;
+    for (int i = 0; i < s->rows; i++) outputs[i] = starts[i + 1] - starts[i];
+    for (int k = 0; k < s->negatives; k++) {
+        memcpy(s->negative_n + k * STEP_COLUMNS, outputs, sizeof outputs);
+        drawn[s->negative_ids[k] & (SLOTS - 1)] = 1;
+    }
+    for (int i = 0; i < s->rows; i++)
+        for (int p = starts[i]; p < starts[i + 1]; p++)
+            if (drawn[s->outputs.ids[p] & (SLOTS - 1)])
+                for (int k = 0; k < s->negatives; k++)
+                    if (s->negative_ids[k] == s->outputs.ids[p])
+                        s->negative_n[k * STEP_COLUMNS + i] -= 1;
+}
+
+static inline float softplus(float x) { return x > 15 ? x : log1pf(expf(x)); }
+
+INLINE double loss_of_scores(const step *s, int pairs) {
+    double loss = 0;
+    for (int p = 0; p < pairs; p++) loss += softplus(-s->positive_g[p]);
+    for (int k = 0; k < s->negatives; k++)
+        for (int i = k * STEP_COLUMNS; i < k * STEP_COLUMNS + s->rows; i++)
+            loss += s->negative_n[i] * softplus(s->negative_g[i]);
+    return loss;
+}
+
+INLINE void scores_to_coefficients(const step *s, int pairs) {
+    for (int p = 0; p < pairs; p += LANES)
+        AT(s->positive_g + p) = s->lr * sigmoid(-AT(s->positive_g + p));
+    for (int k = 0; k < s->negatives; k++)
+        for (int i = k * STEP_COLUMNS; i < k * STEP_COLUMNS + s->rows; i += LANES)
+            AT(s->negative_g + i) = -s->lr * AT(s->negative_n + i) * sigmoid(AT(s->negative_g + i));
+}
+
+INLINE float add_load(float loads[SLOTS], int32_t id, float load, float most) {
+    float total = loads[id & (SLOTS - 1)] += load;
+    return total > most ? total : most;
+}
+
+/* Summed updates can overshoot where one pair at a time would not, and then the vectors
+ * grow until they are NaN. A step adds G C to the inputs W and G' W to the outputs C, so
+ * it cannot overshoot by more than the spectral norm of G. That norm is at most
+ * sqrt(a b), where a is the largest sum of |g| that one input takes part in and b is the
+ * same for outputs (Schur's bound). A step whose bound exceeds STEP_LIMIT is shortened
+ * to it as a whole, which keeps its direction. Ids that share a slot only raise the bound. */
+INLINE void limit_step(const step *s, int pairs) {
+    float input_loads[SLOTS] = {0}, output_loads[SLOTS] = {0}, a = 0, b = 0;
+    vec row_loads[STEP_COLUMNS / LANES] = {{0}};
+    for (int k = 0; k < s->negatives; k++) {
+        vec load = {0};
+        for (int i = 0; i < s->rows; i += LANES) {
+            vec g = AT(s->negative_g + k * STEP_COLUMNS + i);
+            load -= g;
+            row_loads[i / LANES] -= g;
+        }
+        b = add_load(output_loads, s->negative_ids[k], sum_lanes(load), b);
+    }
+    const float *g = s->positive_g;
+    for (int i = 0; i < s->rows; i++) {
+        float load = row_loads[i / LANES][i % LANES];
+        for (int p = s->outputs.starts[i]; p < s->outputs.starts[i + 1]; p++, g++) {
+            load += *g;
+            b = add_load(output_loads, s->outputs.ids[p], *g, b);
+        }
+        for (int p = s->inputs.starts[i]; p < s->inputs.starts[i + 1]; p++)
+            a = add_load(input_loads, s->inputs.ids[p], load, a);
+    }
+    if (a * b <= STEP_LIMIT * STEP_LIMIT) return;
+    float scale = STEP_LIMIT / sqrtf(a * b);
+    for (int p = 0; p < pairs; p += LANES) AT(s->positive_g + p) *= scale;
+    for (int i = 0; i < s->negatives * STEP_COLUMNS; i += LANES) AT(s->negative_g + i) *= scale;
+}
+
+/* to[m] (+)= sum over k of g[m * g_to + k * g_from] * from[k]. The rows of `to` may
+ * repeat, so each is read and written whole, after the sums are made. */
+typedef struct {
+    float *const *to, *const *from;
+    int to_count, from_count;
+    const float *g;
+    int g_to, g_from, adds;
+} product;
+
+INLINE void product_tile(const product p, int m, int j, const int rows, const int vectors) {
+    vec sums[TILE_ROWS][TILE_VECTORS] = {{{0}}};
+    const float *g = p.g + m * p.g_to;
+    for (int k = 0; k < p.from_count; k++, g += p.g_from) {
+        vec from[TILE_VECTORS];
+        UNROLL for (int v = 0; v < vectors; v++) from[v] = AT(p.from[k] + j + v * LANES);
+        UNROLL for (int r = 0; r < rows; r++)
+            UNROLL for (int v = 0; v < vectors; v++) sums[r][v] += g[r * p.g_to] * from[v];
+    }
+    UNROLL for (int r = 0; r < rows; r++) {
+        float *to = p.to[m + r] + j;
+        UNROLL for (int v = 0; v < vectors; v++) {
+            if (p.adds) sums[r][v] += AT(to + v * LANES);
+            AT(to + v * LANES) = sums[r][v];
+        }
+    }
+}
+
+INLINE void product_band(const product p, int m, const int rows, int width, prefetcher *ahead,
+                         int lines) {
+    int j = 0;
+    for (; j + TILE_VECTORS * LANES <= width; j += TILE_VECTORS * LANES) {
+        prefetch(ahead, lines);
+        product_tile(p, m, j, rows, TILE_VECTORS);
+    }
+    for (; j < width; j += LANES) product_tile(p, m, j, rows, 1);
+}
+
+INLINE void multiply(const product p, int width, prefetcher *ahead, int lines) {
+    /* Bands of even height: 15 rows run faster as 5 + 5 + 5 than as 6 + 6 + 3. */
+    for (int m = 0, bands = (p.to_count + TILE_ROWS - 1) / TILE_ROWS; bands; bands--) {
+        int rows = (p.to_count - m + bands - 1) / bands;
+        switch (rows) {
+            case 6: product_band(p, m, 6, width, ahead, lines); break;
+            case 5: product_band(p, m, 5, width, ahead, lines); break;
+            case 4: product_band(p, m, 4, width, ahead, lines); break;
+            case 3: product_band(p, m, 3, width, ahead, lines); break;
+            case 2: product_band(p, m, 2, width, ahead, lines); break;
+            default: product_band(p, m, 1, width, ahead, lines);
+        }
+        m += rows;
+    }
+}
+
+/* Row by row: the outputs move, and the inputs take the whole gradient of their row. */
+INLINE void update_rows(const step *s, int width) {
+    const float *g = s->positive_g;
+    for (int i = 0; i < s->rows; i++) {
+        const float *x = s->hidden + i * s->stride;
+        float *gradient = s->gradient + i * s->stride;
+        for (int p = s->outputs.starts[i]; p < s->outputs.starts[i + 1]; p++) {
+            float *output = vector_of(s, &s->outputs, p);
+            const vec gp = splat(*g++);
+            _Pragma("GCC unroll 2") for (int j = 0; j < width; j += LANES) {
+                vec c = AT(output + j);
+                AT(gradient + j) += gp * c;
+                AT(output + j) = c + gp * AT(x + j);
+            }
+        }
+        for (int p = s->inputs.starts[i]; p < s->inputs.starts[i + 1]; p++) {
+            float *input = vector_of(s, &s->inputs, p);
+            _Pragma("GCC unroll 2") for (int j = 0; j < width; j += LANES)
+                AT(input + j) += AT(gradient + j);
+        }
+    }
+}
+
+TARGET double STEP_NAME(const step *given) {
+    const step copy = *given, *s = &copy; /* so that no store to a vector can alias it */
+    const int width = (s->dim + LANES - 1) / LANES * LANES;
+    const int pairs = s->outputs.starts[s->rows] - s->outputs.starts[0];
+    float *hidden[STEP_ROWS], *gradient[STEP_ROWS];
+    for (int i = 0; i < STEP_ROWS; i++) {
+        hidden[i] = s->hidden + i * s->stride;
+        gradient[i] = s->gradient + i * s->stride;
+    }
+    for (int k = 0; k < s->negatives + 2; k++)
+        s->negative_rows[k] = k < s->negatives
+                                  ? s->outputs.matrix + (ptrdiff_t)s->negative_ids[k] * s->stride
+                                  : s->hidden;
+    prefetcher ahead = {s->ahead, s->ahead + s->ahead_count, 0, s->stride};
+    const int lines = 10;
+
+    score_outputs(s, width);
+    score_negatives(s, width, &ahead, lines);
+    count_negatives(s);
+    double loss = s->wants_loss ? loss_of_scores(s, pairs) : 0;
+    scores_to_coefficients(s, pairs);
+    limit_step(s, pairs);
+    multiply((product){gradient, s->negative_rows, s->rows, s->negatives, s->negative_g, 1,
+                       STEP_COLUMNS, 0},
+             width, &ahead, lines);
+    multiply((product){s->negative_rows, hidden, s->negatives, s->rows, s->negative_g,
+                       STEP_COLUMNS, 1, 1},
+             width, &ahead, lines);
+    update_rows(s, width);
+    return loss;
+}

@@ -1,0 +1,7 @@
+#if defined(__aarch64__)
+#define STEP_NAME step_neon
+#define TARGET /* NEON is part of every 64-bit Arm processor. */
+#define LANES 4
+#define TILE_VECTORS 3
+#include "kernel.h"
+#endif

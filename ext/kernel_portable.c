@@ -1,0 +1,6 @@
+/* The compiler maps these vectors to whatever every processor of the platform has. */
+#define STEP_NAME step_portable
+#define TARGET
+#define LANES 4
+#define TILE_VECTORS 2
+#include "kernel.h"

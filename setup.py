@@ -1,0 +1,30 @@
+"""Builds the extensions in ext/. The package's metadata is in pyproject.toml."""
+
+from glob import glob
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# No -march: each kernel names its instruction set, and one is chosen at run time.
+# No -ffast-math: the sigmoid rounds by adding and subtracting a constant.
+FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno"]
+DIRECTIVES = {"boundscheck": False, "wraparound": False, "initializedcheck": False}
+
+
+def extension(name: str, sources: list[str]) -> Extension:
+    return Extension(
+        name, sources, include_dirs=["ext"], depends=glob("ext/*.h"), extra_compile_args=FLAGS
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [
+            extension("ctxopt.contexts._streams", ["ext/streams.pyx"]),
+            extension("ctxopt.training._sgns", ["ext/sgns.pyx", *sorted(glob("ext/*.c"))]),
+        ],
+        build_dir="build",
+        include_path=["ext"],
+        compiler_directives={"language_level": 3, **DIRECTIVES},
+    )
+)
