@@ -7,7 +7,8 @@ from setuptools import Extension, setup
 
 # No -march: each kernel names its instruction set, and one is chosen at run time.
 # No -ffast-math: the sigmoid rounds by adding and subtracting a constant.
-FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno"]
+# -fno-wrapv undoes a flag of Python's that costs address arithmetic in the inner loops.
+FLAGS = ["-O3", "-g0", "-fno-wrapv", "-ffp-contract=fast", "-fno-math-errno"]
 DIRECTIVES = {"boundscheck": False, "wraparound": False, "initializedcheck": False}
 
 

@@ -8,8 +8,8 @@ class CtxoptError(Exception):
     """Something that the user can put right. The message says what, where and how."""
 
 
-class DivergenceError(CtxoptError):
-    """Training produced no usable vectors."""
+class TrainingError(CtxoptError):
+    """A configuration gives no usable vectors: it has no pairs, or its training diverged."""
 
 
 def unknown(kind: str, value: str, choices: Iterable[str], place: str = "") -> CtxoptError:

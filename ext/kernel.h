@@ -11,26 +11,31 @@
 #include "vector.h"
 
 #define TILE_ROWS 6
+#define STRIP_VECTORS 6
+#define PIECE_LINES 10 /* the most cache lines that one tile prefetches */
 #define SLOTS 512 /* of the small tables that are indexed by the low bits of an id */
 
 INLINE float *vector_of(const step *s, const side *side, int position) {
     return side->matrix + (ptrdiff_t)side->ids[position] * s->stride;
 }
 
-/* Prefetches are spread over the tiles: a burst would stall on the core's few miss buffers. */
+/* The inner loop of each tile prefetches one piece of the next step's vectors, a little in
+ * each turn. A burst of prefetches would stall on the core's few miss buffers. */
 typedef struct {
     const float **row, **end;
-    int offset, width;
+    const char *idle; /* already in the cache */
+    int offset, piece, row_bytes;
 } prefetcher;
 
-INLINE void prefetch(prefetcher *p, int lines) {
-    if (p->row == p->end) return;
-    int stop = p->offset + lines * STEP_PADDING;
-    if (stop > p->width) stop = p->width;
-    for (; p->offset < stop; p->offset += STEP_PADDING)
-        __builtin_prefetch(*p->row + p->offset, 0, 2);
-    if (stop == p->width) p->row++, p->offset = 0;
+INLINE const char *next_piece(prefetcher *p) {
+    if (p->row == p->end) return p->idle;
+    const char *piece = (const char *)*p->row + p->offset;
+    p->offset += p->piece;
+    if (p->offset >= p->row_bytes) p->row++, p->offset = 0;
+    return piece;
 }
+
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
 
 INLINE float dot(const float *a, const float *b, int width) {
     vec sums[4] = {{0}};
@@ -61,16 +66,17 @@ INLINE void score_outputs(const step *s, int width) {
 
 /* Fills `negative_g` with scores, 3 negatives by 4 rows at a time. Tiles that overhang
  * read spare rows, and their scores get the weight 0 or are not used. */
-INLINE void score_negatives(const step *s, int width, prefetcher *ahead, int lines) {
-    const int stride = s->stride;
+INLINE void score_negatives(const step *s, int width, prefetcher *ahead) {
+    const int stride = s->stride, pace = ahead->piece * LANES / width + 1;
     for (int i = 0; i < s->rows; i += 4) {
         const float *x = s->hidden + i * stride;
         for (int k = 0; k < s->negatives; k += 3) {
             const float *z[3] = {s->negative_rows[k], s->negative_rows[k + 1],
                                  s->negative_rows[k + 2]};
             vec sums[3][4] = {{{0}}};
-            prefetch(ahead, lines);
-            for (int j = 0; j < width; j += LANES) {
+            const char *piece = next_piece(ahead);
+            for (int j = 0; j < width; j += LANES, piece += pace) {
+                PREFETCH(piece);
                 vec zj[3] = {AT(z[0] + j), AT(z[1] + j), AT(z[2] + j)};
                 UNROLL for (int r = 0; r < 4; r++) {
                     vec xj = AT(x + r * stride + j);
@@ -169,10 +175,12 @@ typedef struct {
     int g_to, g_from, adds;
 } product;
 
-INLINE void product_tile(const product p, int m, int j, const int rows, const int vectors) {
+INLINE void product_tile(const product p, int m, int j, const int rows, const int vectors,
+                         const char *piece, int pace) {
     vec sums[TILE_ROWS][TILE_VECTORS] = {{{0}}};
     const float *g = p.g + m * p.g_to;
-    for (int k = 0; k < p.from_count; k++, g += p.g_from) {
+    for (int k = 0; k < p.from_count; k++, g += p.g_from, piece += pace) {
+        PREFETCH(piece);
         vec from[TILE_VECTORS];
         UNROLL for (int v = 0; v < vectors; v++) from[v] = AT(p.from[k] + j + v * LANES);
         UNROLL for (int r = 0; r < rows; r++)
@@ -187,52 +195,58 @@ INLINE void product_tile(const product p, int m, int j, const int rows, const in
     }
 }
 
-INLINE void product_band(const product p, int m, const int rows, int width, prefetcher *ahead,
-                         int lines) {
-    int j = 0;
-    for (; j + TILE_VECTORS * LANES <= width; j += TILE_VECTORS * LANES) {
-        prefetch(ahead, lines);
-        product_tile(p, m, j, rows, TILE_VECTORS);
-    }
-    for (; j < width; j += LANES) product_tile(p, m, j, rows, 1);
+INLINE void product_band(const product p, int m, const int rows, int width, prefetcher *ahead) {
+    int j = 0, pace = ahead->piece / p.from_count + 1;
+    for (; j + TILE_VECTORS * LANES <= width; j += TILE_VECTORS * LANES)
+        product_tile(p, m, j, rows, TILE_VECTORS, next_piece(ahead), pace);
+    for (; j < width; j += LANES) product_tile(p, m, j, rows, 1, next_piece(ahead), pace);
 }
 
-INLINE void multiply(const product p, int width, prefetcher *ahead, int lines) {
+INLINE void multiply(const product p, int width, prefetcher *ahead) {
     /* Bands of even height: 15 rows run faster as 5 + 5 + 5 than as 6 + 6 + 3. */
     for (int m = 0, bands = (p.to_count + TILE_ROWS - 1) / TILE_ROWS; bands; bands--) {
         int rows = (p.to_count - m + bands - 1) / bands;
         switch (rows) {
-            case 6: product_band(p, m, 6, width, ahead, lines); break;
-            case 5: product_band(p, m, 5, width, ahead, lines); break;
-            case 4: product_band(p, m, 4, width, ahead, lines); break;
-            case 3: product_band(p, m, 3, width, ahead, lines); break;
-            case 2: product_band(p, m, 2, width, ahead, lines); break;
-            default: product_band(p, m, 1, width, ahead, lines);
+            case 6: product_band(p, m, 6, width, ahead); break;
+            case 5: product_band(p, m, 5, width, ahead); break;
+            case 4: product_band(p, m, 4, width, ahead); break;
+            case 3: product_band(p, m, 3, width, ahead); break;
+            case 2: product_band(p, m, 2, width, ahead); break;
+            default: product_band(p, m, 1, width, ahead);
         }
         m += rows;
     }
 }
 
+INLINE void update_strip(const step *s, int i, int j, const int vectors) {
+    vec x[STRIP_VECTORS], gradient[STRIP_VECTORS];
+    UNROLL for (int v = 0; v < vectors; v++) {
+        x[v] = AT(s->hidden + i * s->stride + j + v * LANES);
+        gradient[v] = AT(s->gradient + i * s->stride + j + v * LANES);
+    }
+    for (int p = s->outputs.starts[i], end = s->outputs.starts[i + 1]; p < end; p++) {
+        float *output = vector_of(s, &s->outputs, p) + j;
+        const vec gp = splat(s->positive_g[p - s->outputs.starts[0]]);
+        UNROLL for (int v = 0; v < vectors; v++) {
+            vec c = AT(output + v * LANES);
+            gradient[v] += gp * c;
+            AT(output + v * LANES) = c + gp * x[v];
+        }
+    }
+    for (int p = s->inputs.starts[i], end = s->inputs.starts[i + 1]; p < end; p++) {
+        float *input = vector_of(s, &s->inputs, p) + j;
+        UNROLL for (int v = 0; v < vectors; v++) AT(input + v * LANES) += gradient[v];
+    }
+}
+
 /* Row by row: the outputs move, and the inputs take the whole gradient of their row. */
 INLINE void update_rows(const step *s, int width) {
-    const float *g = s->positive_g;
     for (int i = 0; i < s->rows; i++) {
-        const float *x = s->hidden + i * s->stride;
-        float *gradient = s->gradient + i * s->stride;
-        for (int p = s->outputs.starts[i]; p < s->outputs.starts[i + 1]; p++) {
-            float *output = vector_of(s, &s->outputs, p);
-            const vec gp = splat(*g++);
-            _Pragma("GCC unroll 2") for (int j = 0; j < width; j += LANES) {
-                vec c = AT(output + j);
-                AT(gradient + j) += gp * c;
-                AT(output + j) = c + gp * AT(x + j);
-            }
-        }
-        for (int p = s->inputs.starts[i]; p < s->inputs.starts[i + 1]; p++) {
-            float *input = vector_of(s, &s->inputs, p);
-            _Pragma("GCC unroll 2") for (int j = 0; j < width; j += LANES)
-                AT(input + j) += AT(gradient + j);
-        }
+        int j = 0;
+        for (; j + STRIP_VECTORS * LANES <= width; j += STRIP_VECTORS * LANES)
+            update_strip(s, i, j, STRIP_VECTORS);
+        for (; j + 2 * LANES <= width; j += 2 * LANES) update_strip(s, i, j, 2);
+        if (j < width) update_strip(s, i, j, 1);
     }
 }
 
@@ -249,21 +263,22 @@ TARGET double STEP_NAME(const step *given) {
         s->negative_rows[k] = k < s->negatives
                                   ? s->outputs.matrix + (ptrdiff_t)s->negative_ids[k] * s->stride
                                   : s->hidden;
-    prefetcher ahead = {s->ahead, s->ahead + s->ahead_count, 0, s->stride};
-    const int lines = 10;
+    const int row_lines = s->stride / STEP_PADDING, pieces = (row_lines + PIECE_LINES - 1) / PIECE_LINES;
+    prefetcher ahead = {s->ahead, s->ahead + s->ahead_count, (const char *)s->hidden, 0,
+                        64 * ((row_lines + pieces - 1) / pieces), 64 * row_lines};
 
     score_outputs(s, width);
-    score_negatives(s, width, &ahead, lines);
+    score_negatives(s, width, &ahead);
     count_negatives(s);
     double loss = s->wants_loss ? loss_of_scores(s, pairs) : 0;
     scores_to_coefficients(s, pairs);
     limit_step(s, pairs);
     multiply((product){gradient, s->negative_rows, s->rows, s->negatives, s->negative_g, 1,
                        STEP_COLUMNS, 0},
-             width, &ahead, lines);
+             width, &ahead);
     multiply((product){s->negative_rows, hidden, s->negatives, s->rows, s->negative_g,
                        STEP_COLUMNS, 1, 1},
-             width, &ahead, lines);
+             width, &ahead);
     update_rows(s, width);
     return loss;
 }

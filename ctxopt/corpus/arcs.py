@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.corpus.schemes import Scheme, base_label
-from ctxopt.corpus.store import Corpus
-from ctxopt.errors import CtxoptError
+from ctxopt.corpus.store import Corpus, no_heads
 
 Positions = NDArray[np.int64]
 
@@ -25,10 +24,7 @@ class Collapser:
 
     def __init__(self, corpus: Corpus, scheme: Scheme) -> None:
         if not corpus.has_heads:
-            raise CtxoptError(
-                f"{corpus.name} has no dependency heads, and dependency contexts need them. "
-                "Parse it with `ctxopt corpus parse`, or use windows."
-            )
+            raise no_heads(corpus.name)
         self._corpus = corpus
         self._scheme = scheme
         self.labels = {label: number for number, label in enumerate(corpus.labels.names)}

@@ -60,8 +60,8 @@ def _is_whole(entry: Path) -> bool:
 
 def _checksums(entry: Path) -> dict[str, int]:
     sums = {}
-    for path in entry.iterdir():
-        if path.name != _CHECKSUMS:
+    for path in entry.rglob("*"):
+        if path.is_file() and path.name != _CHECKSUMS:
             sums[path.name] = 0
             with path.open("rb") as file:
                 while block := file.read(2**20):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.corpus.conll import read_conll
-from ctxopt.corpus.reading import UPOS, Damage, Reading, Sentence, normalise
+from ctxopt.corpus.reading import UPOS, Damage, NewDocument, Reading, Sentence, normalise
 from ctxopt.corpus.text import read_text
 from ctxopt.errors import CtxoptError
 from ctxopt.files import plain_name, read_blocks, read_entries
@@ -120,6 +120,18 @@ def encode_chunk(chunk: Chunk, reading: Reading) -> EncodedChunk | CtxoptError:
         np.array(documents, np.int64),
         skipped,
     )
+
+
+def first_chunk_has_heads(files: Sequence[Path], reading: Reading) -> bool:
+    """Return False only if the corpus opens with sound sentences, none of which has a head."""
+    kinds = ((file, is_conll(file, reading.encoding)) for file in files)
+    path, conll = next((kind for kind in kinds if kind[1]), (files[0], False))
+    if not conll:
+        return False
+    chunk = next(cut_into_chunks(path, conll, reading.encoding), Chunk(path, conll, 1, ""))
+    sentences = (e for e in read_conll(chunk.text, 1) if not isinstance(e, NewDocument))
+    verdicts = [isinstance(s, Damage) or any(s.heads) for s in islice(sentences, 1000)]
+    return any(verdicts) or not verdicts
 
 
 def _column(values: Sequence[str]) -> Column:

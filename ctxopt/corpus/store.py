@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.corpus.cache import cache_key, cached, map_array, read_names
+from ctxopt.corpus.chunks import first_chunk_has_heads
 from ctxopt.corpus.reading import Reading
+from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files, fingerprint
 
 COLUMN_TYPES = {"words": np.int32, "forms": np.int32, "tags": np.uint16, "labels": np.uint16}
@@ -23,6 +25,13 @@ Report = Callable[[str, float], None]
 
 def silent(message: str, share: float) -> None:
     """The Report that shows nothing."""
+
+
+def no_heads(name: str) -> CtxoptError:
+    return CtxoptError(
+        f"{name} has no dependency heads, and dependency contexts need them. "
+        "Parse it with `ctxopt corpus parse`, or use windows."
+    )
 
 
 @dataclass(frozen=True)
@@ -99,6 +108,11 @@ class CorpusFiles:
     def find(cls, paths: Sequence[StrPath]) -> "CorpusFiles":
         files = find_files(paths)
         return cls(files, [fingerprint(file) for file in files], ", ".join(map(str, paths)))
+
+    def check_start(self, reading: Reading, *, needs_heads: bool) -> None:
+        """Refuse a corpus whose first sentences have no heads, before all of it is encoded."""
+        if needs_heads and not first_chunk_has_heads(self.files, reading):
+            raise no_heads(self.name)
 
     def encode(self, reading: Reading, report: Report = silent) -> Corpus:
         """Open the store of these files, encoding them if the cache does not hold it."""

@@ -42,6 +42,14 @@ class Yardstick:
             found.setdefault(name, classes == name)
         return {name: mask for name, mask in found.items() if mask.any()}
 
+    @property
+    def headline_subsets(self) -> list[str]:
+        """The subsets that tables have room for."""
+        names = list(self.subsets)
+        if self.kind == "analogy":
+            return [name for name in names if name in ("semantic", "syntactic")]
+        return [*names[1:], "all"] if 2 < len(names) <= 6 else ["all"]
+
     @cached_property
     def _arrays(self) -> tuple[NDArray[np.bool_], NDArray[np.int64], NDArray[np.float64]]:
         return np.array(self.covered, bool), np.array(self.halves), np.array(self.ratings or [])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ctxopt.contexts.stream import Stream
 from ctxopt.corpus.store import Report, silent
-from ctxopt.errors import CtxoptError, DivergenceError, unknown
+from ctxopt.errors import TrainingError, unknown
 from ctxopt.training import _sgns
 from ctxopt.training.settings import Training
 from ctxopt.training.vectors import Vectors
@@ -52,7 +52,7 @@ def train(stream: Stream, settings: Training, report: Report = silent) -> Model:
     if settings.model == "cbow":
         stream = stream.by_context()
     if not stream.context_counts.any():
-        raise CtxoptError(
+        raise TrainingError(
             f"These contexts have no pairs at min_count={settings.min_count}. "
             "`ctxopt corpus stats` shows the pairs of each bag."
         )
@@ -129,7 +129,7 @@ def _check_convergence(
 ) -> None:
     untrained_loss = (settings.negative + 1) * math.log(2)
     if not ((losses[-1] or 0) < 2 * untrained_loss and np.isfinite(matrix.sum())):
-        raise DivergenceError(f"Training diverged at lr={settings.lr:g}. Lower lr.")
+        raise TrainingError(f"Training diverged at lr={settings.lr:g}. Lower lr.")
 
 
 def _trained_vectors(

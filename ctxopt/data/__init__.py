@@ -1,0 +1,1 @@
+"""Getting data: public sets, parsed raw text, and generated corpora."""

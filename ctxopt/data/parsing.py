@@ -1,0 +1,121 @@
+"""Parses raw text to CoNLL-U with a spaCy model."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from joblib import Parallel, cpu_count, delayed
+
+from ctxopt.corpus.store import Report
+from ctxopt.errors import CtxoptError
+from ctxopt.files import plain_name, read_lines, writing
+
+PIECE_CHARACTERS = 50_000  # a parser's memory grows with the length of its text
+_STRETCH = re.compile(rf".{{1,{PIECE_CHARACTERS}}}(?:(?<=[.!?]) |$)|.{{1,{PIECE_CHARACTERS}}} ?")
+
+
+class _Piece(NamedTuple):
+    target: Path
+    paragraphs: list[str]
+
+
+def parse_files(
+    files: Sequence[Path],
+    model: str,
+    folder: Path,
+    encoding: str,
+    workers: int | None,
+    report: Report,
+) -> list[Path]:
+    """Write a .conllu file for each text, as one document. Those already there are kept."""
+    sources = _targets(files, folder)
+    _load(model)
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [target for target in sources if not target.exists()]
+    pieces = (
+        _Piece(target, paragraphs)
+        for target in missing
+        for paragraphs in _batches(sources[target], encoding)
+    )
+    pool = Parallel(workers or cpu_count(), return_as="generator", batch_size=1)
+    parsed = pool(delayed(_parse)(piece, model) for piece in pieces)
+    for done, (target, parts) in enumerate(groupby(parsed, key=lambda part: part[0])):
+        with writing(target) as file:
+            file.write(f"# newdoc id = {' '.join(target.stem.split())}\n".encode())
+            for _, text in parts:
+                file.write(text.encode())
+                report(f"Parsing {sources[target].name}", done / len(missing))
+    return list(sources)
+
+
+def _targets(files: Sequence[Path], folder: Path) -> dict[Path, Path]:
+    """An output is named after its input's path below the folder that all inputs share."""
+    root = os.path.commonpath([file.absolute().parent for file in files])
+    sources: dict[Path, Path] = {}
+    for file in files:
+        name = "-".join(plain_name(file).absolute().relative_to(root).parts).removesuffix(".txt")
+        other = sources.setdefault(folder / f"{name}.conllu", file)
+        if other != file:
+            raise CtxoptError(f"{other} and {file} would both become {name}.conllu. Rename one.")
+    return sources
+
+
+def _paragraphs(path: Path, encoding: str) -> Iterator[str]:
+    """Blank lines part paragraphs. Lines within one are joined, since text is often wrapped."""
+    held = ""
+    for _, line in read_lines(path, encoding):
+        words = " ".join(line.split())
+        held = f"{held} {words}".strip()
+        if not words or len(held) > PIECE_CHARACTERS:
+            stretches = _STRETCH.findall(held)
+            held = stretches.pop() if words else ""
+            yield from map(str.strip, stretches)
+    yield held
+
+
+def _batches(path: Path, encoding: str) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for paragraph in filter(None, _paragraphs(path, encoding)):
+        if size > PIECE_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+        batch.append(paragraph)
+        size += len(paragraph)
+    yield batch
+
+
+@cache
+def _load(model: str) -> Any:
+    try:
+        import spacy
+    except ImportError:
+        raise CtxoptError("Parsing needs spaCy. Install ctxopt with its `parse` extra.") from None
+    try:
+        pipeline = spacy.load(model, exclude=["ner"])
+    except OSError:
+        installed = ", ".join(spacy.util.get_installed_models()) or "none"
+        raise CtxoptError(
+            f"There is no spaCy model {model!r}. Installed: {installed}. "
+            "Get one with `python -m spacy download en_core_web_sm`."
+        ) from None
+    if not any("token.dep" in pipeline.get_pipe_meta(p).assigns for p in pipeline.pipe_names):
+        raise CtxoptError(f"The spaCy model {model!r} has no dependency parser.")
+    return pipeline
+
+
+def _parse(piece: _Piece, model: str) -> tuple[Path, str]:
+    lines = []
+    for document in _load(model).pipe(piece.paragraphs):
+        for sentence in document.sents:
+            for number, token in enumerate(sentence, 1):
+                head = 0 if token.head == token else token.head.i - sentence.start + 1
+                label = token.dep_ if head else "root"
+                cells = number, token.text, token.lemma_, token.pos_, token.tag_, "", head, label
+                lines.append("\t".join(str(cell) or "_" for cell in cells) + "\t_\t_\n")
+            lines.append("\n")
+    return piece.target, "".join(lines)

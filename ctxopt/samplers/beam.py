@@ -1,0 +1,116 @@
+"""Algorithm 1 of Vulić et al. (2017), Best Configuration Search, and its variants."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal, get_args
+
+from optuna.samplers import BaseSampler
+
+from ctxopt.samplers.claiming import Fitness
+from ctxopt.samplers.plan import WORST, Plan, Search, best_of
+from ctxopt.samplers.subsets import Subset, SubsetSampler, in_tie_order
+
+Variant = Literal["beam", "greedy", "persistent", "exhaustive"]
+Scores = Mapping[Subset, float]
+MOST_EXHAUSTIVE = 16
+
+
+@dataclass(frozen=True)
+class BeamSearch:
+    bags: Sequence[str]
+    threshold: float
+    variant: Variant = "beam"
+    min_pool: int = 0
+
+    def __call__(self, scores: Scores) -> Plan[Subset]:
+        singles = [frozenset([bag]) for bag in self.bags]
+        if needed := [single for single in singles if single not in scores]:
+            return Plan(needed, [single for single in singles if single in scores], None)
+
+        pool = self.pool(scores)  # line 1
+        asked, kept = dict.fromkeys(singles), []
+        level: list[Subset] = []
+        candidates = [pool] if pool else []  # lines 2 and 3
+        while candidates:  # lines 5 to 15
+            asked |= dict.fromkeys(c for c in candidates if c in scores)
+            if needed := [config for config in candidates if config not in scores]:
+                break
+            level = self._keep(candidates, level, scores) if level else candidates
+            kept += level
+            candidates = self._children(level, pool)
+        return Plan(needed, list(asked), _best(kept, scores), kept)  # line 7
+
+    def pool(self, scores: Scores) -> Subset:
+        alone = {bag: scores[frozenset([bag])] for bag in sorted(self.bags)}
+        ranked = sorted((b for b in alone if alone[b] > WORST), key=lambda bag: -alone[bag])
+        passing = sum(alone[bag] >= self.threshold for bag in ranked)
+        return frozenset(ranked[: max(passing, self.min_pool)])
+
+    def _children(self, level: list[Subset], pool: Subset) -> list[Subset]:
+        if self.variant == "exhaustive":  # nothing depends on scores, so all is one level
+            sizes = range(len(pool) - 1, 0, -1) if level == [pool] else ()
+            return [frozenset(bags) for size in sizes for bags in combinations(sorted(pool), size)]
+        children = (parent - {bag} for parent in level for bag in sorted(parent))  # line 10
+        return [child for child in dict.fromkeys(children) if child]
+
+    def _keep(self, children: list[Subset], parents: list[Subset], scores: Scores) -> list[Subset]:
+        if self.variant == "exhaustive":
+            return children
+        if self.variant == "greedy":
+            best = _best(children, scores)
+            return [best] if best and scores[best] > scores[parents[0]] else []
+        passing = {  # line 11
+            parent - {bag}
+            for parent in parents
+            for bag in parent
+            if len(parent) > 1 and scores[parent - {bag}] >= scores[parent]
+        }
+        if not passing and self.variant == "persistent":  # footnote 4
+            return [best] if (best := _best(children, scores)) else []
+        return [child for child in children if child in passing]
+
+
+def _best(configs: list[Subset], scores: Scores) -> Subset | None:
+    top = max(map(scores.__getitem__, configs), default=WORST)
+    return best_of(in_tie_order(c for c in configs if scores[c] == top), scores)
+
+
+class BeamSearchSampler(SubsetSampler):
+    """Searches the subsets of `bags`, which the objective suggests as booleans.
+
+    Each bag is scored alone, and those that reach `threshold` form the pool, topped up with the
+    best others to `min_pool`. With no threshold, all do. From the full pool, the search keeps
+    each child with one bag fewer that scores at least as well as a kept parent. The winner is not
+    sure to be the best subset. `study.optimize` stops by itself when the search has ended.
+
+    `greedy` keeps only a level's best, strictly better child. `persistent` follows the level's
+    best child when none is kept. `exhaustive` tries every subset of the pool.
+
+    In a study that minimises, a bag joins the pool when its value is at most `threshold`. Other
+    parameters are left to `fallback`. See ClaimingSampler for `searches` and `lease`.
+    """
+
+    def __init__(
+        self,
+        bags: Sequence[str],
+        threshold: float | None = 0.2,
+        *,
+        variant: Variant = "beam",
+        min_pool: int = 0,
+        searches: Mapping[str, Fitness] | None = None,
+        fallback: BaseSampler | None = None,
+        lease: float = 30.0,
+    ) -> None:
+        if variant not in get_args(Variant):
+            raise ValueError(f"Unknown variant {variant!r}. The choices are {get_args(Variant)}.")
+        if variant == "exhaustive" and len(bags) > MOST_EXHAUSTIVE:
+            raise ValueError(
+                f"An exhaustive search is limited to {MOST_EXHAUSTIVE} bags, not {len(bags)}."
+            )
+        self._threshold, self._variant, self._min_pool = threshold, variant, min_pool
+        super().__init__(bags, searches, fallback, lease)
+
+    def _new_search(self, sign: int) -> Search[Subset]:
+        threshold = WORST if self._threshold is None else sign * self._threshold
+        return BeamSearch(self._names, threshold, self._variant, self._min_pool)

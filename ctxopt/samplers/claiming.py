@@ -1,0 +1,232 @@
+"""The base of the samplers: it replays searches over the stored trials and hands out their needs.
+
+All state is in the storage, so resuming and parallel work need nothing more. A trial claims a
+configuration only when every running trial with a lower number has claimed its own. So
+no two claim the same one, without a lock, on any storage.
+"""
+
+import copy
+import math
+import threading
+import time
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Generic, NamedTuple
+
+from optuna import Study, Trial, TrialPruned
+from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.samplers import BaseSampler, RandomSampler
+from optuna.study import StudyDirection
+from optuna.trial import FrozenTrial, TrialState
+
+from ctxopt.samplers.lease import RELEASED, LeaseWatch, hold_lease, mark
+from ctxopt.samplers.plan import WORST, Config, Plan, Search
+
+CLAIM = "ctxopt:claim"
+MOST_FAILURES = 2
+DEFAULT_SEARCH = "value"
+Fitness = Callable[[FrozenTrial], float]
+
+
+class _Outcome(NamedTuple, Generic[Config]):
+    config: Config | None
+    scores: dict[str, float] | None  # by search; None for a trial that gave none
+    failed: bool
+
+
+class ClaimingSampler(BaseSampler, Generic[Config]):
+    """A configuration is one value for each of `axes`.
+
+    `searches` maps a name to a function of a finished trial, higher being better. The default is
+    one search on the trial's value, in the study's direction. A configuration scores worst once
+    it is pruned or has failed twice. `lease` is how many seconds a trial's worker may be silent
+    before it is taken for dead; code that holds the GIL for that long is taken for dead too.
+    """
+
+    def __init__(
+        self,
+        axes: Mapping[str, Sequence[Any]],
+        searches: Mapping[str, Fitness] | None,
+        fallback: BaseSampler | None,
+        lease: float,
+    ) -> None:
+        if not axes or searches == {} or lease <= 0:
+            raise ValueError("A sampler needs a parameter, a search and a lease above 0.")
+        self._space = {name: CategoricalDistribution(values) for name, values in axes.items()}
+        self._fitness = dict(searches) if searches else None
+        self._search_names = list(searches or [DEFAULT_SEARCH])
+        self._fallback = fallback or RandomSampler()
+        self._lease = lease
+        self._forget()
+
+    @abstractmethod
+    def _new_search(self, sign: int) -> Search[Config]:
+        """`sign` is -1 where the scores are the negated values of a study that minimises."""
+
+    @abstractmethod
+    def params_of(self, config: Config) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def _to_config(self, params: Mapping[str, Any]) -> Config: ...
+
+    def _forget(self) -> None:
+        """Reset what belongs to this process."""
+        self._lock = threading.RLock()
+        self._watch = LeaseWatch(self._lease)
+        self._searches: dict[tuple[str, int], Search[Config]] = {}
+        self._outcomes: dict[object, _Outcome[Config]] = {}
+        self._own: dict[int, tuple[int, threading.Event]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        local = ("_lock", "_watch", "_searches", "_outcomes", "_own")
+        return {name: value for name, value in vars(self).items() if name not in local}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._forget()
+
+    def plans(self, study: Study) -> dict[str, Plan[Config]]:
+        """Return where each search stands."""
+        return self._replay(study, study.get_trials(deepcopy=False))
+
+    def is_finished(self, study: Study) -> bool:
+        return not any(plan.needed for plan in self.plans(study).values())
+
+    def release(self, trial: Trial) -> None:
+        """Say that a running trial is about to fail through no fault of its configuration."""
+        trial.storage.set_trial_system_attr(trial._trial_id, RELEASED, True)
+
+    def config_of(self, trial: FrozenTrial) -> Config | None:
+        """Return what a trial has run or claimed, or None if it has neither."""
+        attrs = trial.system_attrs
+        params = attrs.get(CLAIM, {}) | attrs.get("fixed_params", {}) | trial.params
+        return self._to_config(params) if params.keys() >= self._space.keys() else None
+
+    def _outcome(self, study: Study, trial: FrozenTrial) -> _Outcome[Config]:
+        config, scores = self.config_of(trial), None
+        if config is not None and trial.state == TrialState.COMPLETE:
+            scores = {name: self._score(study, trial, name) for name in self._search_names}
+        elif trial.state == TrialState.PRUNED:
+            scores = dict.fromkeys(self._search_names, WORST)
+        return _Outcome(config, scores, scores is None and RELEASED not in trial.system_attrs)
+
+    def _score(self, study: Study, trial: FrozenTrial, search: str) -> float:
+        score = float(self._fitness[search](trial) if self._fitness else trial.values[0])
+        return WORST if math.isnan(score) else self._sign(study) * score
+
+    def _sign(self, study: Study) -> int:
+        return -1 if not self._fitness and study.directions[0] == StudyDirection.MINIMIZE else 1
+
+    def _replay(self, study: Study, trials: Sequence[FrozenTrial]) -> dict[str, Plan[Config]]:
+        known: dict[Config, dict[str, float]] = {}
+        failures: Counter[Config] = Counter()
+        with self._lock:
+            for trial in trials:
+                if not trial.state.is_finished():
+                    continue
+                # The times tell apart the trials of two studies that share this sampler.
+                key = trial.number, trial.datetime_start, trial.datetime_complete
+                if key not in self._outcomes:
+                    self._outcomes[key] = self._outcome(study, trial)
+                config, scores, failed = self._outcomes[key]
+                if config is None or config in known:
+                    continue
+                if failed:
+                    failures[config] += 1
+                    if failures[config] >= MOST_FAILURES:
+                        scores = dict.fromkeys(self._search_names, WORST)
+                if scores is not None:
+                    known[config] = scores
+            plans, sign = {}, self._sign(study)
+            for name in self._search_names:
+                if (name, sign) not in self._searches:
+                    self._searches[name, sign] = self._new_search(sign)
+                plans[name] = self._searches[name, sign]({c: s[name] for c, s in known.items()})
+            return plans
+
+    def before_trial(self, study: Study, trial: FrozenTrial) -> None:
+        self._own[trial._trial_id] = threading.get_ident(), hold_lease(study, trial, self._lease)
+        self._fallback.before_trial(study, trial)
+
+    def infer_relative_search_space(
+        self, study: Study, trial: FrozenTrial
+    ) -> dict[str, BaseDistribution]:
+        if self._fitness is None and len(study.directions) > 1:
+            raise ValueError("A study with several objectives needs `searches`.")
+        return dict(self._space)
+
+    def sample_relative(
+        self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
+    ) -> dict[str, Any]:
+        """Claim a needed configuration, waiting while all of them are being run by others."""
+        pause = 0.01
+        while True:
+            trials = study.get_trials(deepcopy=False)
+            running = [other for other in trials if other.state == TrialState.RUNNING]
+            if trials[trial.number].state.is_finished():
+                raise TrialPruned("This trial's worker was taken for dead.")
+            if (own := self.config_of(trials[trial.number])) is not None:
+                return self.params_of(own)
+            for other in running:
+                if other._trial_id not in self._own:
+                    self._watch.fail_if_dead(study, other)
+            claims = [self.config_of(other) for other in running]
+            first_in_line = running[claims.index(None)]
+            # Under ask and tell, this thread may hold an earlier trial that has yet to sample.
+            if first_in_line.number == trial.number or self._is_this_threads(first_in_line):
+                free = self._free_config(study, trials, dict(zip(claims, running, strict=True)))
+                if free is not None:
+                    mark(study, first_in_line, CLAIM, self.params_of(free))
+                    if first_in_line.number == trial.number:
+                        return self.params_of(free)
+                    continue
+            time.sleep(pause)
+            pause = min(2 * pause, self._lease / 12, 0.5)
+
+    def _is_this_threads(self, trial: FrozenTrial) -> bool:
+        return self._own.get(trial._trial_id, [None])[0] == threading.get_ident()
+
+    def _free_config(
+        self, study: Study, trials: Sequence[FrozenTrial], holders: Mapping[Any, FrozenTrial]
+    ) -> Config | None:
+        needed = [config for plan in self._replay(study, trials).values() for config in plan.needed]
+        if not needed:
+            _stop(study)
+            raise TrialPruned("The search has ended.")
+        free = next((config for config in needed if config not in holders), None)
+        if free is None and any(self._is_this_threads(holders[config]) for config in needed):
+            raise TrialPruned("The search needs the results of trials that were asked for earlier.")
+        return free
+
+    def sample_independent(
+        self,
+        study: Study,
+        trial: FrozenTrial,
+        param_name: str,
+        param_distribution: BaseDistribution,
+    ) -> Any:
+        return self._fallback.sample_independent(study, trial, param_name, param_distribution)
+
+    def after_trial(
+        self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
+    ) -> None:
+        if own := self._own.pop(trial._trial_id, None):
+            own[1].set()
+        self._fallback.after_trial(study, trial, state, values)
+        # Stopping now spares an empty trial. The storage does not hold this one's result yet.
+        ended = copy.copy(trial)
+        ended.state, ended.values = state, values
+        trials = [ended if t.number == trial.number else t for t in study.get_trials(deepcopy=False)]
+        queued = any(other.state == TrialState.WAITING for other in trials)
+        if not queued and not any(plan.needed for plan in self._replay(study, trials).values()):
+            _stop(study)
+
+    def reseed_rng(self) -> None:
+        self._fallback.reseed_rng()
+
+
+def _stop(study: Study) -> None:
+    with suppress(RuntimeError):  # there is no loop to stop under ask and tell
+        study.stop()

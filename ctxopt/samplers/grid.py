@@ -1,0 +1,52 @@
+"""A grid that runs every cell exactly once. Optuna's own repeats and loses cells under workers."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+from optuna.samplers import BaseSampler
+
+from ctxopt.samplers.claiming import ClaimingSampler, Fitness
+from ctxopt.samplers.plan import Plan, Search, best_of
+
+Cell = tuple[Any, ...]
+
+
+class CellSampler(ClaimingSampler[Cell]):
+    """A configuration is a tuple with a value for each axis."""
+
+    def params_of(self, config: Cell) -> dict[str, Any]:
+        return dict(zip(self._space, config, strict=True))
+
+    def _to_config(self, params: Mapping[str, Any]) -> Cell:
+        return tuple(params[name] for name in self._space)
+
+
+class GridSampler(CellSampler):
+    """Runs each cell of `axes`, which the objective suggests as categorical parameters.
+
+    Of the cells for which `key` returns the same value, only the first is run. Other parameters
+    are left to `fallback`. See ClaimingSampler for `searches` and `lease`.
+    """
+
+    def __init__(
+        self,
+        axes: Mapping[str, Sequence[Any]],
+        *,
+        key: Callable[[dict[str, Any]], Hashable] | None = None,
+        searches: Mapping[str, Fitness] | None = None,
+        fallback: BaseSampler | None = None,
+        lease: float = 30.0,
+    ) -> None:
+        super().__init__(axes, searches, fallback, lease)
+        cells: dict[Hashable, Cell] = {}
+        for cell in product(*axes.values()):
+            cells.setdefault(key(self.params_of(cell)) if key else cell, cell)
+        self._cells = list(cells.values())
+
+    def _new_search(self, sign: int) -> Search[Cell]:
+        return self._sweep
+
+    def _sweep(self, scores: Mapping[Cell, float]) -> Plan[Cell]:
+        done = [cell for cell in self._cells if cell in scores]
+        return Plan([c for c in self._cells if c not in scores], done, best_of(done, scores))

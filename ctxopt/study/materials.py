@@ -1,0 +1,105 @@
+"""A study's corpus and benchmarks, opened."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ctxopt.contexts.source import ContextSource
+from ctxopt.corpus.store import CorpusFiles, Report, silent
+from ctxopt.data.catalogue import locate
+from ctxopt.errors import CtxoptError
+from ctxopt.evaluation.benchmark import Benchmark, Outcomes
+from ctxopt.evaluation.function import load_function
+from ctxopt.evaluation.lexicon import Lexicon
+from ctxopt.evaluation.loading import BenchmarkFile, read_benchmark
+from ctxopt.files import StrPath, find_files, fingerprint, plain_name
+from ctxopt.study.blueprint import Blueprint
+from ctxopt.study.settings import StudySettings
+from ctxopt.training.vectors import Vectors
+
+OBJECTIVE, TEST_PART = "objective", " (test part)"
+
+
+def find_corpus(paths: Sequence[StrPath]) -> CorpusFiles:
+    files = CorpusFiles.find([locate(path) for path in paths])
+    return replace(files, name=", ".join(map(str, paths)))
+
+
+def find_benchmarks(entries: Iterable[BenchmarkFile]) -> dict[str, tuple[Path, BenchmarkFile]]:
+    """Name each file after itself. The answers to a .qst file are no benchmark of their own."""
+    found: dict[str, tuple[Path, BenchmarkFile]] = {}
+    for entry in entries:
+        for path in find_files([locate(entry.path)]):
+            if not (path.suffix == ".ans" and path.with_suffix(".qst").exists()):
+                name = plain_name(path).stem
+                while name in found or name == OBJECTIVE:
+                    name += "'"
+                found[name] = path, entry
+    return found
+
+
+def read_benchmarks(files: Mapping[str, tuple[Path, BenchmarkFile]]) -> dict[str, Benchmark]:
+    return {name: read_benchmark(*file) for name, file in files.items()}
+
+
+@dataclass(frozen=True)
+class Materials:
+    """`benchmarks` has the one that steers first, and a given test part under its own name."""
+
+    source: ContextSource
+    benchmarks: dict[str, Benchmark]
+    corpus_files: list[tuple[str, str]]
+    benchmark_files: list[tuple[str, str]]
+
+    @classmethod
+    def open(
+        cls, settings: StudySettings, report: Report = silent, stored: Blueprint | None = None
+    ) -> "Materials":
+        """Quick checks come before encoding. With `stored`, files that have changed are refused."""
+        files = find_benchmarks(settings.benchmarks)
+        if settings.evaluation.test:
+            test, *others = find_benchmarks([settings.evaluation.test]).values()
+            if others:
+                raise CtxoptError(f"evaluation.test names several files: {test[1].path}.")
+            files[next(iter(files)) + TEST_PART] = test
+        paths = [path for path, _ in files.values()]
+        paths += [path.with_suffix(".ans") for path in paths if path.suffix == ".qst"]
+        benchmarks = read_benchmarks(files)
+        benchmark_files = [(path.name, fingerprint(path)) for path in paths]
+        corpus = find_corpus(settings.corpus)
+        corpus_files = list(zip((f.name for f in corpus.files), corpus.fingerprints, strict=True))
+        if stored:
+            _check_unchanged("benchmark", benchmark_files, stored.benchmark_files)
+            _check_unchanged("corpus", corpus_files, stored.corpus_files)
+        else:
+            corpus.check_start(settings.reading, needs_heads=settings.space == "bags")
+        source = ContextSource(
+            corpus.encode(settings.reading, report), settings.contexts, settings.training.min_count
+        )
+        if settings.objective:
+            shape = len(source.words), settings.training.dim
+            probe = Vectors(source.words, np.random.default_rng(0).random(shape, np.float32) - 0.5)
+            benchmarks = {OBJECTIVE: load_function(settings.objective, probe), **benchmarks}
+        return cls(source, benchmarks, corpus_files, benchmark_files)
+
+    def outcomes(self, vectors: Vectors) -> dict[str, Outcomes]:
+        """Return each benchmark's outcomes, with those of a test part after its own."""
+        lexicon = Lexicon(vectors.words)
+        found = {name: b.outcomes(vectors, lexicon) for name, b in self.benchmarks.items()}
+        for name in [name for name in found if name + TEST_PART in found]:
+            found[name] = np.concatenate([found[name], found.pop(name + TEST_PART)])
+        return found
+
+
+def _check_unchanged(
+    what: str, now: Sequence[tuple[str, str]], then: Sequence[tuple[str, str]]
+) -> None:
+    current, stored = [tuple(file) for file in now], [tuple(file) for file in then]
+    if current != stored:
+        names = sorted({name for name, _ in {*current} ^ {*stored}}) or ["the order of its files"]
+        raise CtxoptError(
+            f"The {what} has changed since the study was created: {', '.join(names[:5])}. "
+            "Restore it, or create a new study."
+        )
