@@ -119,7 +119,7 @@ def read_entries(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str
 
 
 def split_cells(text: str) -> list[str]:
-    """Split as word2vec does, at spaces, tabs and line ends: other white space is part of a word."""
+    """Split at spaces, tabs and line ends. As in word2vec, other white space is part of a word."""
     return [cell for cell in text.replace("\t", " ").replace("\n", " ").split(" ") if cell]
 
 

@@ -3,8 +3,14 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
-from pydantic import model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    model_validator,
+)
 
 from ctxopt.errors import CtxoptError, unknown
 
@@ -54,3 +60,20 @@ def _known_encoding(name: str) -> str:
 
 OneOrMore = BeforeValidator(_as_list)
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
+
+
+def apply_overrides(document: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge `overrides`, whose keys may be dotted, into `document`, and return that."""
+    for dotted, value in overrides.items():
+        *sections, key = dotted.split(".")
+        table = document
+        for section in sections:
+            if table.get(section) is None:
+                table[section] = {}
+            table = table[section]
+            if not isinstance(table, dict):
+                raise CtxoptError(f"Cannot set {dotted}: {section} is not a table.")
+        if isinstance(value, Mapping):
+            value = {**table[key], **value} if isinstance(table.get(key), dict) else dict(value)
+        table[key] = value
+    return document

@@ -35,7 +35,8 @@ INLINE const char *next_piece(prefetcher *p) {
     return piece;
 }
 
-#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+/* For writing: that takes the line from another thread's cache once, not twice. */
+#define PREFETCH(address) __builtin_prefetch(address, 1, 2)
 
 INLINE float dot(const float *a, const float *b, int width) {
     vec sums[4] = {{0}};

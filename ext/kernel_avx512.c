@@ -1,6 +1,6 @@
 #if defined(__x86_64__)
 #define STEP_NAME step_avx512
-#define TARGET __attribute__((target("avx512f,avx2,fma")))
+#define TARGET __attribute__((target("avx512f,avx2,fma,prfchw")))
 #define LANES 16
 #define TILE_VECTORS 3
 #include "kernel.h"

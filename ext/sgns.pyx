@@ -49,6 +49,7 @@ cdef enum:
     STEP_PAIRS = 96
     # Logarithms are dear, so the loss is estimated from one step in this many.
     LOSS_INTERVAL = 64
+    LANES = 4
     MOST_AHEAD = 128
     RECENT = 256
 
@@ -118,18 +119,53 @@ cdef class AliasTable:
         return ids
 
 
+def interleaved(const int32_t[::1] words, const int32_t[::1] starts, const int32_t[::1] contexts):
+    """Deal out the rows from several stretches of a batch in turn.
+
+    Neighbouring rows share their topic and their contexts, so their updates of a shared
+    negative add up rather than average out, which costs quality.
+    """
+    cdef Py_ssize_t rows = words.shape[0], length = (rows + LANES - 1) // LANES
+    cdef Py_ssize_t turn, lane, row, pair, written = 0, placed = 0
+    if starts.shape[0] != rows + 1:
+        raise ValueError("a batch needs a start for each row, and an end")
+    check_starts(starts, contexts.shape[0])
+    arrays = np.empty(rows, np.int32), np.zeros(rows + 1, np.int32), np.empty_like(contexts)
+    cdef int32_t[::1] new_words = arrays[0], new_starts = arrays[1], new_contexts = arrays[2]
+    with nogil:
+        for turn in range(length):
+            for lane in range(LANES):
+                row = lane * length + turn
+                if row < rows:
+                    for pair in range(starts[row], starts[row + 1]):
+                        new_contexts[written] = contexts[pair]
+                        written += 1
+                    new_words[placed], new_starts[placed + 1] = words[row], written
+                    placed += 1
+    return arrays
+
+
+cdef int check_starts(const int32_t[::1] starts, Py_ssize_t ids) except -1 nogil:
+    cdef Py_ssize_t i
+    cdef bint sound = starts[0] == 0 and starts[starts.shape[0] - 1] == ids
+    for i in range(starts.shape[0] - 1):
+        sound &= starts[i] < starts[i + 1]
+    if not sound:
+        raise ValueError("a batch has an empty row, or rows that do not span its ids")
+    return 0
+
+
 cdef side checked_side(
     float[:, ::1] matrix, const int32_t[::1] ids, const int32_t[::1] starts
 ) except *:
     cdef Py_ssize_t i
-    cdef bint sound = starts[0] == 0 and starts[starts.shape[0] - 1] == ids.shape[0]
+    cdef bint sound = True
     with nogil:
-        for i in range(starts.shape[0] - 1):
-            sound &= starts[i] < starts[i + 1]
+        check_starts(starts, ids.shape[0])
         for i in range(ids.shape[0]):
             sound &= <uint32_t>ids[i] < <uint32_t>matrix.shape[0]
     if not sound:
-        raise ValueError("a batch has an empty row, or an id outside its vocabulary")
+        raise ValueError("a batch has an id outside its vocabulary")
     if <size_t>&matrix[0, 0] % (4 * STEP_PADDING) or matrix.shape[1] % STEP_PADDING:
         raise ValueError("a matrix does not have the layout of zero_matrix")
     return side(&ids[0], &starts[0], &matrix[0, 0])

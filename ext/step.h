@@ -22,7 +22,7 @@
 #define STEP_ROWS 24    /* the most rows in a step */
 #define STEP_COLUMNS 32 /* STEP_ROWS, rounded up to the widest vector */
 #define STEP_PADDING 16 /* floats in a cache line, and in the widest vector */
-#define STEP_LIMIT 1000.0f /* see limit_step in kernel.h */
+#define STEP_LIMIT 1.0f /* see limit_step in kernel.h */
 
 typedef struct {
     const int32_t *ids;

@@ -1,5 +1,8 @@
 /* Vectors of LANES floats in the vector extension of GCC and Clang.
  * The including file defines LANES, and TARGET as the instruction set's attribute. */
+#ifndef CTXOPT_VECTOR_H
+#define CTXOPT_VECTOR_H
+
 #include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
@@ -68,3 +71,5 @@ INLINE vec sigmoid(vec x) {
     series = (((series * r + 1.0f / 6) * r + 0.5f) * r + 1.0f) * r + 1.0f;
     return 1.0f / (1.0f + power * series);
 }
+
+#endif

@@ -37,6 +37,8 @@ class Window(Settings):
         return self.model_copy(update={"weighting": "linear"}) if self.size == 1 else self
 
     def __str__(self) -> str:
+        if self == Window(size=self.size, weighting="flat"):
+            return f"bow:{self.size}"
         keys = {"size": self.size} | self.model_dump(exclude_defaults=True)
         return "window:" + ",".join(f"{key}={value}" for key, value in keys.items())
 

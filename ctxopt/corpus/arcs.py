@@ -39,9 +39,15 @@ class Collapser:
             mask: NDArray[np.bool_] = self._corpus.labels.where(lambda n: base_label(n) in names)
             return mask[labels] & attached
 
+        fixed = labelled({"fixed", "mwe"})
         if self._scheme.prepositions:
-            under_preposition = labelled(self._scheme.prepositions)[heads]
-            objects = np.flatnonzero(labelled(self._scheme.objects) & under_preposition)
+            objects_of_any = labelled(self._scheme.objects) & labelled(self._scheme.prepositions)[heads]
+            # spaCy's "because of X" hangs both "of" (pcomp) and X (pobj) on "because".
+            has_noun = np.zeros(len(heads), bool)
+            has_noun[heads[labelled({"pobj"})]] = True
+            follows = labelled({"pcomp"}) & (distances == -1) & has_noun[heads]
+            fixed |= follows
+            objects = np.flatnonzero(objects_of_any & ~follows)
             prepositions = heads[objects]
             new_heads = heads[prepositions]
         else:
@@ -51,8 +57,8 @@ class Collapser:
             objects, first = np.unique(heads[cases], return_index=True)
             prepositions = cases[first]
             new_heads = heads[objects]
-        fixed = np.flatnonzero(labelled({"fixed", "mwe"}))
-        labels[objects] = self._prep_labels(span, prepositions, fixed, heads[fixed])
+        parts = np.flatnonzero(fixed)
+        labels[objects] = self._prep_labels(span, prepositions, parts, heads[parts])
         heads[objects] = new_heads
         attached[prepositions] = False
         attached[objects] = True

@@ -66,7 +66,9 @@ def write_store(
     tokens = skipped = 0
     has_heads = False
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="joblib")  # it warns of tasks that an error cancels
+        warnings.filterwarnings(
+            "ignore", module="joblib"
+        )  # it warns of tasks that an error cancels
         results = pool(delayed(encode_chunk)(chunk, reading) for chunk in chunks)
         try:
             for chunk in results:

@@ -3,12 +3,14 @@
 import shutil
 import tarfile
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ctxopt.corpus.cache import cache_folder, cached
+from ctxopt.corpus.store import CorpusFiles
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import StrPath, fingerprint
 
@@ -21,7 +23,7 @@ class Dataset:
     credit: str
     licence: str
     url: str
-    sha256: str | None = None  # of the file that is used, so after unpacking
+    sha256: str | None = None
     members: str | None = None  # a pattern for the files to take from an archive
 
 
@@ -35,18 +37,87 @@ _GENSIM = f"{_GITHUB}/piskvorky/gensim/4.4.0/gensim/test/test_data"
 _ASK = "see the authors' terms"
 
 DATASETS = {
-    "simlex": Dataset("SimLex-999, English", "Hill, Reichart and Korhonen 2015", _ASK, "https://fh295.github.io/SimLex-999.zip", 'ca00ff8515a36cde32d13c2b83def23f5a167b67db93ebfcfb7dae039ba22c0b', "*/SimLex-999.txt"),
-    "simlex-de": Dataset("SimLex-999, German", "Leviant and Reichart 2015", _ASK, f"{_MSIMLEX}/MSimLex999_German.txt", 'e7d01a7583671431ca99e1c251e2f07a2778b2395e36924c8a7a3742baef83e5'),
-    "simlex-it": Dataset("SimLex-999, Italian", "Leviant and Reichart 2015", _ASK, f"{_MSIMLEX}/MSimLex999_Italian.txt", 'cbde158ed63fccfe27b68e996d1b2a68b20c183ae289528c8f37d297ef4dbe23'),
-    "simverb": Dataset("SimVerb-3500", "Gerz et al. 2016", _ASK, f"{_WORD2GM}/simverb/data/SimVerb-3500.txt", 'b58f68454cf9354b94ecd8bfd778ff2cc784a25fc7dca02bc695319ad2b4157e'),
-    "simverb-dev": Dataset("SimVerb, development part", "Gerz et al. 2016", _ASK, f"{_WORD2GM}/simverb/data/SimVerb-500-dev.txt", '33f8998ac40478ab1e271cf10d2097c2e5de4d9780c6644ff054a601d892d791'),
-    "simverb-test": Dataset("SimVerb, test part", "Gerz et al. 2016", _ASK, f"{_WORD2GM}/simverb/data/SimVerb-3000-test.txt", '4e689048a940833239733e91a313715a49e9ecb958cd6c98069bbd103f1a066f'),
-    "men": Dataset("MEN, lemmas with classes", "Bruni, Tran and Baroni 2014", "CC BY 2.0", f"{_WORD2GM}/MEN/MEN_dataset_lemma_form_full", 'd13c9c666691944c29aa4bdee7128fa69eb5f9734603f8c6048d1bc2ca08465a'),
-    "wordsim": Dataset("WordSim-353", "Finkelstein et al. 2002", _ASK, f"{_GENSIM}/wordsim353.tsv", 'f92a022fc2537793a15bc3a8c162ebcd74990e033a228bb6388cb71e4c0b1e1d'),
-    "analogies": Dataset("Google analogies", "Mikolov et al. 2013", _ASK, f"{_GENSIM}/questions-words.txt", '8c29b3332afc46f3fb8be04cb5297bf96f39aa7131272dff57869b4485b22a36'),
-    "ewt": Dataset("UD English EWT r2.16, 255,000 parsed words", "Silveira et al. 2014", "CC BY-SA 4.0", "https://github.com/UniversalDependencies/UD_English-EWT/archive/refs/tags/r2.16.tar.gz", None, "*/en_ewt-ud-*.conllu"),
-    "amalgum": Dataset("AMALGUM, 4M parsed tokens", "Gessler et al. 2020", _ASK, "https://github.com/gucorpling/amalgum/archive/"
- "0017a2a8882fa0f009b258c42de3f70132bfb98c.tar.gz", None, "*/amalgum/*/dep/*.conllu"),
+    "simlex": Dataset(
+        "SimLex-999, English",
+        "Hill, Reichart and Korhonen 2015",
+        _ASK,
+        "https://fh295.github.io/SimLex-999.zip",
+        "30f40eb18f41b08b65dfbc328f473e8b69ba444b1c9d053c1adde2324fc76315",
+        "*/SimLex-999.txt",
+    ),
+    "simlex-de": Dataset(
+        "SimLex-999, German",
+        "Leviant and Reichart 2015",
+        _ASK,
+        f"{_MSIMLEX}/MSimLex999_German.txt",
+        "e7d01a7583671431ca99e1c251e2f07a2778b2395e36924c8a7a3742baef83e5",
+    ),
+    "simlex-it": Dataset(
+        "SimLex-999, Italian",
+        "Leviant and Reichart 2015",
+        _ASK,
+        f"{_MSIMLEX}/MSimLex999_Italian.txt",
+        "cbde158ed63fccfe27b68e996d1b2a68b20c183ae289528c8f37d297ef4dbe23",
+    ),
+    "simverb": Dataset(
+        "SimVerb-3500",
+        "Gerz et al. 2016",
+        _ASK,
+        f"{_WORD2GM}/simverb/data/SimVerb-3500.txt",
+        "b58f68454cf9354b94ecd8bfd778ff2cc784a25fc7dca02bc695319ad2b4157e",
+    ),
+    "simverb-dev": Dataset(
+        "SimVerb, development part",
+        "Gerz et al. 2016",
+        _ASK,
+        f"{_WORD2GM}/simverb/data/SimVerb-500-dev.txt",
+        "33f8998ac40478ab1e271cf10d2097c2e5de4d9780c6644ff054a601d892d791",
+    ),
+    "simverb-test": Dataset(
+        "SimVerb, test part",
+        "Gerz et al. 2016",
+        _ASK,
+        f"{_WORD2GM}/simverb/data/SimVerb-3000-test.txt",
+        "4e689048a940833239733e91a313715a49e9ecb958cd6c98069bbd103f1a066f",
+    ),
+    "men": Dataset(
+        "MEN, lemmas with classes",
+        "Bruni, Tran and Baroni 2014",
+        "CC BY 2.0",
+        f"{_WORD2GM}/MEN/MEN_dataset_lemma_form_full",
+        "d13c9c666691944c29aa4bdee7128fa69eb5f9734603f8c6048d1bc2ca08465a",
+    ),
+    "wordsim": Dataset(
+        "WordSim-353",
+        "Finkelstein et al. 2002",
+        _ASK,
+        f"{_GENSIM}/wordsim353.tsv",
+        "f92a022fc2537793a15bc3a8c162ebcd74990e033a228bb6388cb71e4c0b1e1d",
+    ),
+    "analogies": Dataset(
+        "Google analogies",
+        "Mikolov et al. 2013",
+        _ASK,
+        f"{_GENSIM}/questions-words.txt",
+        "8c29b3332afc46f3fb8be04cb5297bf96f39aa7131272dff57869b4485b22a36",
+    ),
+    "ewt": Dataset(
+        "UD English EWT r2.16, 255,000 parsed words",
+        "Silveira et al. 2014",
+        "CC BY-SA 4.0",
+        "https://github.com/UniversalDependencies/UD_English-EWT/archive/refs/tags/r2.16.tar.gz",
+        None,
+        "*/en_ewt-ud-*.conllu",
+    ),
+    "amalgum": Dataset(
+        "AMALGUM, 4M parsed tokens",
+        "Gessler et al. 2020",
+        _ASK,
+        "https://github.com/gucorpling/amalgum/archive/"
+        "0017a2a8882fa0f009b258c42de3f70132bfb98c.tar.gz",
+        None,
+        "*/amalgum/*/dep/*.conllu",
+    ),
 }
 
 
@@ -55,6 +126,11 @@ def locate(path: StrPath) -> StrPath:
     if isinstance(path, str) and path.startswith(PREFIX):
         return get_dataset(path.removeprefix(PREFIX))
     return path
+
+
+def find_corpus(paths: Sequence[StrPath]) -> CorpusFiles:
+    files = CorpusFiles.find([locate(path) for path in paths])
+    return replace(files, name=", ".join(map(str, paths)))
 
 
 def download_path(name: str) -> Path:
@@ -68,17 +144,17 @@ def get_dataset(name: str) -> Path:
     dataset, path = DATASETS[name], download_path(name)
     if not path.is_file():
         _download(dataset, path)
-    if dataset.members:
-        key = f"data-{name}-{fingerprint(path)[:16]}"
-        folder = cached(key, lambda draft: _unpack(dataset, download_path(name), draft / "files"))
-        files = list((folder / "files").iterdir())
-        path = files[0] if len(files) == 1 else folder / "files"
     if dataset.sha256 and fingerprint(path) != dataset.sha256:
         raise CtxoptError(
-            f"{download_path(name)} is not the published {name}: its SHA-256 differs. "
+            f"{path} is not the published {name}: its SHA-256 differs. "
             "Delete it to download it again."
         )
-    return path
+    if not dataset.members:
+        return path
+    key = f"data-{name}-{fingerprint(path)[:16]}"
+    folder = cached(key, lambda draft: _unpack(dataset, path, draft / "files")) / "files"
+    files = list(folder.iterdir())
+    return files[0] if len(files) == 1 else folder
 
 
 def _download(dataset: Dataset, path: Path) -> None:

@@ -59,7 +59,7 @@ class Analogies(Benchmark):
         return answers
 
     def _terms(self, cosines: Outcomes) -> tuple[Outcomes, Outcomes]:
-        """Return what a candidate gains from b or c, and from a. 3CosMul is summed in logarithms."""
+        """Return a candidate's gain from b or c, and from a. 3CosMul is summed in logarithms."""
         if self.method == "3cosadd":
             return cosines, -cosines
         shifted = np.maximum((1 + cosines) / 2, 1e-12)

@@ -1,4 +1,4 @@
-"""Multiple-choice synonym questions, as in TOEFL. An outcome is 1 if the right choice is nearest."""
+"""Multiple-choice synonym questions, as in TOEFL. An outcome is 1 for a right answer, or 0."""
 
 import re
 from collections import Counter

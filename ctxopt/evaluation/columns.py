@@ -74,7 +74,9 @@ class _Table:
 
     def _is_header(self, row: Row) -> bool:
         labels = [row.cell(column).lower() for column in self._numeric]
-        named = any(cell and not is_number(cell) and not _NO_LABEL.fullmatch(cell) for cell in labels)
+        named = any(
+            cell and not is_number(cell) and not _NO_LABEL.fullmatch(cell) for cell in labels
+        )
         return row.filled >= 3 and (named or all(is_number(row.cell(c)) for c in self._text))
 
     def _part(self, rows: list[Row]) -> tuple[Row | None, list[Row]]:
@@ -106,7 +108,9 @@ class _Table:
                 found.append(self._labels.index(name.lower()))
             else:
                 labels = filter(None, self.header.cells if self.header else [])
-                raise unknown("column", name, [*labels, f"1 to {len(self._columns)}"], str(self._path))
+                raise unknown(
+                    "column", name, [*labels, f"1 to {len(self._columns)}"], str(self._path)
+                )
         if len(found) not in (3, 4) or len(set(found)) < len(found):
             raise CtxoptError(f"The columns {columns!r} are not WORD,WORD,SCORE[,CLASS].")
         return found

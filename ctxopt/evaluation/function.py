@@ -1,6 +1,5 @@
 """The user's own function of the vectors, as a benchmark."""
 
-
 import runpy
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,5 +1,6 @@
 """Opens a benchmark file as the kind that it is."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,10 @@ from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.choice import read_numbered_questions, read_question_lines
 from ctxopt.evaluation.similarity import read_similarity
 from ctxopt.evaluation.table import is_number, read_rows
+from ctxopt.files import StrPath, find_files, plain_name
 from ctxopt.settings import Encoding, Settings
+
+OBJECTIVE = "objective"  # the name that a user's function has among the benchmarks
 
 
 class BenchmarkFile(Settings):
@@ -26,6 +30,21 @@ class BenchmarkFile(Settings):
     @classmethod
     def _from_path(cls, given: Any) -> Any:
         return {"path": str(given)} if isinstance(given, str | Path) else given
+
+
+def find_benchmarks(
+    entries: Iterable[BenchmarkFile], locate: Callable[[str], StrPath]
+) -> dict[str, tuple[Path, BenchmarkFile]]:
+    """Name each file after itself. The answers to a .qst file are no benchmark of their own."""
+    found: dict[str, tuple[Path, BenchmarkFile]] = {}
+    for entry in entries:
+        for path in find_files([locate(entry.path)]):
+            if not (path.suffix == ".ans" and path.with_suffix(".qst").exists()):
+                name = plain_name(path).stem
+                while name in found or name == OBJECTIVE:
+                    name += "'"
+                found[name] = path, entry
+    return found
 
 
 def read_benchmark(path: Path, options: BenchmarkFile) -> Benchmark:

@@ -1,5 +1,6 @@
 """Scores a set of vectors on a whole benchmark."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ class Score:
 
 def score_vectors(vectors: Vectors, name: str, benchmark: Benchmark) -> list[Score]:
     """Items with an unknown word are left out, as in gensim."""
+    logging.getLogger("ctxopt").info("%s: %s.", name, benchmark.note)
     outcomes = benchmark.outcomes(vectors, Lexicon(vectors.words))
     known = (~np.isnan(outcomes)).tolist()
     check_coverage(name, known, "has a vector for each of its words")

@@ -218,7 +218,9 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         # Stopping now spares an empty trial. The storage does not hold this one's result yet.
         ended = copy.copy(trial)
         ended.state, ended.values = state, values
-        trials = [ended if t.number == trial.number else t for t in study.get_trials(deepcopy=False)]
+        trials = [
+            ended if t.number == trial.number else t for t in study.get_trials(deepcopy=False)
+        ]
         queued = any(other.state == TrialState.WAITING for other in trials)
         if not queued and not any(plan.needed for plan in self._replay(study, trials).values()):
             _stop(study)

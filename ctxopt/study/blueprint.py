@@ -1,4 +1,4 @@
-"""All that is fixed when a study is created. It is stored with the study, under a format version."""
+"""All that is fixed when a study is created. It is stored with it, under a format version."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ class Target(NamedTuple):
 
     @property
     def folds(self) -> dict[str, Fold]:
-        """By the name of their search, which is also that of their score among a trial's attributes."""
+        """By the name of their search, which also names their score in a trial's attributes."""
         folds = self.yardstick.folds(self.subset)
         return {f"{self.name} fold {number}": fold for number, fold in enumerate(folds, 1)}
 
@@ -41,7 +41,9 @@ class Blueprint:
     @property
     def targets(self) -> list[Target]:
         by_name = {yardstick.name: yardstick for yardstick in self.yardsticks}
-        return [Target(name, by_name[y], subset) for name, (y, subset) in self.target_subsets.items()]
+        return [
+            Target(name, by_name[y], subset) for name, (y, subset) in self.target_subsets.items()
+        ]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"format": FORMAT, "settings": self.settings.model_dump(mode="json")}
@@ -51,7 +53,7 @@ class Blueprint:
         fields = dict(stored)
         if (version := fields.pop("format")) > FORMAT:
             raise CtxoptError(
-                f"This study has format {version}, and this ctxopt reads up to {FORMAT}. Upgrade it."
+                f"This study has format {version}, and ctxopt reads up to {FORMAT}. Upgrade it."
             )
         fields["settings"] = StudySettings.parse(fields["settings"], "the stored study")
         fields["yardsticks"] = [Yardstick(**yardstick) for yardstick in fields["yardsticks"]]

@@ -53,7 +53,9 @@ class Course:
                 recipes = self._baselines() if name == "baselines" else self._reseeds()
                 if not recipes:
                     continue
-                self._stages[name] = self._stage(name, ListSpace(recipes, self._settings.search.lease))
+                self._stages[name] = self._stage(
+                    name, ListSpace(recipes, self._settings.search.lease)
+                )
             if not self._stages[name].sampler.is_finished(self._stages[name].study):
                 return self._stages[name]
         return None
@@ -95,7 +97,7 @@ class Course:
 
     def as_baseline(self, spec: str) -> Recipe:
         """CBOW trains on windows alone, so other baselines keep to skip-gram."""
-        cbow = self._settings.training.model == "cbow" and not spec.startswith("window:")
+        cbow = self._settings.training.model == "cbow" and not spec.startswith(("window:", "bow:"))
         return Recipe(spec).changed({"model": "sgns"} if cbow else {})
 
     def picks(self, fold: FoldState, trained: dict[Recipe, Run]) -> dict[str, Run]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import mean
 
 import psutil
+from joblib import cpu_count
 
 from ctxopt.contexts.spec import Bags
 from ctxopt.contexts.stream import Stream
@@ -54,6 +55,10 @@ def size(count: float) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{math.ceil(count / 1e6)} MB"
 
 
+def default_workers(training: Training) -> int:
+    return max(1, int(cpu_count()) // training.threads)
+
+
 def expected_trials(blueprint: Blueprint) -> int:
     settings, space = blueprint.settings, space_of(blueprint)
     searches, bags = sum(len(t.folds) for t in blueprint.targets), len(blueprint.bag_pairs)
@@ -74,8 +79,8 @@ def expected_trials(blueprint: Blueprint) -> int:
     return min(count, cells) + baselines + 2 * searches * settings.evaluation.reseeds
 
 
-def forecast_study(blueprint: Blueprint, materials: Materials, workers: int, here: bool) -> Forecast:
-    """With `here`, the study is about to run on this machine, and is refused if it cannot fit."""
+def forecast_study(blueprint: Blueprint, materials: Materials, workers: int | None) -> Forecast:
+    """With `workers`, which may be 0 for the default, it must fit this machine's memory."""
     settings, source = blueprint.settings, materials.source
     if settings.space == "bags":
         typical = source.stream(Bags(dict.fromkeys(list(blueprint.bag_pairs)[::2], 1.0)))
@@ -92,6 +97,7 @@ def forecast_study(blueprint: Blueprint, materials: Materials, workers: int, her
     disk_bytes += _ALL_ARCS_BYTES * blueprint.tokens * ("deps-all" in blueprint.baselines)
 
     memory = psutil.virtual_memory().available
+    here, workers = workers is not None, workers or default_workers(settings.training)
     if here and workers * worker_bytes > memory:
         advice = f"Use --workers {memory // worker_bytes}" if worker_bytes < memory else "Lower dim"
         raise CtxoptError(
@@ -105,6 +111,25 @@ def forecast_study(blueprint: Blueprint, materials: Materials, workers: int, her
             )
     seconds = _training_seconds(typical, settings.training) if worker_bytes < memory else math.nan
     return Forecast(trials, trials * seconds / workers, workers, worker_bytes, disk_bytes)
+
+
+def describe_plan(blueprint: Blueprint, forecast: Forecast) -> list[str]:
+    settings = blueprint.settings
+    axes = space_of(blueprint).axes
+    scheme = f", scheme {settings.contexts.scheme}" if settings.space == "bags" else ""
+    covered = [
+        f"{name} ({len(stick.items(subset))} of {stick.subsets[subset].sum()} items covered)"
+        for name, stick, subset in blueprint.targets
+    ]
+    return [
+        f"Study      {settings.name}",
+        f"Corpus     {blueprint.tokens:,} tokens, {blueprint.words:,} words pass the cut{scheme}",
+        f"Search     {settings.sampler_name} over {', '.join(axes)}",
+        f"Targets    {', '.join(covered)}",
+        f"Baselines  {', '.join(blueprint.baselines) or 'none'}",
+        f"Expect     {forecast}",
+        *(f"Note       {note}" for note in blueprint.notes),
+    ]
 
 
 class _TimedEnough(Exception):

@@ -1,47 +1,24 @@
 """A study's corpus and benchmarks, opened."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ctxopt.contexts.source import ContextSource
-from ctxopt.corpus.store import CorpusFiles, Report, silent
-from ctxopt.data.catalogue import locate
+from ctxopt.corpus.store import Report, silent
+from ctxopt.data.catalogue import find_corpus, locate
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark, Outcomes
 from ctxopt.evaluation.function import load_function
 from ctxopt.evaluation.lexicon import Lexicon
-from ctxopt.evaluation.loading import BenchmarkFile, read_benchmark
-from ctxopt.files import StrPath, find_files, fingerprint, plain_name
+from ctxopt.evaluation.loading import OBJECTIVE, find_benchmarks, read_benchmark
+from ctxopt.files import fingerprint
 from ctxopt.study.blueprint import Blueprint
 from ctxopt.study.settings import StudySettings
 from ctxopt.training.vectors import Vectors
 
-OBJECTIVE, TEST_PART = "objective", " (test part)"
-
-
-def find_corpus(paths: Sequence[StrPath]) -> CorpusFiles:
-    files = CorpusFiles.find([locate(path) for path in paths])
-    return replace(files, name=", ".join(map(str, paths)))
-
-
-def find_benchmarks(entries: Iterable[BenchmarkFile]) -> dict[str, tuple[Path, BenchmarkFile]]:
-    """Name each file after itself. The answers to a .qst file are no benchmark of their own."""
-    found: dict[str, tuple[Path, BenchmarkFile]] = {}
-    for entry in entries:
-        for path in find_files([locate(entry.path)]):
-            if not (path.suffix == ".ans" and path.with_suffix(".qst").exists()):
-                name = plain_name(path).stem
-                while name in found or name == OBJECTIVE:
-                    name += "'"
-                found[name] = path, entry
-    return found
-
-
-def read_benchmarks(files: Mapping[str, tuple[Path, BenchmarkFile]]) -> dict[str, Benchmark]:
-    return {name: read_benchmark(*file) for name, file in files.items()}
+TEST_PART = " (test part)"
 
 
 @dataclass(frozen=True)
@@ -58,15 +35,15 @@ class Materials:
         cls, settings: StudySettings, report: Report = silent, stored: Blueprint | None = None
     ) -> "Materials":
         """Quick checks come before encoding. With `stored`, files that have changed are refused."""
-        files = find_benchmarks(settings.benchmarks)
+        files = find_benchmarks(settings.benchmarks, locate)
         if settings.evaluation.test:
-            test, *others = find_benchmarks([settings.evaluation.test]).values()
+            test, *others = find_benchmarks([settings.evaluation.test], locate).values()
             if others:
                 raise CtxoptError(f"evaluation.test names several files: {test[1].path}.")
             files[next(iter(files)) + TEST_PART] = test
         paths = [path for path, _ in files.values()]
         paths += [path.with_suffix(".ans") for path in paths if path.suffix == ".qst"]
-        benchmarks = read_benchmarks(files)
+        benchmarks = {name: read_benchmark(*file) for name, file in files.items()}
         benchmark_files = [(path.name, fingerprint(path)) for path in paths]
         corpus = find_corpus(settings.corpus)
         corpus_files = list(zip((f.name for f in corpus.files), corpus.fingerprints, strict=True))

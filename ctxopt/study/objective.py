@@ -35,7 +35,9 @@ def measure(
     return Measurement(model, stream.pair_count(), materials.outcomes(model.vectors))
 
 
-def subset_scores(blueprint: Blueprint, outcomes: dict[str, Outcomes]) -> dict[str, dict[str, float]]:
+def subset_scores(
+    blueprint: Blueprint, outcomes: dict[str, Outcomes]
+) -> dict[str, dict[str, float]]:
     return {
         stick.name: {
             subset: stick.score(outcomes[stick.name], subset, stick.choosable(subset))
@@ -110,7 +112,9 @@ class Objective:
         for target in self._blueprint.targets:
             stick = target.yardstick
             for search, fold in target.folds.items():
-                attributes[search] = stick.score(outcomes[stick.name], target.subset, fold.development)
+                attributes[search] = stick.score(
+                    outcomes[stick.name], target.subset, fold.development
+                )
         attributes["scores"] = subset_scores(self._blueprint, outcomes)
         details = {
             "outcomes": {name: pack(values) for name, values in outcomes.items()},

@@ -100,7 +100,9 @@ def _bags_to_search(settings: StudySettings) -> Sequence[str]:
     return bags
 
 
-def _bags_with_pairs(bags: Sequence[str], source: ContextSource, notes: list[str]) -> dict[str, int]:
+def _bags_with_pairs(
+    bags: Sequence[str], source: ContextSource, notes: list[str]
+) -> dict[str, int]:
     pairs = source.bag_table.group_pairs()
     empty = [bag for bag in bags if not pairs.get(bag)]
     if len(empty) == len(bags):
@@ -140,7 +142,9 @@ def build_yardsticks(materials: Materials, seed: int) -> list[Yardstick]:
         if parts[-1].kind != benchmark.kind:
             raise CtxoptError(f"evaluation.test is not the same kind of benchmark as {name}.")
         covered = [known for part in parts for known in part.covered(lexicon)]
-        check_coverage(name, covered, f"has words that occur {source.min_count} times in the corpus")
+        check_coverage(
+            name, covered, f"has words that occur {source.min_count} times in the corpus"
+        )
         classes = [c for part in parts for c in _classes(part, source, lexicon)]
         ratings = [rating for part in parts for rating in part.ratings() or ()] or None
         stick = Yardstick(name, benchmark.kind, classes, ratings, covered, [])
@@ -208,4 +212,6 @@ def _portable(path: str) -> str:
     if path.startswith(PREFIX):
         return path
     absolute = Path(os.path.abspath(Path(path).expanduser()))
-    return str(absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute)
+    return str(
+        absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute
+    )

@@ -23,7 +23,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class TargetResult:
-    """`held_out` estimates the search. `recommended_score` was chosen as the best: it is optimistic."""
+    """`held_out` estimates the search. `recommended_score`, a maximum, is optimistic."""
 
     target: str
     benchmark: str
@@ -72,7 +72,9 @@ def summarise(course: Course) -> StudyResult:
     finished = course.current_stage() is None
     folds, trained, blueprint = course.folds(), course.trained(), course.record.blueprint
     results = [
-        _target_result(course, [f for f in folds if f.target.name == target.name], trained, finished)
+        _target_result(
+            course, [f for f in folds if f.target.name == target.name], trained, finished
+        )
         for target in blueprint.targets
     ]
     failures = [run for run in course.record.failures() if run.recipe not in trained]

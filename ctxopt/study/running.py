@@ -5,16 +5,13 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from joblib import cpu_count
-
 from ctxopt.corpus.store import Report
 from ctxopt.errors import CtxoptError
 from ctxopt.study.course import Course
 from ctxopt.study.crews import DaskCluster, LocalCrew
-from ctxopt.study.forecast import progress_line
+from ctxopt.study.forecast import default_workers, progress_line
 from ctxopt.study.materials import Materials
 from ctxopt.study.worker import Job
-from ctxopt.training.settings import Training
 
 POLL_SECONDS = 0.5
 
@@ -28,10 +25,6 @@ class Shift:
     timeout: float | None = None
     dask: str | None = None
     runner: str = field(default_factory=lambda: uuid.uuid4().hex)
-
-
-def default_workers(training: Training) -> int:
-    return max(1, int(cpu_count()) // training.threads)
 
 
 def run_shift(course: Course, shift: Shift, report: Report, observe: Callable[[], None]) -> None:

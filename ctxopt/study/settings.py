@@ -1,7 +1,7 @@
 """The settings of a study, as a study file holds them."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -14,7 +14,7 @@ from ctxopt.corpus.reading import Reading
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.evaluation.loading import BenchmarkFile
 from ctxopt.files import reading
-from ctxopt.settings import OneOrMore, Settings
+from ctxopt.settings import OneOrMore, Settings, apply_overrides
 from ctxopt.training.settings import Training
 
 SIBLINGS = ("baselines", "reseeds")
@@ -126,39 +126,6 @@ def load_settings(file: Path | None, overrides: Mapping[str, Any]) -> StudySetti
     if "seed" in document and isinstance(document.setdefault("training", {}), dict):
         document["training"].setdefault("seed", document["seed"])
     return StudySettings.parse(document, str(file or "the study's settings"))
-
-
-def apply_overrides(document: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    for dotted, value in overrides.items():
-        *sections, key = dotted.split(".")
-        table = document
-        for section in sections:
-            table = table.setdefault(section, {})
-            if not isinstance(table, dict):
-                raise CtxoptError(f"Cannot set {dotted}: {section} is not a table.")
-        table[key] = value
-    return document
-
-
-def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
-    """Read KEY=VALUE, where a value is TOML, a bare word, or bare words parted by commas."""
-    overrides = {}
-    for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        if not equals:
-            raise CtxoptError(f"--set takes KEY=VALUE, as in training.dim=300, not {assignment!r}.")
-        value = _toml_value(text)
-        if value == text and "," in text:
-            value = [_toml_value(part.strip()) for part in text.split(",")]
-        overrides[key.strip()] = value
-    return overrides
-
-
-def _toml_value(text: str) -> Any:
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        return text
 
 
 def as_toml(settings: StudySettings) -> str:

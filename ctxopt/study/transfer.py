@@ -11,14 +11,15 @@ from ctxopt.corpus.store import Report
 from ctxopt.errors import CtxoptError, TrainingError
 from ctxopt.evaluation.benchmark import Benchmark, Outcomes
 from ctxopt.evaluation.yardstick import Yardstick
+from ctxopt.settings import apply_overrides
 from ctxopt.study.course import Course
+from ctxopt.study.forecast import default_workers
 from ctxopt.study.materials import Materials
 from ctxopt.study.objective import measure
 from ctxopt.study.planning import build_yardsticks, corpus_notes
 from ctxopt.study.recipe import Recipe
 from ctxopt.study.results import summarise
-from ctxopt.study.running import default_workers
-from ctxopt.study.settings import StudySettings, apply_overrides
+from ctxopt.study.settings import StudySettings
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,14 @@ def transfer(
 
     return TransferResult(
         {name: list(map(str, row)) for name, row in rows.items()},
-        {name: {c: cell(row, *column) for c, column in columns.items()} for name, row in rows.items()},
-        {c: (len(s.items(subset)), int(s.subsets[subset].sum())) for c, (s, subset) in columns.items()},
+        {
+            name: {c: cell(row, *column) for c, column in columns.items()}
+            for name, row in rows.items()
+        },
+        {
+            c: (len(s.items(subset)), int(s.subsets[subset].sum()))
+            for c, (s, subset) in columns.items()
+        },
         held_out,
         notes,
     )

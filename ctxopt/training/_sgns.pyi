@@ -3,11 +3,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_Rows = tuple[NDArray[np.int32], NDArray[np.int32]]
+_Ids = NDArray[np.int32]
+_Rows = tuple[_Ids, _Ids]
 
 KERNELS: tuple[str, ...]
 
 def zero_matrix(rows: int, dim: int) -> NDArray[np.float32]: ...
+def interleaved(words: _Ids, starts: _Ids, contexts: _Ids) -> tuple[_Ids, _Ids, _Ids]: ...
 
 class AliasTable:
     def __init__(self, weights: NDArray[Any]) -> None: ...

@@ -80,7 +80,7 @@ class _Run:
         self._random = np.random.default_rng(settings.seed)
         self.words = _sgns.zero_matrix(len(stream.words), settings.dim)
         for block in np.array_split(self.words[:, : settings.dim], len(self.words) // 1024 + 1):
-            block[:] = (self._random.random(block.shape, np.float32) - 0.5) / settings.dim
+            block[:] = (self._random.random(block.shape, np.float32) - 0.5) * (2 / settings.dim)
         self.contexts = _sgns.zero_matrix(len(stream.context_counts), settings.dim)
         noise = _sgns.AliasTable(stream.context_counts**NOISE_POWER)
         self._descent = _sgns.Descent(
@@ -108,14 +108,17 @@ class _Run:
     ) -> NDArray[np.float64]:
         totals, epochs = np.zeros(3), self._settings.epochs
         for part in parts:
-            words, starts, contexts = self._batch(part, pair_seed)
+            words, starts, contexts = _sgns.interleaved(*self._batch(part, pair_seed))
             single = (words, np.arange(len(words) + 1, dtype=np.int32))
             inputs, outputs = single, (contexts, starts)
             if self._settings.model == "cbow":
                 inputs, outputs = outputs, inputs
             first, last = ((epoch + at / self._parts) / epochs for at in (part, part + 1))
             rates = self._rate(first), self._rate(last)
-            totals += *self._descent.learn(inputs, outputs, *rates, noise_seed + part), len(contexts)
+            totals += (
+                *self._descent.learn(inputs, outputs, *rates, noise_seed + part),
+                len(contexts),
+            )
             self.trained[inputs[0]] = True
             self._report(f"Training: epoch {epoch + 1} of {epochs}", last)
         return totals

@@ -11,7 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.errors import CtxoptError, unknown
-from ctxopt.files import StrPath, check_writable, plain_name, read_lines, reading, split_cells, writing
+from ctxopt.files import (
+    StrPath,
+    check_writable,
+    plain_name,
+    read_lines,
+    reading,
+    split_cells,
+    writing,
+)
 
 _SUFFIXES = (".bin", ".vec", ".txt")
 _Entry = tuple[str, NDArray[np.float32]]
@@ -53,7 +61,7 @@ class Vectors:
 
     @classmethod
     def load(cls, path: StrPath) -> "Vectors":
-        """Read a `.bin` file as word2vec's binary format, and any other as word2vec or GloVe text."""
+        """Read `.bin` as word2vec's binary format, and any other file as its or GloVe's text."""
         path = Path(path)
         entries = list(_binary_entries(path) if _is_binary(path) else _text_entries(path))
         if not entries:

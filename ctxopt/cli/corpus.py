@@ -1,0 +1,117 @@
+"""`ctxopt corpus ...`"""
+
+import logging
+import sys
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from ctxopt.cli import options as o
+from ctxopt.cli.output import print_json, print_table, progress
+from ctxopt.tracking.formats import Table
+
+app = typer.Typer(help="Look at a corpus, or parse one.", no_args_is_help=True)
+
+
+@app.command()
+def stats(
+    paths: o.CorpusPaths,
+    json: o.Json = False,
+    encoding: o.Encoding = None,
+    skip_damaged: o.SkipDamaged = None,
+    unit: o.Unit = None,
+    scheme: o.Scheme = None,
+    assignments: o.Assignments = None,
+) -> None:
+    """Count tokens, and pairs by bag. The corpus is left encoded for later commands."""
+    from ctxopt.api.corpora import corpus_stats
+
+    settings = o.gather(assignments, o.reading_flags(encoding, skip_damaged, unit, scheme))
+    with progress() as report:
+        found = corpus_stats(paths, settings, report)
+    if json:
+        print_json(asdict(found))
+        return
+    print(
+        f"{found.tokens:,} tokens of {found.types:,} types, in {found.sentences:,} sentences "
+        f"and {found.documents:,} documents."
+    )
+    if found.skipped_sentences:
+        print(f"{found.skipped_sentences:,} damaged sentences were skipped.")
+    if not found.scheme:
+        print("There are no dependency heads, so only windows and patterns can be used.")
+        return
+    labels = ", ".join(f"{name} {n:,}" for name, n in islice(found.unmapped_labels.items(), 15))
+    print(f"Scheme: {found.scheme}. In no bag: {found.unmapped_share:.1%} of arcs ({labels}).")
+    print(f"Empty bags: {', '.join(found.empty_bags) or 'none'}.\n")
+    print_table(Table("", ["bag", "pairs before any cut"], list(found.bags.items())))
+
+
+@app.command()
+def pairs(
+    paths: o.CorpusPaths,
+    contexts: Annotated[str, Option(metavar="SPEC", help="Such as amod+conj or bow:2.")],
+    min_count: Annotated[int, Option(help="Cut rarer words and contexts.")] = 1,
+    encoding: o.Encoding = None,
+    skip_damaged: o.SkipDamaged = None,
+    unit: o.Unit = None,
+    scheme: o.Scheme = None,
+    assignments: o.Assignments = None,
+) -> None:
+    """Print every pair as "word context", without sampling, as word2vecf reads them."""
+    from ctxopt.api.training import Options
+
+    flags = o.reading_flags(encoding, skip_damaged, unit, scheme) | {
+        "training.min_count": min_count
+    }
+    with progress() as report:
+        named = (
+            Options.of(o.gather(assignments, flags)).stream(paths, contexts, report).named_pairs()
+        )
+    while block := "".join(f"{word} {context}\n" for word, context in islice(named, 10_000)):
+        sys.stdout.buffer.write(block.encode())
+    sys.stdout.flush()
+
+
+@app.command()
+def patterns(
+    paths: o.CorpusPaths,
+    min_pairs: Annotated[
+        int | None,
+        Option(min=1, help="Distinct pairs that a pattern needs. Default: 5,000 in 10M sentences."),
+    ] = None,
+    encoding: o.Encoding = None,
+    skip_damaged: o.SkipDamaged = None,
+) -> None:
+    """Find symmetric patterns. The output can be the file that contexts.patterns names."""
+    from ctxopt.api.corpora import corpus_patterns
+
+    settings = o.gather(None, o.reading_flags(encoding, skip_damaged, None, None))
+    with progress() as report:
+        found = corpus_patterns(paths, min_pairs, settings, report)
+    print("# pattern\tdistinct pairs\tshare linked both ways")
+    for pattern, count, symmetry in found:
+        print(f"{pattern}\t{count}\t{symmetry:.3f}")
+    if not found:
+        logging.getLogger("ctxopt").info("No pattern was found. Try more text, or --min-pairs.")
+
+
+@app.command()
+def parse(
+    paths: o.CorpusPaths,
+    model: Annotated[str, Option(help="An installed spaCy model, such as en_core_web_sm.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder to write to.")],
+    encoding: o.Encoding = None,
+    workers: o.Workers = None,
+) -> None:
+    """Parse raw text to CoNLL-U. Files that are already parsed are kept, so it can be resumed."""
+    from ctxopt.api.corpora import parse_corpus
+
+    settings = o.gather(None, {"reading.encoding": encoding})
+    with progress() as report:
+        written = parse_corpus(paths, model, output, settings, workers, report)
+    print(f"{output} holds the parses of {len(written):,} files.")

@@ -1,0 +1,94 @@
+"""The options that several commands share, and their way into the settings."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ctxopt.errors import CtxoptError
+
+Name = Annotated[str, Argument(help="The study's name.")]
+CorpusPaths = Annotated[list[str], Argument(help="Files, folders, globs or data:NAME.")]
+Corpus = Annotated[
+    list[str] | None,
+    Option("--corpus", metavar="PATH", help="A file, folder, glob or data:NAME. Can be repeated."),
+]
+Benchmarks = Annotated[
+    list[str] | None,
+    Option("--benchmark", metavar="PATH", help="A file or data:NAME. Can be repeated."),
+]
+Columns = Annotated[
+    str | None,
+    Option(metavar="WORD,WORD,SCORE[,CLASS]", help="The benchmarks' columns, by name or number."),
+]
+Encoding = Annotated[str | None, Option(help="Of the files named here. The default is utf-8.")]
+SkipDamaged = Annotated[
+    bool | None, Option("--skip-damaged", help="Leave out damaged sentences, and count them.")
+]
+Unit = Annotated[str | None, Option(help="What a word is: form (default), lemma or lemma_pos.")]
+Scheme = Annotated[str | None, Option(help="ud, stanford, spacy or google. Inferred by default.")]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Any key of a study file, such as training.dim=300."),
+]
+Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Workers = Annotated[int | None, Option(min=1, help="The default is one for each usable core.")]
+Storage = Annotated[
+    str | None,
+    Option(
+        envvar="CTXOPT_STORAGE",
+        metavar="URL",
+        help="A database URL, or the path of a journal file. The default is studies/optuna.db.",
+    ),
+]
+TrackingUri = Annotated[
+    str | None,
+    Option(metavar="URI", help="The default is MLFLOW_TRACKING_URI, or mlruns/mlflow.db."),
+]
+
+
+def gather(assignments: Sequence[str] | None, flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the dotted keys of `--set`, and over them those of the flags that were given."""
+    settings = {}
+    for assignment in assignments or ():
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise CtxoptError(f"--set takes KEY=VALUE, as in training.dim=300, not {assignment!r}.")
+        value = _toml_or_text(text)
+        # Bare words with commas are a list, but a window's SPEC has commas of its own.
+        if value == text and "," in text and "window:" not in text:
+            value = [_toml_or_text(part.strip()) for part in text.split(",")]
+        settings[key.strip()] = value
+    return settings | {key: value for key, value in flags.items() if value not in (None, [])}
+
+
+def _toml_or_text(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def reading_flags(
+    encoding: str | None, skip_damaged: bool | None, unit: str | None, scheme: str | None
+) -> dict[str, Any]:
+    reading = {"encoding": encoding, "skip_damaged": skip_damaged, "unit": unit}
+    return {f"reading.{key}": value for key, value in reading.items()} | {"contexts.scheme": scheme}
+
+
+def benchmark_entries(paths: Sequence[str] | None, **options: str | None) -> list[dict[str, Any]]:
+    if options.get("columns") and not paths:
+        raise CtxoptError("--columns goes with --benchmark. A study file has its own `columns`.")
+    return [{"path": path} | gather(None, options) for path in paths or ()]
+
+
+def parse_duration(text: str | None) -> float | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?(s|m|min|h|d)?", text)):
+        raise CtxoptError(f"--timeout takes a time such as 90, 45m or 2h, not {text!r}.")
+    return float(match[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[(match[2] or "s")[0]]

@@ -1,0 +1,231 @@
+"""`ctxopt study ...`"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import ctxopt
+from ctxopt.cli import options as o
+from ctxopt.cli.output import print_json, print_table, progress
+from ctxopt.errors import CtxoptError, unknown
+from ctxopt.tracking.formats import Cell, Table, as_csv, as_latex
+
+if TYPE_CHECKING:
+    from ctxopt.tracking.digest import Digest
+
+app = typer.Typer(help="Search for the best contexts.", no_args_is_help=True)
+
+MaxTrials = Annotated[int | None, Option(min=0, help="Stop after this many more trials.")]
+Timeout = Annotated[str | None, Option(help="Start no trial after this time: 90, 45m, 2h.")]
+Dask = Annotated[str | None, Option(metavar="ADDRESS", help="Run the workers on this scheduler.")]
+Defer = Annotated[bool, Option("--defer-tracking", help="Leave MLflow to `study sync`.")]
+
+
+@app.command()
+def create(
+    file: Annotated[Path | None, Argument(help="A study file. Flags override it.")] = None,
+    name: Annotated[str | None, Option(help="The default is the study file's name.")] = None,
+    corpus: o.Corpus = None,
+    benchmark: o.Benchmarks = None,
+    space: Annotated[str | None, Option(help="bags (default) or windows.")] = None,
+    sampler: Annotated[
+        str | None,
+        Option(help="beam, greedy, persistent, exhaustive, guided, grid, tpe or random."),
+    ] = None,
+    target: Annotated[str | None, Option(help="Word classes, such as A,V,N,all.")] = None,
+    assignments: o.Assignments = None,
+    columns: o.Columns = None,
+    encoding: o.Encoding = None,
+    skip_damaged: o.SkipDamaged = None,
+    unit: o.Unit = None,
+    scheme: o.Scheme = None,
+    workers: o.Workers = None,
+    max_trials: MaxTrials = None,
+    timeout: Timeout = None,
+    dask: Dask = None,
+    no_run: Annotated[bool, Option("--no-run", help="Check and register it, no more.")] = False,
+    defer_tracking: Defer = False,
+    storage: o.Storage = None,
+    tracking_uri: o.TrackingUri = None,
+) -> None:
+    """Check a study, print its plan, register it and run it."""
+    flags = {
+        "name": name,
+        "corpus": corpus,
+        "benchmarks": o.benchmark_entries(benchmark, columns=columns, encoding=encoding),
+        "space": space,
+        "sampler": sampler,
+        "targets": target and [part.strip() for part in target.split(",")],
+    }
+    o.parse_duration(timeout)
+    with progress() as report:
+        study = ctxopt.create_study(
+            file,
+            o.gather(assignments, flags | o.reading_flags(encoding, skip_damaged, unit, scheme)),
+            storage=storage,
+            tracking_uri=tracking_uri,
+            workers=None if no_run or dask else workers or 0,
+            progress=report,
+        )
+    if not no_run:
+        run(study.name, workers, max_trials, timeout, dask, defer_tracking, storage, tracking_uri)
+
+
+@app.command()
+def run(
+    name: o.Name,
+    workers: o.Workers = None,
+    max_trials: MaxTrials = None,
+    timeout: Timeout = None,
+    dask: Dask = None,
+    defer_tracking: Defer = False,
+    storage: o.Storage = None,
+    tracking_uri: o.TrackingUri = None,
+) -> None:
+    """Start, resume or join a study."""
+    study = ctxopt.load_study(name, storage=storage, tracking_uri=tracking_uri)
+    try:
+        with progress() as report:
+            result = study.run(
+                workers=workers,
+                max_trials=max_trials,
+                timeout=o.parse_duration(timeout),
+                dask=dask,
+                defer_tracking=defer_tracking,
+                progress=report,
+            )
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Finished trials are kept: resume with `ctxopt study run`.", err=True)
+        raise
+    if result.finished and not any(target.recommended for target in result.results):
+        reasons = [*result.failed.values(), *reversed(result.notes)]
+        raise CtxoptError(f"The study found no winner. {reasons[0]}")
+    _print_summary(study._digest())
+
+
+def _print_summary(digest: "Digest") -> None:
+    from ctxopt.tracking.tables import summary_tables
+
+    print(*(f"Note: {remark}" for remark in digest.remarks()), "", sep="\n")
+    for table in summary_tables(digest):
+        print_table(table)
+    print(*digest.answers(), sep="\n")
+
+
+@app.command()
+def show(
+    name: o.Name,
+    json: o.Json = False,
+    csv: Annotated[bool, Option("--csv", help="Print one table as CSV.")] = False,
+    latex: Annotated[bool, Option("--latex", help="Print tables for LaTeX.")] = False,
+    table: Annotated[
+        str | None,
+        Option(help="Only winners, gains, baselines, costs, bags, means, results or trials."),
+    ] = None,
+    storage: o.Storage = None,
+) -> None:
+    """Print a study's results."""
+    from ctxopt.tracking.tables import TABLES, summary_tables
+
+    if json + csv + latex > 1:
+        raise CtxoptError("Choose one of --json, --csv and --latex.")
+    if table and table not in TABLES:
+        raise unknown("table", table, TABLES)
+    digest = ctxopt.load_study(name, storage=storage)._digest()
+    if json:
+        print_json(digest.result.to_json())
+    elif csv:
+        print(as_csv(TABLES[table or "results"](digest)), end="")
+    elif latex:
+        print(
+            *map(as_latex, [TABLES[table](digest)] if table else summary_tables(digest)), sep="\n"
+        )
+    elif table:
+        print_table(TABLES[table](digest))
+    else:
+        _print_summary(digest)
+
+
+@app.command("list")
+def list_(storage: o.Storage = None) -> None:
+    """List the studies."""
+    rows: list[list[Cell]] = []
+    for name in ctxopt.list_studies(storage=storage):
+        result = ctxopt.load_study(name, storage=storage).result()
+        best = "; ".join(f"{r.target}: {r.recipe}" for r in result.results if r.recommended)
+        rows.append([name, "finished" if result.finished else "unfinished", result.trainings, best])
+    print_table(Table("", ["study", "state", "trainings", "recommended"], rows))
+
+
+@app.command()
+def report(name: o.Name, output: o.Output, storage: o.Storage = None) -> None:
+    """Write a study's answer, figures and settings as one HTML file."""
+    ctxopt.load_study(name, storage=storage).report(output)
+
+
+@app.command()
+def sync(name: o.Name, storage: o.Storage = None, tracking_uri: o.TrackingUri = None) -> None:
+    """Bring MLflow and the dashboard's figures up to date."""
+    ctxopt.load_study(name, storage=storage, tracking_uri=tracking_uri).sync()
+
+
+@app.command()
+def delete(name: o.Name, storage: o.Storage = None, tracking_uri: o.TrackingUri = None) -> None:
+    """Delete a study, its baselines and its MLflow runs."""
+    ctxopt.delete_study(name, storage=storage, tracking_uri=tracking_uri)
+
+
+@app.command()
+def export(
+    name: o.Name,
+    output: o.Output,
+    target: Annotated[str | None, Option(help="Needed if the study has several.")] = None,
+    storage: o.Storage = None,
+    tracking_uri: o.TrackingUri = None,
+) -> None:
+    """Train the recommended contexts again, and save the vectors as .bin, .vec or .txt."""
+    study = ctxopt.load_study(name, storage=storage, tracking_uri=tracking_uri)
+    with progress() as report:
+        score = study.export(output, target, progress=report)
+    result = next(r for r in study.result().results if target in (None, r.target))
+    print(
+        f"{output} holds {result.recipe}. It scores {score:.3f} on {result.target}, "
+        "which is optimistic: those items chose it."
+    )
+
+
+@app.command()
+def transfer(
+    name: o.Name,
+    corpus: o.Corpus = None,
+    benchmark: o.Benchmarks = None,
+    assignments: o.Assignments = None,
+    columns: o.Columns = None,
+    encoding: o.Encoding = None,
+    skip_damaged: o.SkipDamaged = None,
+    scheme: o.Scheme = None,
+    workers: o.Workers = None,
+    json: o.Json = False,
+    storage: o.Storage = None,
+) -> None:
+    """Train a study's winners and baselines on another corpus, scheme or language."""
+    from ctxopt.tracking.tables import transfer_table
+
+    if not corpus or not benchmark:
+        raise CtxoptError("A transfer needs --corpus and --benchmark.")
+    with progress() as report:
+        result = ctxopt.load_study(name, storage=storage).transfer(
+            corpus,
+            o.benchmark_entries(benchmark, columns=columns, encoding=encoding),
+            o.gather(assignments, o.reading_flags(encoding, skip_damaged, None, scheme)),
+            workers=workers,
+            progress=report,
+        )
+    if json:
+        print_json(asdict(result))
+    else:
+        print_table(transfer_table(result))
+        print(*(f"Note: {note}" for note in result.notes), sep="\n")

@@ -1,0 +1,99 @@
+"""`ctxopt train`, `evaluate` and `neighbours`."""
+
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ctxopt
+from ctxopt.cli import options as o
+from ctxopt.cli.output import print_json, print_table, progress
+from ctxopt.errors import CtxoptError
+from ctxopt.tracking.formats import Table, cell_text
+
+VectorFile = Annotated[Path, Argument(help="word2vec's binary format (.bin) or its text format.")]
+
+
+def train(
+    output: o.Output,
+    corpus: o.Corpus = None,
+    contexts: Annotated[str | None, Option(metavar="SPEC", help="Such as amod+conj.")] = None,
+    pairs: Annotated[list[str] | None, Option(metavar="FILE", help="word2vecf's pairs.")] = None,
+    dim: Annotated[int | None, Option(help="Default: 100.")] = None,
+    negative: Annotated[int | None, Option(help="Default: 15.")] = None,
+    epochs: Annotated[int | None, Option(help="Default: 5.")] = None,
+    lr: Annotated[float | None, Option(help="Default: 0.05.")] = None,
+    sample: Annotated[float | None, Option(help="Default: 1e-4; 0 for no subsampling.")] = None,
+    min_count: Annotated[int | None, Option(help="Default: 10.")] = None,
+    threads: Annotated[int | None, Option(help="Default: 1, which is repeatable.")] = None,
+    seed: Annotated[int | None, Option(help="Default: 1.")] = None,
+    model: Annotated[str | None, Option(help="sgns (default) or cbow.")] = None,
+    context_vectors: Annotated[Path | None, Option(help="Save the context vectors too.")] = None,
+    encoding: o.Encoding = None,
+    skip_damaged: o.SkipDamaged = None,
+    unit: o.Unit = None,
+    scheme: o.Scheme = None,
+    assignments: o.Assignments = None,
+) -> None:
+    """Train word vectors once, and save them as .bin, .vec or .txt."""
+    from ctxopt.training.vectors import check_vector_path
+
+    for path in filter(None, [output, context_vectors]):
+        check_vector_path(path)
+    if context_vectors and context_vectors.resolve() == output.resolve():
+        raise CtxoptError(f"The word and context vectors cannot both go to {output}.")
+    training = {"dim": dim, "negative": negative, "epochs": epochs, "lr": lr, "sample": sample}
+    training |= {"min_count": min_count, "threads": threads, "seed": seed}
+    flags = {f"training.{key}": value for key, value in {**training, "model": model}.items()}
+    settings = o.gather(assignments, flags | o.reading_flags(encoding, skip_damaged, unit, scheme))
+    with progress() as report:
+        if pairs and not corpus and not contexts:
+            trained = ctxopt.train_pairs(pairs, settings, progress=report)
+        elif corpus and contexts and not pairs:
+            trained = ctxopt.train(corpus, contexts, settings, progress=report)
+        else:
+            raise CtxoptError("Give either --corpus and --contexts, or --pairs.")
+    trained.vectors.save(output)
+    if context_vectors:
+        trained.context_vectors().save(context_vectors)
+    print(
+        f"{output} holds {len(trained.vectors):,} vectors, from {trained.updates:,} pairs in "
+        f"{trained.seconds:.2f} s ({trained.updates / trained.seconds:,.0f} pairs/s, "
+        f"kernel {trained.kernel})."
+    )
+    print("Loss by epoch:", *(cell_text(loss) or "-" for loss in trained.losses))
+
+
+def evaluate(
+    vectors: VectorFile,
+    benchmark: o.Benchmarks = None,
+    json: o.Json = False,
+    columns: o.Columns = None,
+    encoding: o.Encoding = None,
+    method: Annotated[
+        str | None, Option(help="For analogies: 3cosadd (default) or 3cosmul.")
+    ] = None,
+) -> None:
+    """Score vectors on similarity ratings, analogies or synonym questions."""
+    if not benchmark:
+        raise CtxoptError("Name a benchmark with --benchmark.")
+    entries = o.benchmark_entries(benchmark, columns=columns, encoding=encoding, method=method)
+    scores = ctxopt.evaluate(vectors, entries)
+    if json:
+        print_json(list(map(asdict, scores)))
+    else:
+        print_table(Table("", list(asdict(scores[0])), list(map(astuple, scores))))
+
+
+def neighbours(
+    vectors: VectorFile,
+    words: Annotated[list[str], Argument(help="The words to look up.")],
+    count: Annotated[int, Option("--count", "-n", min=1, help="How many to list.")] = 10,
+) -> None:
+    """List the nearest neighbours of words, by cosine."""
+    loaded = ctxopt.Vectors.load(vectors)
+    for word in words:
+        print_table(
+            Table("", [f"near {word}", "cosine"], ctxopt.nearest_neighbours(loaded, word, count))
+        )

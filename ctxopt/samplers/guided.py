@@ -1,0 +1,1 @@
+from ctxopt.samplers.beam import BeamSearchSampler as GuidedSampler

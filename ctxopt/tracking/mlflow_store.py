@@ -1,0 +1,62 @@
+"""Reaches MLflow: the workspace's own database, or a server."""
+
+import logging
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctxopt.study.storage import SQLITE, create_database, local_file
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+DEFAULT_TRACKING = f"{SQLITE}mlruns/mlflow.db"
+ENVIRONMENT = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    # With MLflow's own limits, one call to a server that is down blocks for four minutes.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
+
+
+def choose_tracking_uri(given: str | None, stored: str | None) -> str:
+    return given or stored or os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_TRACKING
+
+
+def database_file(uri: str) -> Path | None:
+    return local_file(uri) if uri.startswith(SQLITE) else None
+
+
+def artifact_folder(database: Path, uid: str) -> Path:
+    return database.absolute().parent / "artifacts" / uid
+
+
+def open_client(uri: str) -> "MlflowClient":
+    for name, value in ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
+    from mlflow import MlflowClient  # only now: it reads the environment, and takes seconds
+
+    # Their retry messages would repeat our one warning, and can hold the URI's password.
+    for noisy in ("mlflow", "alembic", "urllib3"):
+        logging.getLogger(noisy).setLevel(logging.ERROR)
+    if database := database_file(uri):
+        create_database(database, lambda draft: MlflowClient(draft).search_experiments())
+        uri = f"{SQLITE}{database.absolute()}"
+    return MlflowClient(uri)
+
+
+def relocate_artifacts(database: Path, experiment_id: str, old: str, new: str) -> None:
+    """MLflow stores absolute paths, and has no call that changes them after a move."""
+    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
+        connection.execute(
+            "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?) WHERE experiment_id = ?",
+            (old, new, experiment_id),
+        )
+        connection.execute(
+            "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?",
+            (new, experiment_id),
+        )

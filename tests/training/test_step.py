@@ -1,0 +1,151 @@
+"""One step of each kernel against the same step in NumPy."""
+
+import platform
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from scipy.stats import chisquare
+
+from ctxopt.training import _sgns
+from helpers import ROOT
+
+VOCABULARY = 40
+SHAPES = [  # dim, negatives, rows, lr, cbow
+    (1, 1, 1, 0.05, False),
+    (7, 2, 3, 0.05, False),
+    (17, 5, 13, 0.05, True),
+    (100, 15, 24, 0.01, False),
+    (100, 15, 24, 0.25, False),
+    (300, 15, 23, 0.025, False),
+    (56, 101, 10, 0.01, True),
+    (4096, 4, 8, 0.02, False),
+]
+
+
+@dataclass
+class Problem:
+    dim: int
+    negatives: int
+    rows: int
+    lr: float
+    cbow: bool
+
+    def __post_init__(self):
+        random = np.random.default_rng(self.dim)
+        self.matrices = [_sgns.zero_matrix(VOCABULARY, self.dim) for _ in range(2)]
+        for matrix in self.matrices:
+            matrix[:, : self.dim] = random.normal(0, 1.5 * self.dim**-0.25, (VOCABULARY, self.dim))
+        self.sides = []
+        for longest in (3, 1) if self.cbow else (1, 3):
+            starts = np.cumsum([0, *random.integers(1, longest + 1, self.rows)], dtype=np.int32)
+            self.sides.append((random.integers(VOCABULARY, size=starts[-1], dtype=np.int32), starts))
+        self.noise = _sgns.AliasTable(np.ones(VOCABULARY))
+        self.drawn = self.noise.draw(self.negatives, 5)
+
+    def expected(self):
+        w, c = (matrix.astype(np.float64) for matrix in self.matrices)
+        inputs, outputs = (np.split(ids, starts[1:-1]) for ids, starts in self.sides)
+        x = np.array([w[ids].mean(axis=0) for ids in inputs])
+        counts = np.array([(ids[:, None] != self.drawn).sum(axis=0) for ids in outputs])
+        scores = [c[ids] @ row for ids, row in zip(outputs, x, strict=True)]
+        noise_scores = x @ c[self.drawn].T
+        loss = np.logaddexp(0, -np.concatenate(scores)).sum()
+        loss += (counts * np.logaddexp(0, noise_scores)).sum()
+
+        positive = [self.lr * expit(-row) for row in scores]
+        negative = -self.lr * counts * expit(noise_scores)
+        input_load, output_load = np.zeros((2, VOCABULARY))
+        np.add.at(output_load, self.drawn, -negative.sum(axis=0))
+        for row in range(self.rows):
+            np.add.at(output_load, outputs[row], positive[row])
+            np.add.at(input_load, inputs[row], positive[row].sum() - negative[row].sum())
+        scale = min(1, (input_load.max() * output_load.max()) ** -0.5)
+
+        gradient = scale * negative @ c[self.drawn]
+        np.add.at(c, self.drawn, scale * negative.T @ x)
+        for row in range(self.rows):
+            for output, g in zip(outputs[row], scale * positive[row], strict=True):
+                gradient[row] += g * c[output]
+                c[output] += g * x[row]
+            np.add.at(w, inputs[row], gradient[row])
+        return np.array([w, c]), loss
+
+
+@pytest.mark.parametrize("kernel", _sgns.KERNELS)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_step_equals_numpy(kernel, shape):
+    problem = Problem(*shape)
+    matrices, loss = problem.expected()
+    assert np.abs(matrices - problem.matrices).max() > 1e-3
+    descent = _sgns.Descent(*problem.matrices, problem.dim, problem.noise, problem.negatives, kernel)
+    reported = descent.learn(*problem.sides, problem.lr, problem.lr, 5)
+    np.testing.assert_allclose(problem.matrices, matrices, atol=5e-6)
+    assert reported == (pytest.approx(loss, rel=1e-4), len(problem.sides[1][0]))
+
+
+def check_with_driver(kernel, compiler, emulator):
+    if not all(map(shutil.which, [compiler[0], *emulator])):
+        pytest.skip(f"needs {compiler[0]} and {emulator}")
+    driver = Path(__file__).with_name("step_driver.c")
+    flags = ["-O2", "-static", f"-I{ROOT / 'ext'}", "-o", "driver", "-lm"]
+    subprocess.run([*compiler, driver, *flags], check=True)
+    for problem in (Problem(*shape) for shape in SHAPES):
+        stride = problem.matrices[0].shape[1]
+        sizes = np.int32([problem.dim, stride, problem.rows, problem.negatives, VOCABULARY])
+        parts = [sizes, np.float32(problem.lr), problem.drawn]
+        for (ids, starts), matrix in zip(problem.sides, problem.matrices, strict=True):
+            parts += [starts, ids, matrix]
+        given = b"".join(part.tobytes() for part in parts)
+        output = subprocess.check_output([*emulator, "./driver", kernel], input=given)
+        found = np.frombuffer(output, np.float32).reshape(2, VOCABULARY, stride)
+        np.testing.assert_allclose(found, problem.expected()[0], atol=5e-6)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="Arm runs NEON natively")
+def test_neon_under_emulation():
+    check_with_driver("neon", ["aarch64-linux-gnu-gcc", *ROOT.glob("ext/*.c")], ["qemu-aarch64"])
+
+
+@pytest.mark.skipif(platform.system() != "Linux", reason="links statically")
+def test_the_tiling_of_avx512_on_any_processor():
+    """The compiler splits its 16 lanes into narrower vectors, so this checks all but the opcodes."""
+    source = (ROOT / "ext/kernel_avx512.c").read_text()
+    defines = [line for line in source.split("\n") if "LANES" in line or "TILE_VECTORS" in line]
+    Path("wide.c").write_text(
+        "\n".join(["#define STEP_NAME step_portable", "#define TARGET", *defines])
+        + '\n#include "vector.h"\n#undef IN_REGISTER\n#define IN_REGISTER(v)\n#include "kernel.h"\n'
+        + 'int usable_kernels(kernel k[MOST_KERNELS]) { *k = (kernel){"wide", STEP_NAME}; return 1; }'
+    )
+    check_with_driver("wide", ["cc", "-Wno-psabi", "wide.c"], [])
+
+
+def test_negatives_follow_their_weights():
+    weights = np.random.default_rng(0).pareto(1, 200) + 0.5
+    weights[::7] = 0
+    seen = np.bincount(_sgns.AliasTable(weights).draw(10**6, 1), minlength=200)
+    assert not seen[::7].any()
+    expected = 10**6 * weights / weights.sum()
+    assert chisquare(seen[weights > 0], expected[weights > 0]).pvalue > 0.01
+
+
+def test_interleaving_keeps_every_row():
+    words, starts = np.arange(6, dtype=np.int32), np.int32([0, 1, 3, 4, 5, 8, 9])
+    dealt = _sgns.interleaved(words, starts, np.arange(9, dtype=np.int32))
+    assert dealt[0].tolist() == [0, 2, 4, 1, 3, 5]
+    assert [row.tolist() for row in np.split(dealt[2], dealt[1][1:-1])] == [
+        [0], [3], [5, 6, 7], [1, 2], [4], [8],
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("bad", [VOCABULARY, -1])
+def test_an_id_outside_the_matrix_is_an_error_and_no_crash(bad):
+    problem = Problem(*SHAPES[1])
+    problem.sides[1][0][-1] = bad
+    descent = _sgns.Descent(*problem.matrices, problem.dim, problem.noise, 2, "portable")
+    with pytest.raises(ValueError, match="outside its vocabulary"):
+        descent.learn(*problem.sides, 0.1, 0.1, 0)

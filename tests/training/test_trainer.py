@@ -1,0 +1,88 @@
+import signal
+import threading
+
+import numpy as np
+import pytest
+
+import ctxopt
+from ctxopt.training import _sgns, trainer
+from helpers import QUICK, write
+
+
+def verb_score(model, planted):
+    return next(s.score for s in ctxopt.evaluate(model.vectors, planted[1]) if s.subset == "V")
+
+
+def test_one_thread_and_one_seed_give_the_same_bytes(planted):
+    def matrix(seed):
+        settings = QUICK | {"training.seed": seed, "training.sample": 1e-3}
+        return ctxopt.train(planted[0], "window:size=3", settings).vectors.matrix.tobytes()
+
+    assert matrix(1) == matrix(1) != matrix(2)
+
+
+@pytest.mark.parametrize("kernel", _sgns.KERNELS)
+@pytest.mark.parametrize("threads", [1, 3])
+def test_training_learns_what_was_planted(planted, kernel, threads, monkeypatch):
+    monkeypatch.setenv("CTXOPT_KERNEL", kernel)
+    monkeypatch.setattr("ctxopt.contexts.table.PART_PAIRS", 2000)
+    settings = QUICK | {"training.threads": threads, "training.epochs": 10}
+    model = ctxopt.train(planted[0], "obj+prep", settings)
+    assert verb_score(model, planted) > 0.8
+    assert model.losses[-1] < model.losses[0]
+    assert (model.kernel, model.updates) == (kernel, 10 * model._stream.pair_count())
+
+
+def test_cbow_learns_too(planted):
+    model = ctxopt.train(planted[0], "bow:2", QUICK | {"training": {"model": "cbow", "epochs": 15}})
+    assert verb_score(model, planted) > 0.25
+    with pytest.raises(ctxopt.CtxoptError, match="cbow needs contexts that are words"):
+        ctxopt.train(planted[0], "posit:2", {"training.model": "cbow"})
+
+
+@pytest.mark.parametrize("words", [1, 2, 20, 2000])
+@pytest.mark.parametrize("model", ["sgns", "cbow"])
+@pytest.mark.parametrize("spec", ["bow:1", "bow:10"])
+def test_a_high_rate_and_a_tiny_vocabulary_are_stable(words, model, spec):
+    tokens = np.random.default_rng(0).zipf(1.3, (500, 40)) % words
+    path = write("a.txt", "\n".join(" ".join(map(str, line)) for line in tokens))
+    settings = {"lr": 0.25, "sample": 0, "min_count": 1, "model": model, "epochs": 3}
+    assert np.abs(ctxopt.train(path, spec, {"training": settings}).vectors.matrix).max() < 50
+
+
+def test_divergence_is_an_error_that_names_the_rate(planted):
+    with pytest.raises(ctxopt.CtxoptError, match=r"diverged at lr=1e\+39"):
+        ctxopt.train(planted[0], "obj", QUICK | {"training.lr": 1e39})
+
+
+def test_the_rate_falls_linearly_over_all_epochs(planted, monkeypatch):
+    rates = []
+
+    class Recording(_sgns.Descent):
+        def learn(self, inputs, outputs, first, last, seed):
+            rates.append((first, last))
+            return super().learn(inputs, outputs, first, last, seed)
+
+    monkeypatch.setattr(trainer._sgns, "Descent", Recording)
+    ctxopt.train(planted[0], "obj", {"training": {"epochs": 2, "lr": 0.1}})
+    np.testing.assert_allclose(rates, [(0.1, 0.050005), (0.050005, 1e-5)])
+
+
+def test_words_that_no_pair_reached_have_no_vector(planted):
+    vectors = ctxopt.train(planted[0], "obj", QUICK).vectors
+    assert "verb1" in vectors
+    assert "with" not in vectors
+
+
+def test_ctrl_c_ends_the_threads(planted):
+    reports, main = [], threading.get_ident()
+
+    def interrupt(message, share):
+        reports.append(share)
+        if len(reports) == 1:
+            signal.pthread_kill(main, signal.SIGINT)
+
+    settings = {"training": {"epochs": 10**6, "threads": 2}}
+    with pytest.raises(KeyboardInterrupt):
+        ctxopt.train(planted[0], "bow:5", settings, progress=interrupt)
+    assert max(reports) < 0.01
