@@ -13,7 +13,7 @@ from ctxopt.study.worker import Job, work
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "ctxopt"]
-QUICK = {"training.dim": 16, "training.epochs": 3, "training.negative": 5, "training.sample": 0}
+QUICK = {"training.dim": 16, "training.epochs": 20, "training.negative": 5, "training.sample": 0}
 
 
 def conllu(*sentences):
@@ -60,7 +60,9 @@ def scores_by_recipe(study):
 
 
 def command(*arguments, **options):
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
+    )
 
 
 def free_port():

@@ -41,7 +41,9 @@ class Collapser:
 
         fixed = labelled({"fixed", "mwe"})
         if self._scheme.prepositions:
-            objects_of_any = labelled(self._scheme.objects) & labelled(self._scheme.prepositions)[heads]
+            objects_of_any = (
+                labelled(self._scheme.objects) & labelled(self._scheme.prepositions)[heads]
+            )
             # spaCy's "because of X" hangs both "of" (pcomp) and X (pobj) on "because".
             has_noun = np.zeros(len(heads), bool)
             has_noun[heads[labelled({"pobj"})]] = True

@@ -1,1 +1,0 @@
-from ctxopt.samplers.beam import BeamSearchSampler as GuidedSampler

@@ -118,7 +118,7 @@ def _text_entries(path: Path) -> Iterator[_Entry]:
     if first is None:
         return
     header = _header(first[1])
-    dim = header[1] if header else len(first[1].split()) - 1
+    dim = header[1] if header else len(split_cells(first[1])) - 1
     count = 0
     for number, line in lines if header else chain([first], lines):
         cells = split_cells(line)

@@ -143,7 +143,8 @@ FORMS = st.text(st.characters(exclude_characters="\t\n\r\0", codec="utf-8"), min
 @given(st.lists(st.lists(FORMS, min_size=1, max_size=6), min_size=1, max_size=4))
 def test_any_forms_come_back_normalised_and_ranked(sentences):
     text = "".join(
-        "".join(f"{i + 1}\t{form}\t_\t_\t_\t_\t{i}\tdep\t_\t_\n" for i, form in enumerate(forms)) + "\n"
+        "".join(f"{i + 1}\t{form}\t_\t_\t_\t_\t{i}\tdep\t_\t_\n" for i, form in enumerate(forms))
+        + "\n"
         for forms in sentences
     )
     corpus = encode(write("a.conllu", text))

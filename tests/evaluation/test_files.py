@@ -21,7 +21,10 @@ def read(content, name="b.txt", **options):
 
 
 def with_columns(header, row):
-    lines = [row.format(n=n, a=a, b=b, s=s) for n, ((a, b), s) in enumerate(zip(PAIRS, SCORES, strict=True))]
+    lines = [
+        row.format(n=n, a=a, b=b, s=s)
+        for n, ((a, b), s) in enumerate(zip(PAIRS, SCORES, strict=True))
+    ]
     return "\n".join([header, *lines])
 
 
@@ -55,7 +58,12 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(saved):
 
 def test_a_spreadsheet():
     book = openpyxl.Workbook()
-    for row in [["Ratings"], [], ["a", "b", "rating"], *([*p, s] for p, s in zip(PAIRS, SCORES, strict=True))]:
+    for row in [
+        ["Ratings"],
+        [],
+        ["a", "b", "rating"],
+        *([*p, s] for p, s in zip(PAIRS, SCORES, strict=True)),
+    ]:
         book.active.append(row)
     book.save(saved := io.BytesIO())
     benchmark = read(saved.getvalue(), "b.xlsx")
@@ -104,7 +112,7 @@ def test_classes(saved, classes):
     assert (benchmark.items, benchmark.classes) == ([("a", "b"), ("c", "d")], classes)
 
 
-CELLS = st.text('abcé ,;"|\'', min_size=1, max_size=6).map(lambda text: f"x{text}x")
+CELLS = st.text("abcé ,;\"|'", min_size=1, max_size=6).map(lambda text: f"x{text}x")
 
 
 @given(
@@ -122,8 +130,13 @@ def test_any_table_that_the_csv_module_writes_reads_back(rows, delimiter, header
 
 def test_both_layouts_of_synonym_questions_give_the_same():
     write("t.ans", "1\t(a,a,4)\tc\n\n2\t(a,a,4)\ta\n")
-    questions = "1.\tbig A\na.\tx\nb.\ty\nc.\tlarge\nd.\tz\n\n2.\tgo\na.\tleave\nb.\tx\nc.\ty\nd.\tz\n"
+    questions = (
+        "1.\tbig A\na.\tx\nb.\ty\nc.\tlarge\nd.\tz\n\n2.\tgo\na.\tleave\nb.\tx\nc.\ty\nd.\tz\n"
+    )
     for benchmark in (read(questions, "t.qst"), read("big large x y z A\ngo leave x y z\n")):
         assert benchmark.items == [("big", "large", "x", "y", "z"), ("go", "leave", "x", "y", "z")]
         assert benchmark.classes == ["A", ""]
-        assert benchmark.classified({"go": "VERB", "x": "NOUN", "leave": "VERB"}.get).classes == ["A", "V"]
+        assert benchmark.classified({"go": "VERB", "x": "NOUN", "leave": "VERB"}.get).classes == [
+            "A",
+            "V",
+        ]

@@ -47,7 +47,9 @@ def analogies():
     words = [f"{kind}{n}" for kind in "ab" for n in range(40)] + [f"x{n}" for n in range(2400)]
     words += [f"B{n}" for n in range(20)]
     variants = shifted[:20] + 0.3 * random.normal(size=(20, 12))
-    theirs = saved_for_both(words, np.vstack([base, shifted, random.normal(size=(2400, 12)), variants]))
+    theirs = saved_for_both(
+        words, np.vstack([base, shifted, random.normal(size=(2400, 12)), variants])
+    )
     lines = [f"A{i} b{i} a{j} b{j}" for i in range(41) for j in range(0, 40, 4) if i != j]
     write("q.txt", "\n".join([": capitals", *lines[:200], ": gram1-plural", *lines[200:]]))
     return theirs, lines
@@ -56,7 +58,9 @@ def analogies():
 def test_analogies_equal_gensims_by_section(analogies):
     ours = scores("v.bin", "q.txt")
     _, sections = analogies[0].evaluate_word_analogies("q.txt")
-    for section, names in zip(sections, ["capitals semantic", "gram1-plural syntactic", "all"], strict=True):
+    for section, names in zip(
+        sections, ["capitals semantic", "gram1-plural syntactic", "all"], strict=True
+    ):
         asked = len(section["correct"]) + len(section["incorrect"])
         for name in names.split():
             assert (ours[name].score, ours[name].scored) == (len(section["correct"]) / asked, asked)
@@ -81,13 +85,18 @@ def test_in_tagged_vectors_a_word_without_class_is_found_under_its_commonest_tag
 def test_an_analogys_answer_may_have_any_tag_and_its_question_words_none():
     words = ["a_NOUN", "b_NOUN", "c_NOUN", "d_NOUN", "x_NOUN", "b_VERB", "d_VERB"]
     matrix = [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 0, 0], [0, 1, 1], [-1, 1, 1], [-1, 1, 0.8]]
-    assert scores(Vectors(words, np.float32(matrix)), write("q", ": s\na b c d\n"))["all"].score == 1
+    assert (
+        scores(Vectors(words, np.float32(matrix)), write("q", ": s\na b c d\n"))["all"].score == 1
+    )
 
 
 def test_synonym_questions_by_class():
     vectors = Vectors(list("qrstu"), np.float32([[1, 0], [1, 0.1], [0, 1], [-1, 0], [0, -1]]))
     found = scores(vectors, write("q", "q r s t u A\nq s r t u V\nr q s t u V\nq r s t zz V\n"))
-    assert [(s.score, s.scored, s.total) for s in (found["A"], found["V"])] == [(1, 1, 1), (0.5, 2, 3)]
+    assert [(s.score, s.scored, s.total) for s in (found["A"], found["V"])] == [
+        (1, 1, 1),
+        (0.5, 2, 3),
+    ]
 
 
 def test_a_benchmark_with_no_usable_pair_is_named_with_its_count():

@@ -43,7 +43,9 @@ class Problem:
         self.sides = []
         for longest in (3, 1) if self.cbow else (1, 3):
             starts = np.cumsum([0, *random.integers(1, longest + 1, self.rows)], dtype=np.int32)
-            self.sides.append((random.integers(VOCABULARY, size=starts[-1], dtype=np.int32), starts))
+            self.sides.append(
+                (random.integers(VOCABULARY, size=starts[-1], dtype=np.int32), starts)
+            )
         self.noise = _sgns.AliasTable(np.ones(VOCABULARY))
         self.drawn = self.noise.draw(self.negatives, 5)
 
@@ -82,7 +84,9 @@ def test_a_step_equals_numpy(kernel, shape):
     problem = Problem(*shape)
     matrices, loss = problem.expected()
     assert np.abs(matrices - problem.matrices).max() > 1e-3
-    descent = _sgns.Descent(*problem.matrices, problem.dim, problem.noise, problem.negatives, kernel)
+    descent = _sgns.Descent(
+        *problem.matrices, problem.dim, problem.noise, problem.negatives, kernel
+    )
     reported = descent.learn(*problem.sides, problem.lr, problem.lr, 5)
     np.testing.assert_allclose(problem.matrices, matrices, atol=5e-6)
     assert reported == (pytest.approx(loss, rel=1e-4), len(problem.sides[1][0]))

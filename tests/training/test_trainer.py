@@ -26,15 +26,17 @@ def test_one_thread_and_one_seed_give_the_same_bytes(planted):
 def test_training_learns_what_was_planted(planted, kernel, threads, monkeypatch):
     monkeypatch.setenv("CTXOPT_KERNEL", kernel)
     monkeypatch.setattr("ctxopt.contexts.table.PART_PAIRS", 2000)
-    settings = QUICK | {"training.threads": threads, "training.epochs": 10}
+    settings = QUICK | {"training.threads": threads, "training.epochs": 20}
     model = ctxopt.train(planted[0], "obj+prep", settings)
     assert verb_score(model, planted) > 0.8
     assert model.losses[-1] < model.losses[0]
-    assert (model.kernel, model.updates) == (kernel, 10 * model._stream.pair_count())
+    assert (model.kernel, model.updates) == (kernel, 20 * model._stream.pair_count())
 
 
 def test_cbow_learns_too(planted):
-    model = ctxopt.train(planted[0], "bow:2", QUICK | {"training": {"model": "cbow", "epochs": 15}})
+    model = ctxopt.train(
+        planted[0], "bow:2", QUICK | {"training": {"model": "cbow", "epochs": 100}}
+    )
     assert verb_score(model, planted) > 0.25
     with pytest.raises(ctxopt.CtxoptError, match="cbow needs contexts that are words"):
         ctxopt.train(planted[0], "posit:2", {"training.model": "cbow"})

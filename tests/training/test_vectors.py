@@ -21,9 +21,14 @@ NUMBERS = st.floats(width=32, allow_nan=False, allow_infinity=False)
 @pytest.mark.parametrize("name", ["v.bin", "v.vec", "v.txt.gz", "v.bin.bz2"])
 @given(words=st.lists(WORDS, min_size=1, max_size=5, unique=True), data=st.data())
 def test_what_we_write_we_and_gensim_read_back_exactly(name, words, data):
-    matrix = data.draw(arrays(np.float32, (len(words), data.draw(st.integers(1, 4))), elements=NUMBERS))
+    matrix = data.draw(
+        arrays(np.float32, (len(words), data.draw(st.integers(1, 4))), elements=NUMBERS)
+    )
     Vectors(words, matrix).save(name)
-    ours, theirs = Vectors.load(name), KeyedVectors.load_word2vec_format(name, binary=".bin" in name)
+    ours, theirs = (
+        Vectors.load(name),
+        KeyedVectors.load_word2vec_format(name, binary=".bin" in name),
+    )
     assert ours.words == theirs.index_to_key == words
     assert np.array_equal(ours.matrix, matrix)
     assert np.array_equal(theirs.vectors, matrix)

@@ -1,0 +1,124 @@
+"""Runs ctxopt and its peers on the same work, and prints speed ratios and quality.
+
+Every time is that of a whole command, from an encoded corpus or a prepared file to saved
+vectors. Seed 1 runs on one thread, and seeds 2 and 3 on two.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import typer
+from timing import CTXOPT, timed
+
+import ctxopt
+from ctxopt.api.training import Options
+from ctxopt.corpus.store import silent
+
+DIM, NEGATIVE, LR, SAMPLE, MIN_COUNT = 300, 15, 0.025, 1e-4, 10
+RUNS = [(1, 1), (2, 2), (3, 2)]  # seed and threads
+Command = Callable[[int, int], list[object]]
+
+GENSIM = """
+from gensim.models import Word2Vec
+Word2Vec(corpus_file={text!r}, sg=1, vector_size={DIM}, window={size}, negative={NEGATIVE},
+         alpha={LR}, min_alpha={LR} * 1e-4, sample={SAMPLE}, min_count={MIN_COUNT}, epochs={epochs},
+         seed={seed}, workers={threads}).wv.save_word2vec_format({out!r}, binary=True)
+"""
+FASTTEXT = """
+import fasttext, ctxopt
+model = fasttext.train_unsupervised({text!r}, "skipgram", dim={DIM}, ws={size}, neg={NEGATIVE},
+    lr={LR}, t={SAMPLE}, minCount={MIN_COUNT}, epoch={epochs}, thread={threads}, maxn=0, verbose=0)
+ctxopt.Vectors(model.words, model.get_input_matrix()).save({out!r})
+"""
+
+
+class Bench:
+    def __init__(self, corpus: str, benchmarks: list[str], folder: Path) -> None:
+        self.corpus, self.benchmarks, self.folder = corpus, benchmarks, folder
+        self.out, self.text = str(folder / "vectors.bin"), str(folder / "text.txt")
+        self.source = Options.of({"training.min_count": MIN_COUNT}).open(corpus, silent)
+        encoded = self.source.corpus
+        words = np.array(encoded.words.names, object)[encoded.words.ids]
+        sentences = np.split(words, encoded.sentences[1:-1])
+        Path(self.text).write_text("".join(" ".join(s) + "\n" for s in sentences), "utf-8")
+        print(f"{encoded.tokens:,} tokens. Scores: {', '.join(Path(b).name for b in benchmarks)}")
+
+    def ours(self, spec: str, epochs: int) -> Command:
+        fixed = f"--dim={DIM} --negative={NEGATIVE} --lr={LR} --sample={SAMPLE} --epochs={epochs}"
+        return lambda seed, threads: [
+            *(*CTXOPT, "train", "--corpus", self.corpus, "--contexts", spec, "-o", self.out),
+            *f"{fixed} --min-count={MIN_COUNT} --seed={seed} --threads={threads}".split(),
+        ]
+
+    def script(self, template: str, size: int, epochs: int) -> Command:
+        fixed = globals() | {"text": self.text, "out": self.out, "size": size, "epochs": epochs}
+        return lambda seed, threads: [
+            *(sys.executable, "-P", "-c", template.format(**fixed, seed=seed, threads=threads))
+        ]
+
+    def word2vecf(self, binary: Path, spec: str, epochs: int) -> Command:
+        """It has no seed, so its runs differ only by their threads' timing."""
+        pairs = list(self.source.stream(self.source.settings.spec(spec)).named_pairs())
+        files = {flag: self.folder / flag for flag in ("train", "wvocab", "cvocab")}
+        files["train"].write_text("".join(f"{w} {c}\n" for w, c in pairs), "utf-8")
+        for flag, items in zip(("wvocab", "cvocab"), zip(*pairs, strict=True), strict=True):
+            counts = [("</s>", 0), *Counter(items).most_common()]  # it passes over the first line
+            files[flag].write_text("".join(f"{item} {n}\n" for item, n in counts), "utf-8")
+        flags = {"size": DIM, "negative": NEGATIVE, "alpha": LR, "sample": SAMPLE, "iters": epochs}
+        flags |= {**files, "output": self.out, "binary": 1, "debug": 0}
+        return lambda seed, threads: [
+            binary,
+            *(part for f, v in {**flags, "threads": threads}.items() for part in (f"-{f}", v)),
+        ]
+
+    def race(self, title: str, commands: dict[str, Command]) -> None:
+        """The first command is ours. Rivals take turns, so that a busy spell hits all of them."""
+        rows: dict[str, list[list[float]]] = {name: [] for name in commands}
+        for seed, threads in RUNS:
+            for name, command in commands.items():
+                seconds = timed(*command(seed, threads)).seconds
+                scores = ctxopt.evaluate(self.out, self.benchmarks)
+                rows[name].append([seconds, *(s.score for s in scores if s.subset == "all")])
+        print(f"\n{title}\n{'':10} 1 thread, ratio   2 threads, ratio   mean scores (deviation)")
+        ours = np.array(rows["ctxopt"])
+        for name, runs in ((name, np.array(runs)) for name, runs in rows.items()):
+            one, two = runs[0, 0], runs[1:, 0].mean()
+            quality = "  ".join(f"{s.mean():.3f} ({s.std(ddof=1):.3f})" for s in runs[:, 1:].T)
+            ratios = one / ours[0, 0], two / ours[1:, 0].mean()
+            print(
+                f"{name:10} {one:7.1f} s {ratios[0]:5.1f}   {two:8.1f} s {ratios[1]:5.1f}   {quality}"
+            )
+
+
+def main(
+    corpus: str,
+    benchmarks: list[str],
+    word2vecf: Path | None = None,
+    window_epochs: int = 3,
+    bag_epochs: int = 10,
+) -> None:
+    with TemporaryDirectory() as folder:
+        bench = Bench(corpus, benchmarks, Path(folder))
+        for size in (2, 5):
+            commands = {
+                "ctxopt": bench.ours(f"window:size={size}", window_epochs),
+                "gensim": bench.script(GENSIM, size, window_epochs),
+            }
+            if size == 2 and find_spec("fasttext"):
+                commands["fastText"] = bench.script(FASTTEXT, size, window_epochs)
+            bench.race(f"window:size={size}, {window_epochs} epochs", commands)
+        if word2vecf:
+            commands = {
+                "ctxopt": bench.ours("amod+conj", bag_epochs),
+                "word2vecf": bench.word2vecf(word2vecf, "amod+conj", bag_epochs),
+            }
+            bench.race(f"amod+conj, {bag_epochs} epochs", commands)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,111 @@
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ctxopt
+import ctxopt.samplers
+from ctxopt.cli.options import gather, parse_duration
+from ctxopt.data.planted import write_planted
+from helpers import ROOT, command, conllu, write
+
+
+def output(*arguments):
+    done = command(*arguments)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_help_imports_nothing_heavy():
+    arguments = [sys.executable, "-P", "-X", "importtime", "-m", "ctxopt", "--help"]
+    done = subprocess.run(arguments, capture_output=True, text=True)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "study" in done.stdout
+    assert "typer" in imported
+    assert imported.isdisjoint({"mlflow", "scipy", "optuna", "numpy"})
+
+
+def test_the_public_api_is_the_one_that_the_manual_lists():
+    manual = (ROOT / "docs/python.md").read_text()
+    for module in (ctxopt, ctxopt.samplers):
+        for name in module.__all__:
+            assert getattr(module, name).__name__ == name
+            assert f"`{name}" in manual
+
+
+def test_the_readmes_offline_commands():
+    """They follow `make demo`, whose data is written here at a smaller size."""
+    shutil.copytree(ROOT / "studies", "studies", ignore=shutil.ignore_patterns("*.db*"))
+    write_planted(Path("demo"), sentences=8000)
+    created = output("study", "create", "studies/demo-bags.toml", "--target=V", "--workers=2")
+    assert "For V, use obj+prep." in created
+    lines = re.findall(r"^ctxopt (.*)", (ROOT / "README.md").read_text(), re.MULTILINE)
+    offline = [shlex.split(line, comments=True) for line in lines if "demo" in line]
+    assert len(offline) >= 4
+    printed = "".join(output(*words) for words in offline if words[0] != "ui")
+    assert "near verb0" in printed
+    shown = json.loads(output("study", "show", "demo-bags", "--json"))
+    assert shown["finished"]
+    assert shown["results"][0].keys() >= {
+        *("target", "recommended", "fold_winners", "held_out", "baselines", "gain", "interval")
+    }
+    assert re.search(rf"demo-bags +finished +{shown['trainings']}", output("study", "list"))
+
+
+def test_pairs_can_be_printed_trained_on_and_evaluated(planted):
+    write("pairs.txt", output("corpus", "pairs", planted[0], "--contexts", "obj+prep"))
+    flags = "--dim=16", "--epochs=20", "--sample=0", "--context-vectors=c.vec"
+    assert "400,000 pairs" in output("train", "--pairs", "pairs.txt", "-o", "w.bin", *flags)
+    assert "obj-cue-v1_obj" in ctxopt.Vectors.load("c.vec")
+    scores = json.loads(output("evaluate", "w.bin", "--benchmark", planted[1], "--json"))
+    assert scores[2] == {
+        "benchmark": "generated-ratings",
+        "subset": "V",
+        "score": pytest.approx(0.9, abs=0.1),
+        "scored": 240,
+        "total": 240,
+    }
+
+
+def test_stats_names_the_scheme_what_it_leaves_out_and_the_empty_bags():
+    printed = output("corpus", "stats", write("a.conllu", conllu("a/3/det b/3/amod c/0/root")))
+    assert "Scheme: ud. In no bag: 50.0% of arcs (det 1)." in printed
+    assert "Empty bags: subj, obj," in printed
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("study show verbs", "Unknown study 'verbs' in sqlite:///studies/optuna.db"),
+        ("study create missing.toml", "missing.toml cannot be read"),
+        ("study create --name x", "at corpus: A value is needed"),
+        ("train -o v.bin --corpus x", "either --corpus and --contexts, or --pairs"),
+        ("train -o v.csv --corpus x --contexts amod", "'.csv'"),
+        ("train -o no/v.bin --corpus x --contexts amod", "no is not a writable folder"),
+        ("corpus stats x --scheme penn", "'ud', 'stanford', 'spacy' or 'google', not 'penn'"),
+        ("corpus stats x --encoding klingon", "Unknown encoding 'klingon'"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_nothing_behind(line, message, workspace):
+    failed = command(*line.split())
+    assert (failed.returncode, failed.stdout, failed.stderr.count("\n")) == (1, "", 1)
+    assert message in failed.stderr
+    assert list(workspace.iterdir()) == []
+
+
+def test_values_of_flags():
+    given = ["a=1e-4", "b=lemma", "c=1,2", "d=left,right", "e=[]", "f=window:size=2,cross=yes"]
+    assert gather(given, {"b": "form", "c": None}) == {
+        "a": 1e-4,
+        "b": "form",
+        "c": [1, 2],
+        "d": ["left", "right"],
+        "e": [],
+        "f": "window:size=2,cross=yes",
+    }
+    assert [parse_duration(text) for text in ("90", "1.5m", "2h")] == [90, 90, 7200]

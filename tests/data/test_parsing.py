@@ -1,0 +1,44 @@
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+import ctxopt
+from ctxopt.data.parsing import PIECE_CHARACTERS, _paragraphs
+from helpers import command, pairs_of, write
+
+needs_model = pytest.mark.skipif(not find_spec("en_core_web_sm"), reason="needs en_core_web_sm")
+
+
+@needs_model
+def test_raw_text_is_parsed_resumably_and_trains():
+    write(
+        "raw/a.txt",
+        "\ufeffThe old scientist discovered a\r\nbright star.\r\n\r\nShe sat on a chair.",
+    )
+    write("raw/more/a.txt", "Small dogs bark.\n")
+    write("raw/README.md", "Not text to parse.")
+    arguments = "corpus", "parse", "raw", "--model", "en_core_web_sm", "-o", "parsed"
+    write("parsed/more-a.conllu", "# kept\n")
+    assert command(*arguments, "--workers=2").returncode == 0
+    assert sorted(path.name for path in Path("parsed").iterdir()) == ["a.conllu", "more-a.conllu"]
+    assert Path("parsed/more-a.conllu").read_text() == "# kept\n"
+    pairs = pairs_of("parsed", "amod+obj+prep")
+    assert {"star bright_amod", "discovered star_obj", "sat chair_prep:on"} <= set(pairs)
+    assert (
+        "star"
+        in ctxopt.train("parsed", "amod", {"training": {"min_count": 1, "sample": 0}}).vectors
+    )
+
+
+def test_a_missing_model_is_explained():
+    failed = command("corpus", "parse", write("a.txt", "Hi."), "--model", "en_nothing", "-o", "out")
+    assert failed.returncode == 1
+    assert "There is no spaCy model 'en_nothing'" in failed.stderr
+
+
+def test_a_text_without_blank_lines_is_cut_at_sentence_ends_and_loses_nothing():
+    text = "One more\nsentence. " * 20_000
+    pieces = list(filter(None, _paragraphs(write("a.txt", text), "utf-8")))
+    assert " ".join(pieces).split() == text.split()
+    assert all(piece.endswith(".") and len(piece) <= PIECE_CHARACTERS for piece in pieces)

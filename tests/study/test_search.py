@@ -1,0 +1,175 @@
+"""What a study finds, and that it is honest about it."""
+
+import random
+from collections import Counter
+
+import pytest
+from scipy.spatial.distance import cosine
+from scipy.stats import spearmanr
+
+import ctxopt
+from ctxopt.data.planted import PLANTED
+from helpers import QUICK, finish, new_study, write
+
+NO_BASELINES = {"evaluation.baselines": []}
+
+
+def rewritten(ratings, change):
+    """Write the ratings again, with `change` applied to the list of scores."""
+    comment, header, *rows = (line.split("\t") for line in ratings.read_text().splitlines())
+    scores = change([row[3] for row in rows])
+    rows = [comment, header, *([*row[:3], s] for row, s in zip(rows, scores, strict=True))]
+    return write("changed.tsv", "\n".join(map("\t".join, rows)))
+
+
+def test_the_search_recovers_the_planted_bags_and_shows_a_gain(planted):
+    study = new_study(planted, {"targets": ["A", "V", "N", "all"], "evaluation.reseeds": 1})
+    result = finish(study)
+    assert result.finished
+    for found in result.results[:3]:
+        bags = "+".join(sorted(PLANTED[found.target]))
+        assert [found.recommended, *found.fold_winners] == [bags] * 3
+        assert found.verdict == "gain shown"
+        assert 0 < found.interval[0] < found.gain < found.interval[1]
+        assert found.reseeded.interval[0] > 0
+        assert found.reseeded.held_out != found.held_out
+        assert list(found.baselines) == ["bow", "posit", "deps-all", "pool-all"]
+    trained = Counter(run.recipe for run in study._record.runs() if not run.reused)
+    assert set(trained.values()) == {1}
+    assert result.trainings == len(trained) < sum(found.trainings for found in result.results)
+
+
+@pytest.mark.parametrize("sampler", ["beam", "tpe"])
+def test_shuffled_ratings_show_no_gain(planted, sampler):
+    shuffled = rewritten(planted[1], lambda scores: random.Random(0).sample(scores, len(scores)))
+    settings = {"targets": ["A", "V", "N"], "sampler": sampler, "search.trials": 12}
+    for found in finish(new_study((planted[0], shuffled), settings)).results:
+        assert found.verdict == "no gain shown"
+        assert abs(found.held_out) < 0.2
+
+
+@pytest.mark.parametrize("sampler", ["beam", "greedy", "guided", "tpe", "random"])
+def test_the_ratings_of_a_held_out_half_never_change_its_folds_search(planted, sampler):
+    settings = {"sampler": sampler, "search.trials": 14, **NO_BASELINES}
+    study = new_study(planted, settings)
+    finish(study)
+    halves = study._record.blueprint.yardsticks[0].halves
+    flipped = rewritten(
+        planted[1],
+        lambda scores: [f"-{s}" if h else s for s, h in zip(scores, halves, strict=True)],
+    )
+    other = new_study((planted[0], flipped), settings | {"name": "flipped"})
+    finish(other)
+    before, after = study._course.folds(), other._course.folds()
+    assert (before[0].winner, before[0].asked) == (after[0].winner, after[0].asked)
+    assert before[1].winner != after[1].winner
+    recipes = [run.recipe for run in study._record.runs()]
+    assert len(recipes) == len(set(recipes))
+
+
+def test_held_out_and_gain_worked_out_from_the_vectors(planted):
+    settings = {"search.bags": ["obj", "prep", "amod"], "evaluation.baselines": ["bow", "adv"]}
+    study = new_study(planted, settings | {"evaluation.baseline_sizes": [1, 3]})
+    found = finish(study).results[0]
+    rows = [line.split("\t") for line in planted[1].read_text().splitlines()[2:]]
+    halves = study._record.blueprint.yardsticks[0].halves
+
+    def rho(spec, half):
+        vectors = ctxopt.train(planted[0], spec, QUICK).vectors
+        pairs = [row for row, h in zip(rows, halves, strict=True) if h == half and row[2] == "V"]
+        cosines = [1 - cosine(vectors[row[0]], vectors[row[1]]) for row in pairs]
+        return spearmanr(cosines, [float(row[3]) for row in pairs]).statistic
+
+    held_out = (rho(found.fold_winners[0], 1) + rho(found.fold_winners[1], 0)) / 2
+    picks = [max(["bow:1", "bow:3", "adv"], key=lambda spec: rho(spec, half)) for half in (0, 1)]
+    assert found.held_out == pytest.approx(held_out, abs=1e-4)
+    assert found.gain == pytest.approx(
+        held_out - (rho(picks[0], 1) + rho(picks[1], 0)) / 2, abs=1e-4
+    )
+
+
+def test_nothing_is_chosen_on_a_given_test_part(planted):
+    lines = [line for line in planted[1].read_text().splitlines() if "\tV\t" in line]
+    write("dev.tsv", "\n".join(lines[:100]))
+    write("test.tsv", "\n".join("\t-".join(line.rsplit("\t", 1)) for line in lines[100:]))
+    study = new_study((planted[0], "dev.tsv"), {"evaluation.test": "test.tsv", **NO_BASELINES})
+    found = finish(study).results[0]
+    assert (found.recommended, found.fold_winners, found.scored) == ("obj+prep", ["obj+prep"], 240)
+    assert found.held_out < -0.8 < 0.8 < found.recommended_score
+
+
+def test_the_default_grid_trains_84_of_its_96_cells(planted):
+    study = new_study(planted, {"space": "windows", "training.epochs": 1, "training.dim": 4})
+    assert finish(study).trainings == 84
+    digest = study._digest()
+    assert len(digest.cells) == 96
+    assert "the" in digest.settings.contexts.stop_words
+    left = [run.trial.values[0] for cell, run in digest.cells if cell["position"] == "left"]
+    assert digest.cell_mean(digest.columns["V"], position="left") == pytest.approx(sum(left) / 32)
+
+
+def test_a_grid_can_have_training_axes_and_two_objectives(planted):
+    questions = [f"verb{n} verb{n + 1} noun{n} noun{n + 1}" for n in range(40)]
+    write("analogies.txt", "\n".join([": made-up", *questions]))
+    grid = {"size": 2, "weighting": "harmonic", "position": "right", "cross": "no", "stop": "keep"}
+    settings = {"space": "windows", "grid": grid | {"model": ["sgns", "cbow"], "lr": [0.05, 1e39]}}
+    data = planted[0], [planted[1], "analogies.txt"]
+    result = finish(new_study(data, settings | {"targets": ["V", "semantic"], **NO_BASELINES}))
+    assert (result.finished, result.trainings) == (True, 2)
+    assert [found.benchmark for found in result.results] == ["generated-ratings", "analogies"]
+    assert result.failed == {
+        f"window:size=2,weighting=harmonic,position=right lr=1e+39{model}": (
+            "Training diverged at lr=1e+39. Lower lr."
+        )
+        for model in ("", " model=cbow")
+    }
+
+
+def test_a_study_can_search_weights(planted):
+    search = {"bags": ["obj", "amod"], "weights": [0, 0.5, 1], "trials": 8}
+    study = new_study(planted, {"sampler": "random", "search": search, **NO_BASELINES})
+    assert finish(study).trainings == 8
+    assert "amod*0.5+obj" in {run.recipe.contexts for run in study._record.runs()}
+
+
+OBJECTIVE = """
+from scipy.spatial.distance import cosine
+ROWS = [line.split("\\t") for line in open({path!r}) if "\\tV\\t" in line]
+
+def errors(vectors):
+    return [-abs(1 - cosine(vectors[a], vectors[b]) - float(s) / 10) for a, b, _, s in ROWS]
+
+def size(vectors):
+    return {{"few": -len(vectors)}}
+"""
+
+
+def test_the_users_function_steers(planted):
+    write("mine.py", OBJECTIVE.format(path=str(planted[1])))
+    settings = {"search": {"bags": ["obj", "prep"], "threshold": -1e9}, "targets": "all"}
+    by_example = finish(new_study(planted, settings | {"objective": "mine.py:errors"})).results[0]
+    assert (by_example.benchmark, by_example.total) == ("objective", 240)
+    assert -1 < by_example.held_out < 0
+    assert by_example.interval[0] <= by_example.gain <= by_example.interval[1]
+    settings |= {"objective": "mine.py:size", "name": "scalar", "targets": "few"}
+    scalar = finish(new_study(planted, settings)).results[0]
+    assert (scalar.recommended_score, scalar.held_out, scalar.gain) == (-360, None, None)
+
+
+def test_an_empty_pool_ends_the_study_after_the_single_bags(planted):
+    result = finish(new_study(planted, {"search": {"threshold": 0.99, "min_pool": 0}}))
+    assert (result.finished, result.trainings, result.results[0].recommended) == (True, 7, None)
+    assert "the pool is empty" in result.notes[-1]
+
+
+def test_transfer_keeps_the_halves_apart_on_a_translation_alone(planted):
+    study = new_study(planted, {"evaluation.baselines": ["deps-all"]})
+    found = finish(study).results[0]
+    translated = [write(f"x{p.suffix}", p.read_text().replace("verb", "zeitwort")) for p in planted]
+    result = study.transfer(*translated)
+    assert result.held_out
+    assert result.scores["best for V"]["V"] == pytest.approx(found.held_out)
+    assert result.scores["deps-all"]["V"] == pytest.approx(found.baselines["deps-all"])
+    assert "too small for meaningful scores" in result.notes[0]
+    shorter = write("shorter.tsv", "\n".join(planted[1].read_text().splitlines()[:-1]))
+    assert not study.transfer(planted[0], shorter).held_out

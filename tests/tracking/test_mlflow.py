@@ -1,0 +1,92 @@
+import json
+import logging
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import ctxopt
+from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
+from ctxopt.tracking.servers import mlflow_server
+from helpers import free_port, new_study
+
+
+def runs_of(study, uri=DEFAULT_TRACKING):
+    client = open_client(uri)
+    runs = client.search_runs([client.get_experiment_by_name(study.name).experiment_id])
+    (parent,) = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
+    return client, parent, [run for run in runs if run is not parent]
+
+
+def assert_one_run_a_trial(study, uri=DEFAULT_TRACKING):
+    _, parent, children = runs_of(study, uri)
+    found = Counter((r.data.tags["stage"], r.info.run_name, r.info.status) for r in children)
+    assert found == Counter((r.stage, str(r.recipe), "FINISHED") for r in study._record.runs())
+    assert {run.data.tags["mlflow.parentRunId"] for run in children} == {parent.info.run_id}
+
+
+def test_a_run_holds_its_bags_settings_scores_and_costs(odd):
+    assert_one_run_a_trial(odd)
+    client, parent, children = runs_of(odd)
+    assert parent.info.run_name == odd.name
+    (run,) = [child for child in children if child.info.run_name == "obj+prep"]
+    assert run.data.params.items() >= {"bag.obj": "1", "bag.amod": "0", "dim": "16"}.items()
+    assert run.data.metrics.keys() >= {"odd.all", "odd.A", "odd.N", "seconds"}
+    assert odd.result().results[0].recommended_score in run.data.metrics.values()
+    assert run.data.metrics["pairs"] == 20_000
+    assert len(client.get_metric_history(run.info.run_id, "loss")) == 20
+    assert run.data.tags.keys() >= {"kernel", "version.ctxopt"}
+    assert {i.dataset.name for i in run.inputs.dataset_inputs} == {"generated.conllu", "odd.tsv"}
+
+
+def test_artifacts_follow_a_moved_workspace_and_exports_join_them(odd, workspace):
+    assert odd.export("best.bin") == odd.result().results[0].recommended_score
+    client, parent, _ = runs_of(odd)
+    assert parent.info.artifact_uri.startswith(workspace.as_uri())
+    names = {artifact.path for artifact in client.list_artifacts(parent.info.run_id)}
+    assert names == {"study.toml", "summary.json", "report.html", "vectors"}
+    summary = client.download_artifacts(parent.info.run_id, "summary.json", ".")
+    assert json.loads(Path(summary).read_text())["results"][0]["recommended"] == "obj+prep"
+
+
+def test_sync_mends_missing_half_written_and_doubled_runs(odd):
+    client, parent, children = runs_of(odd)
+    client.delete_run(children[0].info.run_id)
+    client.update_run(children[1].info.run_id, "RUNNING")
+    client.create_run(parent.info.experiment_id, tags=children[2].data.tags)
+    odd.sync()
+    assert_one_run_a_trial(odd)
+
+
+def test_a_deleted_studys_name_can_be_used_again(odd, planted):
+    ctxopt.delete_study(odd.name)
+    again = new_study(planted, {"name": odd.name}, storage=None)
+    again.run(max_trials=1)
+    assert len(runs_of(again)[2]) == 1
+    assert ctxopt.list_studies() == ["windows", odd.name]
+
+
+def test_a_server_that_goes_down_costs_one_warning_and_sync_fills_the_gap(odd, planted, caplog):
+    port, store = free_port(), f"sqlite:///{Path('mlruns/mlflow.db').absolute()}"
+    uri = f"http://me:hunter2@127.0.0.1:{port}"
+    new_study(planted, {"targets": ["A", "V"]})
+    study = ctxopt.load_study("s", storage="journal.log", tracking_uri=uri)
+    with ExitStack() as server:
+        server.enter_context(mlflow_server(store, port))
+        study.run(max_trials=3, workers=1)
+
+        def stop_in_mid_study(line, share):
+            if len(study._record.runs()) > 4:
+                server.close()
+
+        assert study.run(workers=1, progress=stop_in_mid_study).finished
+    (warning,) = [r.getMessage() for r in caplog.records if r.levelno >= logging.WARNING]
+    assert "ctxopt study sync" in warning
+    assert "hunter2" not in warning
+    with pytest.raises(ctxopt.CtxoptError, match="MLflow at http://me:[*]+@"):
+        study.sync()
+    with mlflow_server(store, port):
+        assert 3 <= len(runs_of(study, uri)[2]) < study.result().trainings
+        study.sync()
+        assert_one_run_a_trial(study, uri)
