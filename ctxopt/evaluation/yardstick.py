@@ -85,10 +85,10 @@ class Yardstick:
         values = self.filled(outcomes, subset)[items]
         if self.ratings is None:
             return np.asarray(values.mean(axis=-1, dtype=np.float64))
-        return _rank_correlation(values, self._arrays[2][items])
+        return rank_correlation(values, self._arrays[2][items])
 
 
-def _rank_correlation(x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.float64]:
+def rank_correlation(x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.float64]:
     """scipy.stats.spearmanr would correlate every row with every other."""
     x, y = (rankdata(values, axis=-1) - (values.shape[-1] + 1) / 2 for values in (x, y))
     scale = np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1))

@@ -114,10 +114,8 @@ def test_a_configuration_that_keeps_failing_scores_worst(make, fault, tries):
     study = new(make)
     study.optimize(faulty, catch=[RuntimeError])
     assert len(attempts) == tries
-    assert study.sampler.plans(study)["value"].best in (
-        set("ace"),
-        (True, False, True, False, True),
-    )
+    best = study.sampler.params_of(study.sampler.plans(study)["value"].best)
+    assert best == study.best_params != dict.fromkeys(BAGS, True)
 
 
 def test_the_trials_of_dead_workers_are_run_again_however_often(make, undisturbed):

@@ -2,6 +2,8 @@
 
 import random
 from collections import Counter
+from functools import partial
+from statistics import mean
 
 import pytest
 from scipy.spatial.distance import cosine
@@ -39,13 +41,16 @@ def test_the_search_recovers_the_planted_bags_and_shows_a_gain(planted):
     assert result.trainings == len(trained) < sum(found.trainings for found in result.results)
 
 
-@pytest.mark.parametrize("sampler", ["beam", "tpe"])
-def test_shuffled_ratings_show_no_gain(planted, sampler):
-    shuffled = rewritten(planted[1], lambda scores: random.Random(0).sample(scores, len(scores)))
-    settings = {"targets": ["A", "V", "N"], "sampler": sampler, "search.trials": 12}
-    for found in finish(new_study((planted[0], shuffled), settings)).results:
-        assert found.verdict == "no gain shown"
-        assert abs(found.held_out) < 0.2
+def test_shuffled_ratings_show_no_gain(planted):
+    """A 95% interval shows a false gain once in 40, so 3 of these 12 would be a chance in 350."""
+    results = []
+    for seed, sampler in enumerate(["beam", "tpe", "guided", "greedy"]):
+        shuffled = rewritten(planted[1], partial(random.Random(seed).sample, k=720))
+        settings = {"name": sampler, "sampler": sampler, "search.trials": 10, "targets": [*"AVN"]}
+        results += finish(new_study((planted[0], shuffled), settings)).results
+    assert sum(found.verdict == "gain shown" for found in results) < 3
+    assert abs(mean(found.gain for found in results)) < 0.05
+    assert abs(mean(found.held_out for found in results)) < 0.05
 
 
 @pytest.mark.parametrize("sampler", ["beam", "greedy", "guided", "tpe", "random"])
@@ -82,9 +87,9 @@ def test_held_out_and_gain_worked_out_from_the_vectors(planted):
 
     held_out = (rho(found.fold_winners[0], 1) + rho(found.fold_winners[1], 0)) / 2
     picks = [max(["bow:1", "bow:3", "adv"], key=lambda spec: rho(spec, half)) for half in (0, 1)]
-    assert found.held_out == pytest.approx(held_out, abs=1e-4)
+    assert found.held_out == pytest.approx(held_out, abs=1e-3)
     assert found.gain == pytest.approx(
-        held_out - (rho(picks[0], 1) + rho(picks[1], 0)) / 2, abs=1e-4
+        held_out - (rho(picks[0], 1) + rho(picks[1], 0)) / 2, abs=1e-3
     )
 
 

@@ -9,7 +9,7 @@ import pytest
 import ctxopt
 from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
 from ctxopt.tracking.servers import mlflow_server
-from helpers import free_port, new_study
+from helpers import command, free_port, new_study
 
 
 def runs_of(study, uri=DEFAULT_TRACKING):
@@ -41,13 +41,14 @@ def test_a_run_holds_its_bags_settings_scores_and_costs(odd):
 
 
 def test_artifacts_follow_a_moved_workspace_and_exports_join_them(odd, workspace):
-    assert odd.export("best.bin") == odd.result().results[0].recommended_score
-    client, parent, _ = runs_of(odd)
+    # In a process of its own, since MLflow remembers where this one last saw each run's artifacts.
+    exported = command("study", "export", odd.name, "-o", "best.bin")
+    assert f"scores {odd.result().results[0].recommended_score:.3f}" in exported.stdout
+    _, parent, _ = runs_of(odd)
     assert parent.info.artifact_uri.startswith(workspace.as_uri())
-    names = {artifact.path for artifact in client.list_artifacts(parent.info.run_id)}
-    assert names == {"study.toml", "summary.json", "report.html", "vectors"}
-    summary = client.download_artifacts(parent.info.run_id, "summary.json", ".")
-    assert json.loads(Path(summary).read_text())["results"][0]["recommended"] == "obj+prep"
+    files = {path.name: path for path in Path(parent.info.artifact_uri[7:]).rglob("*.*")}
+    assert files.keys() == {"study.toml", "summary.json", "report.html", "best.bin"}
+    assert json.loads(files["summary.json"].read_text())["results"][0]["recommended"] == "obj+prep"
 
 
 def test_sync_mends_missing_half_written_and_doubled_runs(odd):

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: install demo test lint
+install: $(VENV)/installed-demo
+
+$(VENV)/installed-%: pyproject.toml setup.py $(wildcard ext/*)
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
+
+# A study that is there already is resumed, so the demo can be run again.
+demo: install
+	test -f demo/simlex999.txt || $(BIN)/python -m ctxopt.data.demo demo
+	for name in demo-windows demo-bags; do \
+	    if $(BIN)/ctxopt study list | grep -q "^$$name "; then $(BIN)/ctxopt study run $$name; \
+	    else $(BIN)/ctxopt study create studies/$$name.toml; fi || exit; \
+	done
+
+test: $(VENV)/installed-test
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal
+
+lint: $(VENV)/installed-test $(VENV)/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint ext/*.pyx ext/*.pxd
+	$(BIN)/mypy
+	$(BIN)/lint-imports

@@ -1,0 +1,111 @@
+"""Replays the samplers on the cosines that subsets.py kept, at no cost in training.
+
+For each fold seed and target it runs both folds' searches, and notes the held-out score and the
+trainings that the two used between them.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import optuna
+import typer
+from optuna.samplers import RandomSampler, TPESampler
+
+from ctxopt.evaluation.loading import BenchmarkFile, read_benchmark
+from ctxopt.evaluation.yardstick import Yardstick, draw_halves, rank_correlation
+from ctxopt.samplers.beam import BeamSearch
+from ctxopt.samplers.borrowed import BorrowedSampler
+from ctxopt.samplers.guided import GuidedSearch
+from ctxopt.samplers.plan import Plan, Replayed
+from ctxopt.samplers.subsets import Subset
+
+Scores = dict[Subset, float]
+Search = Callable[[Scores], Plan[Subset]]
+
+
+class Landscape:
+    def __init__(self, table: Path) -> None:
+        self.kept = dict(np.load(table))
+        self.subsets = [frozenset(str(name).split("+")) for name in self.kept["subset"]]
+        self.pairs = dict(zip(self.subsets, self.kept["pairs"].tolist(), strict=True))
+        self.bags = [bag for subset in self.subsets if len(subset) == 1 for bag in subset]
+
+    def folds(self, path: Path, subset: str, seeds: int) -> Iterator[list[Scores]]:
+        """Yield, for each seed, every configuration's score on the two halves."""
+        benchmark = read_benchmark(path, BenchmarkFile(path=str(path)))
+        cosines, ratings = self.kept[path.stem], benchmark.ratings()
+        covered = (~np.isnan(cosines)).any(axis=0).tolist()
+        stick = Yardstick(path.stem, "similarity", benchmark.classes, ratings, covered, [])
+        filled = np.array([stick.filled(row, subset) for row in cosines])
+        for seed in range(seeds):
+            halves = draw_halves(benchmark.identities(), benchmark.classes, seed)
+            yield [
+                dict(zip(self.subsets, rhos.tolist(), strict=True))
+                for items in replace(stick, halves=halves).folds(subset)[0]
+                for rhos in [rank_correlation(filled[:, items], np.array(ratings)[items])]
+            ]
+
+    def guided(self, seed: int, **design: object) -> Search:
+        costs = [self.pairs[frozenset([bag])] for bag in self.bags]
+        return Replayed(GuidedSearch(self.bags, costs, 30, seed, **design))
+
+    def borrowed(self, kind: type, trials: int, seed: int) -> Search:
+        axes = dict.fromkeys(self.bags, (False, True))
+        make = partial(kind, seed=seed)
+        sampler = BorrowedSampler(
+            axes, make, trials, lambda p: p if any(p.values()) else None, None, 1
+        )
+
+        def search(scores: Scores) -> Plan[Subset]:
+            cells = {tuple(bag in subset for bag in self.bags): subset for subset in scores}
+            plan = sampler._new_search(1)({cell: scores[subset] for cell, subset in cells.items()})
+            return Plan([], [cells[cell] for cell in plan.asked], cells[plan.best])
+
+        return search
+
+    def outcome(
+        self, make: Callable[[int], Search], seed: int, halves: list[Scores]
+    ) -> list[float]:
+        """Return the held-out score, the trainings, and their pairs in units of all bags'."""
+        plans = [make(seed)(scores) for scores in halves]
+        used = {subset for plan in plans for subset in plan.asked}
+        held_out = (halves[1][plans[0].best] + halves[0][plans[1].best]) / 2
+        return [held_out, len(used), sum(map(self.pairs.get, used)) / max(self.pairs.values())]
+
+
+def main(table: Path, targets: list[str], seeds: int = 50, budget: list[int] = [10, 30]) -> None:  # noqa: B006
+    """A target is BENCHMARK_FILE:SUBSET. `budget` is the trials of each tpe or random search."""
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    land = Landscape(table)
+    everything = frozenset(land.bags)
+    samplers: dict[str, Callable[[int], Search]] = {
+        "beam": lambda seed: BeamSearch(land.bags, 0.2, "beam", 5),
+        "greedy": lambda seed: BeamSearch(land.bags, 0.2, "greedy", 5),
+        "guided": land.guided,
+        "all bags": lambda seed: lambda scores: Plan([], [everything], everything),
+    }
+    for trials in budget:
+        samplers[f"tpe {trials}"] = partial(land.borrowed, TPESampler, trials)
+        samplers[f"random {trials}"] = partial(land.borrowed, RandomSampler, trials)
+    places = [target.rpartition(":") for target in targets]
+    folds = [list(land.folds(Path(path), subset, seeds)) for path, _, subset in places]
+    print("sampler    held out by target, mean, less beam's (error), trainings, pairs")
+    beam = None
+    for name, make in samplers.items():
+        found = np.array([[land.outcome(make, *fold) for fold in enumerate(f)] for f in folds])
+        beam = found if beam is None else beam
+        lead = (found - beam)[:, :, 0].mean(axis=0)
+        mean, trainings, pairs = found.mean(axis=(0, 1))
+        by_target = " ".join(f"{score:.3f}" for score in found[:, :, 0].mean(axis=1))
+        error = lead.std(ddof=1) / seeds**0.5
+        print(
+            f"{name:10} {by_target}  {mean:.3f}  {lead.mean():+.4f} ({error:.4f})"
+            f"  {trainings:5.1f}  {pairs:5.1f}"
+        )
+
+
+if __name__ == "__main__":
+    typer.run(main)
