@@ -91,7 +91,7 @@ class Bench:
             quality = "  ".join(f"{s.mean():.3f} ({s.std(ddof=1):.3f})" for s in runs[:, 1:].T)
             ratios = one / ours[0, 0], two / ours[1:, 0].mean()
             print(
-                f"{name:10} {one:7.1f} s {ratios[0]:5.1f}   {two:8.1f} s {ratios[1]:5.1f}   {quality}"
+                f"{name:10} {one:7.1f} s {ratios[0]:5.1f} {two:10.1f} s {ratios[1]:5.1f}  ", quality
             )
 
 

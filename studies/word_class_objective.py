@@ -13,8 +13,8 @@ def accuracy(vectors: Vectors) -> list[bool]:
     """Return a score for each test example, so that ctxopt can hold half of them out."""
 
     def features(words: list[str]) -> list[np.ndarray]:
-        unknown = np.zeros(vectors.matrix.shape[1])
-        return [vectors[word] if word in vectors else unknown for word in words]
+        unknown = np.zeros_like(vectors.matrix[0])
+        return [vectors.get(word, unknown) for word in words]
 
     classifier = LogisticRegression().fit(features(TRAIN), [LABELS[word] for word in TRAIN])
     guesses = classifier.predict(features(TEST))

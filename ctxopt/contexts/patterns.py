@@ -80,7 +80,7 @@ class _PatternPairs:
         for span in self._corpus.spans() if self._patterns else ():
             words, forms = self._corpus.words.ids[span], self._corpus.forms.ids[span]
             fills = self._fills[words]
-            matches = []
+            matches: list[NDArray[np.int64]] = []
             for parts in self._patterns:
                 starts = np.flatnonzero(_within_a_sentence(self._corpus, span, len(parts)))
                 for offset, part in enumerate(parts):

@@ -87,7 +87,7 @@ class _TableStream(Stream):
         return [names[context] for context in self._chosen]
 
     def pair_count(self) -> int:
-        return round(self.context_counts.sum())
+        return round(float(self.context_counts.sum()))
 
     def sampled(self, sample: float) -> BatchMaker:
         word_counts = np.zeros(len(self.words))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from ctxopt.contexts._streams import WindowCutter
+from ctxopt.contexts import _streams
 from ctxopt.contexts.stream import Batch, BatchMaker, Stream, keep_chances
 from ctxopt.corpus.store import Corpus
 from ctxopt.settings import Settings
@@ -16,7 +16,7 @@ PART_TOKENS = 2**16
 
 
 class Window(Settings):
-    size: int = Field(5, ge=1, le=100)
+    size: int = Field(default=5, ge=1, le=100)
     weighting: Literal["linear", "sqrt", "harmonic", "flat"] = "linear"
     position: Literal["symmetric", "left", "right"] = "symmetric"
     cross: Literal["no", "yes"] = "no"
@@ -25,12 +25,13 @@ class Window(Settings):
     def chances(self) -> NDArray[np.float32]:
         """Return the chance that a neighbour is used, at the distances 1 to `size`."""
         size, distance = self.size, np.arange(1.0, self.size + 1)
-        return {
+        formulas = {
             "linear": (size - distance + 1) / size,
             "sqrt": (size - np.sqrt(distance) + 1) / size,
             "harmonic": 1 / distance,
             "flat": np.ones(size),
-        }[self.weighting].astype(np.float32)
+        }
+        return np.asarray(formulas[self.weighting], np.float32)
 
     def canonical(self) -> "Window":
         """At size 1 every weighting is the same one."""
@@ -89,7 +90,9 @@ class WindowStream(Stream):
     def _batches(self, keep: NDArray[np.float32], chances: NDArray[np.float32]) -> BatchMaker:
         position, tokens = self._window.position, self._corpus.words.ids
         left, right = position != "right", position != "left"
-        cutter = WindowCutter(tokens, self._bounds, keep, chances, left, right, self._slots)
+        cutter = _streams.WindowCutter(
+            tokens, self._bounds, keep, chances, left, right, self._slots
+        )
         return lambda part, seed: Batch(
             *cutter.batch(part * PART_TOKENS, min((part + 1) * PART_TOKENS, len(tokens)), seed)
         )

@@ -36,8 +36,8 @@ class Collapser:
         attached = distances != 0
 
         def labelled(names: frozenset[str] | set[str]) -> NDArray[np.bool_]:
-            mask: NDArray[np.bool_] = self._corpus.labels.where(lambda n: base_label(n) in names)
-            return mask[labels] & attached
+            mask = self._corpus.labels.where(lambda label: base_label(label) in names)
+            return np.asarray(mask[labels] & attached)
 
         fixed = labelled({"fixed", "mwe"})
         if self._scheme.prepositions:

@@ -16,7 +16,12 @@ from ctxopt.corpus.reading import Reading
 from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files, fingerprint
 
-COLUMN_TYPES = {"words": np.int32, "forms": np.int32, "tags": np.uint16, "labels": np.uint16}
+COLUMN_TYPES: dict[str, type[np.integer[Any]]] = {
+    "words": np.int32,
+    "forms": np.int32,
+    "tags": np.uint16,
+    "labels": np.uint16,
+}
 SPAN_TOKENS = 2**20
 
 Report = Callable[[str, float], None]

@@ -49,8 +49,7 @@ def _first_rows(words: list[str]) -> dict[str, int]:
 
 def unit_rows(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
     norms = np.linalg.norm(matrix, axis=-1, keepdims=True)
-    scaled: NDArray[np.float32] = matrix / np.where(norms > 0, norms, 1)
-    return scaled
+    return np.asarray(matrix / np.where(norms > 0, norms, 1), np.float32)
 
 
 def nearest_neighbours(vectors: Vectors, word: str, count: int = 10) -> list[tuple[str, float]]:

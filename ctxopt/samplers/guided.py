@@ -53,7 +53,7 @@ class EffectModel:
         return total
 
     def mean(self, rows: Rows) -> Numbers:
-        return self._covariance(rows, self._seen) @ self._weights
+        return np.asarray(self._covariance(rows, self._seen) @ self._weights)
 
     def expected_improvement(self, rows: Rows, best: Rows) -> Numbers:
         """Return the expected positive part of each row's lead over the one row of `best`."""

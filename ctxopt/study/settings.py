@@ -35,34 +35,34 @@ PathText = Annotated[str, BeforeValidator(lambda p: str(p) if isinstance(p, Path
 
 class SearchSettings(Settings):
     threshold: float = 0.2
-    min_pool: int = Field(5, ge=0)
+    min_pool: int = Field(default=5, ge=0)
     bags: Annotated[list[str], OneOrMore] | None = None
     weights: list[Annotated[float, Field(ge=0, le=1)]] | None = None
-    trials: int = Field(30, ge=1)
-    lease: float = Field(30.0, gt=0)
+    trials: int = Field(default=30, ge=1)
+    lease: float = Field(default=30.0, gt=0)
 
 
 class EvaluationSettings(Settings):
     test: BenchmarkFile | None = None
     baselines: Annotated[list[str], OneOrMore] | None = None
-    baseline_sizes: Annotated[list[int], OneOrMore, Field(min_length=1)] = Field([2])
-    reseeds: int = Field(0, ge=0)
+    baseline_sizes: Annotated[list[int], OneOrMore, Field(min_length=1)] = Field(default=[2])
+    reseeds: int = Field(default=0, ge=0)
 
 
 class StudySettings(Settings):
     name: str
     corpus: Annotated[list[PathText], OneOrMore, Field(min_length=1)]
-    benchmarks: Annotated[list[BenchmarkFile], OneOrMore] = Field([])
+    benchmarks: Annotated[list[BenchmarkFile], OneOrMore] = Field(default=[])
     objective: str | None = None
-    targets: Annotated[list[str], OneOrMore, Field(min_length=1)] = Field(["all"])
+    targets: Annotated[list[str], OneOrMore, Field(min_length=1)] = Field(default=["all"])
     space: Literal["bags", "windows"] = "bags"
     sampler: str | None = None
-    seed: int = Field(1, ge=0, lt=2**32)
+    seed: int = Field(default=1, ge=0, lt=2**32)
     reading: Reading = Field(default_factory=Reading)
     contexts: ContextSettings = Field(default_factory=ContextSettings)
     training: Training = Field(default_factory=Training)
     search: SearchSettings = Field(default_factory=SearchSettings)
-    grid: dict[str, Annotated[list[Any], OneOrMore]] = Field({})
+    grid: dict[str, Annotated[list[Any], OneOrMore]] = Field(default={})
     evaluation: EvaluationSettings = Field(default_factory=EvaluationSettings)
 
     @property

@@ -43,7 +43,7 @@ def local_file(url: str) -> Path | None:
     return Path(url.removeprefix(SQLITE).partition("?")[0]) if url.startswith(SQLITE) else None
 
 
-def create_database(path: Path, initialise: Callable[[str], None]) -> None:
+def create_database(path: Path, initialise: Callable[[str], object]) -> None:
     """Have a new SQLite file appear with all its tables, however many processes ask at once."""
     if path.exists():
         return

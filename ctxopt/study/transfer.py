@@ -39,8 +39,11 @@ def transfer(
     blueprint, summary = course.record.blueprint, summarise(course)
     if not summary.finished or not all(result.recommended for result in summary.results):
         raise CtxoptError(f"The study {summary.name!r} has no winners yet. Run it to its end.")
-    document = blueprint.settings.model_dump() | {"objective": None}
-    document["contexts"]["scheme"] = document["evaluation"]["test"] = None
+    # These describe the study's own data.
+    reset = {"objective": None, "evaluation.test": None, "contexts.scheme": None}
+    document = apply_overrides(
+        blueprint.settings.model_dump(), reset | {"reading.encoding": "utf-8"}
+    )
     settings = StudySettings.parse(apply_overrides(document, overrides))
     materials = Materials.open(settings, report)
     sticks = build_yardsticks(materials, settings.seed)

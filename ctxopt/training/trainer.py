@@ -95,7 +95,7 @@ class _Run:
         with ThreadPoolExecutor(threads) as pool:
             try:
                 shares = [pool.submit(self._learn, number, parts, *seeds) for _ in range(threads)]
-                loss, scored, updates = sum(share.result() for share in as_completed(shares))
+                loss, scored, updates = np.sum([s.result() for s in as_completed(shares)], axis=0)
             except BaseException:
                 self._descent.stop()
                 deque(parts, maxlen=0)

@@ -46,6 +46,9 @@ class Vectors:
         vector: NDArray[np.float32] = self.matrix[self._rows[word]]
         return vector
 
+    def get(self, word: str, default: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self[word] if word in self._rows else default
+
     def save(self, path: StrPath) -> None:
         """Write word2vec's binary format to a `.bin` file, or its text to `.vec` or `.txt`."""
         path = Path(path)

@@ -1,10 +1,12 @@
 import random
+import runpy
 from itertools import combinations
 
 import optuna
 import pytest
 
 from ctxopt.samplers import BeamSearchSampler
+from helpers import ROOT
 
 
 def run(sampler, bags, fitness, direction="maximize"):
@@ -113,3 +115,9 @@ def test_several_searches_share_their_trials():
 def test_wrong_arguments(arguments, message):
     with pytest.raises(ValueError, match=message):
         BeamSearchSampler(**arguments)
+
+
+def test_the_feature_selection_example():
+    example = runpy.run_path(ROOT / "docs/examples/feature_selection.py")
+    assert {"bmi", "s5"} <= example["sampler"].best_subset(example["study"])
+    assert len(example["study"].trials) < 100

@@ -149,7 +149,7 @@ def test_a_grid_runs_one_cell_for_each_key():
 
 @pytest.mark.parametrize("direction", ["maximize", "minimize"])
 def test_guided_finds_an_additive_optimum_in_few_trials(direction):
-    sampler = GuidedSampler(BAGS)
+    sampler = GuidedSampler(BAGS, tolerance=0.2)
     study = optuna.create_study(direction=direction, sampler=sampler)
     study.optimize(lambda trial: objective(trial) * (1 if direction == "maximize" else -1))
     assert sampler.best_subset(study) == set("ace")

@@ -72,7 +72,7 @@ def test_what_cannot_fit_is_refused(planted, monkeypatch, target, scarce, messag
 
 
 def test_overrides_win_over_a_file_as_windows_saves_it():
-    text = '\ufeffcorpus = "c"\r\nbenchmarks = "b"\r\nseed = 7\r\n[training]\r\ndim = 9\r\nlr = 0.1\r\n'
+    text = '\ufeffcorpus="c"\r\nbenchmarks="b"\r\nseed=7\r\n[training]\r\ndim=9\r\nlr=0.1\r\n'
     settings = load_settings(write("mine.toml", text), {"training.dim": 5})
     training = settings.training
     assert (settings.name, training.dim, training.lr, training.seed) == ("mine", 5, 0.1, 7)

@@ -11,7 +11,7 @@ from scipy.stats import spearmanr
 
 import ctxopt
 from ctxopt.data.planted import PLANTED
-from helpers import QUICK, finish, new_study, write
+from helpers import QUICK, ROOT, finish, new_study, write
 
 NO_BASELINES = {"evaluation.baselines": []}
 
@@ -178,3 +178,11 @@ def test_transfer_keeps_the_halves_apart_on_a_translation_alone(planted):
     assert "too small for meaningful scores" in result.notes[0]
     shorter = write("shorter.tsv", "\n".join(planted[1].read_text().splitlines()[:-1]))
     assert not study.transfer(planted[0], shorter).held_out
+
+
+def test_the_worked_example_of_an_objective(planted):
+    objective = f"{ROOT}/studies/word_class_objective.py:accuracy"
+    settings = {"corpus": planted[0], "objective": objective, "search.bags": ["obj", "amod"]}
+    file = ROOT / "studies/own-objective.toml"
+    found = finish(ctxopt.create_study(file, settings | QUICK, storage="journal.log")).results[0]
+    assert (found.total, found.held_out > 0.9) == (228, True)

@@ -85,7 +85,7 @@ def test_a_server_that_goes_down_costs_one_warning_and_sync_fills_the_gap(odd, p
     (warning,) = [r.getMessage() for r in caplog.records if r.levelno >= logging.WARNING]
     assert "ctxopt study sync" in warning
     assert "hunter2" not in warning
-    with pytest.raises(ctxopt.CtxoptError, match="MLflow at http://me:[*]+@"):
+    with pytest.raises(ctxopt.CtxoptError, match=r"MLflow at http://me:[*]+@"):
         study.sync()
     with mlflow_server(store, port):
         assert 3 <= len(runs_of(study, uri)[2]) < study.result().trainings

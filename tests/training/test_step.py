@@ -117,13 +117,14 @@ def test_neon_under_emulation():
 
 @pytest.mark.skipif(platform.system() != "Linux", reason="links statically")
 def test_the_tiling_of_avx512_on_any_processor():
-    """The compiler splits its 16 lanes into narrower vectors, so this checks all but the opcodes."""
+    """The compiler splits its 16 lanes into narrower vectors, so all but the opcodes is tested."""
     source = (ROOT / "ext/kernel_avx512.c").read_text()
     defines = [line for line in source.split("\n") if "LANES" in line or "TILE_VECTORS" in line]
     Path("wide.c").write_text(
         "\n".join(["#define STEP_NAME step_portable", "#define TARGET", *defines])
         + '\n#include "vector.h"\n#undef IN_REGISTER\n#define IN_REGISTER(v)\n#include "kernel.h"\n'
-        + 'int usable_kernels(kernel k[MOST_KERNELS]) { *k = (kernel){"wide", STEP_NAME}; return 1; }'
+        + "int usable_kernels(kernel k[MOST_KERNELS]) {\n"
+        + '*k = (kernel){"wide", STEP_NAME}; return 1; }'
     )
     check_with_driver("wide", ["cc", "-Wno-psabi", "wide.c"], [])
 
