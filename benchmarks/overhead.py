@@ -65,7 +65,7 @@ def sampler_overhead() -> None:
                 seconds.append(time.perf_counter() - started)
             times.append(1000 * median(seconds))
         print(
-            f"{name}: a whole trial takes {times[0]:.0f} ms with the beam and {times[1]:.0f} ms with "
+            f"{name}: a trial takes {times[0]:.0f} ms with the beam and {times[1]:.0f} ms with "
             f"RandomSampler, so the beam costs {times[0] - times[1]:.0f} ms"
         )
 

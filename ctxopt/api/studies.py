@@ -23,7 +23,7 @@ from ctxopt.study.storage import redact, storage_errors, storage_url
 from ctxopt.study.transfer import TransferResult, transfer
 from ctxopt.tracking.dashboard import refresh_dashboard
 from ctxopt.tracking.digest import Digest
-from ctxopt.tracking.mlflow_store import choose_tracking_uri
+from ctxopt.tracking.mlflow_store import choose_tracking_uri, database_file
 from ctxopt.tracking.report import render_report
 from ctxopt.tracking.tracker import Tracker
 from ctxopt.training.vectors import check_vector_path
@@ -166,5 +166,7 @@ def delete_study(name: str, *, storage: str | None = None, tracking_uri: str | N
     with storage_errors(url := storage_url(storage)):
         if name in study_names(url):
             study = load_study(name, storage=storage, tracking_uri=tracking_uri)
-            study._tracker().attempt(lambda view: view.delete())
+            database = database_file(study._tracking_uri)
+            if database is None or database.exists():
+                study._tracker().attempt(lambda view: view.delete())
         delete_studies(url, name)

@@ -1,5 +1,6 @@
 """The `ctxopt` command. A command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import logging
 import signal
 import sys
@@ -42,6 +43,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for words that the locale lacks
     log = logging.getLogger("ctxopt")
     log.handlers, log.propagate = [StderrHandler()], False
     log.setLevel(logging.INFO)

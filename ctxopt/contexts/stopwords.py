@@ -48,6 +48,8 @@ def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, .
         words = [corpus.untagged(names[i]) for i, tag in enumerate(tags) if tag in _FUNCTION_TAGS]
     elif Path(source).is_file():
         words = [word for _, line in read_entries(Path(source)) for word in line.split()]
+        if not words:
+            raise CtxoptError(f"There are no stop words in {source}.")
     else:
         raise unknown("stop list", source, [*_LISTS, "upos", "the path of a file"])
     return tuple(sorted(set(map(normalise, words))))

@@ -13,11 +13,12 @@ _CLASS = re.compile(r"(word[ _-]?)?(pos|upos|class|category)|part.of.speech")
 _INDEX = re.compile(r"|(pair|row|item)?[ _-]?(id|index|no\.?|nr\.?|number)|unnamed: 0")
 _NOT_A_SCORE = re.compile(r"(?<![a-z])(sd|std|stdev|dev|var|variance|conc|assoc|freq)|rater.?\d")
 _SCORES = (
-    re.compile(r"simlex(.?999)?"),
+    re.compile(r"sim.?lex(.?999)?"),
     re.compile(r".*(?<![a-z])(mean|average|avg)(?![a-z]).*"),
     re.compile(r"(human |gold )?(score|similarity|sim|rating|relatedness|gold)"),
 )
-_NO_LABEL = re.compile(r"n/?a|nan|null|none|[-?.]+|[#0-9].*")
+# What a missing or mistyped score looks like, so that its row is not taken for a header.
+_NO_LABEL = re.compile(r"n/?a|nan|null|none|-?inf(inity)?|[-?.]+|[#\d].*|[^(]*\d[.,]\d.*")
 
 
 @dataclass(frozen=True)
@@ -82,11 +83,12 @@ class _Table:
     def _part(self, rows: list[Row]) -> tuple[Row | None, list[Row]]:
         header, start = None, 0
         for index, row in enumerate(rows):
-            if self._is_header(row):
+            has_score = any(is_number(row.cell(column)) for column in self._numeric)
+            if self._is_header(row) and not (header and has_score):
                 header, start = row, index + 1
             elif row.filled == 1:
                 start += start == index
-            elif row.filled >= 3 and any(is_number(row.cell(c)) for c in self._numeric):
+            elif row.filled >= 3 and has_score:
                 break
         body = [row for row in rows[start:] if header is None or row.cells != header.cells]
         if not body:
@@ -159,7 +161,7 @@ class _Table:
         text = [column for column in self._text if column != word_class]
         named = [column for column in self._columns if _WORD.fullmatch(self._labels[column])]
         for candidates in (named, text, [column for column in text if column < score]):
-            if len(candidates) == 2:
+            if len(candidates) == 2 and (named or not candidates[0] < score < candidates[1]):
                 return candidates[0], candidates[1]
         raise self._ambiguous("the two words", text)
 

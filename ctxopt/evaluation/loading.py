@@ -54,7 +54,7 @@ def read_benchmark(path: Path, options: BenchmarkFile) -> Benchmark:
         return read_analogies(path, options.encoding, options.method)
     rows = read_rows(path, options.encoding)
     if rows and not any(is_number(cell) for row in rows for cell in row.cells):
-        if max(row.filled for row in rows) > 4:
+        if len(rows) > 1 and max(row.filled for row in rows) > 4:
             return read_question_lines(path, rows)
         raise CtxoptError(
             f"{path} has no scores. Similarity needs two words and a number on each row, analogies "

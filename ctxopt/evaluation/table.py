@@ -42,22 +42,25 @@ def read_rows(path: Path, encoding: str) -> list[Row]:
         for _, line in read_lines(path, encoding)
     ]
     readings = [_split(lines, delimiter) for delimiter in _DELIMITERS]
-    rows, broken_line = max(readings, key=lambda reading: _plausibility(reading[0]))
+    wide = [[row for row in rows if row.filled >= 3] for rows, _ in readings]
+    fits = [sum(any(map(is_number, row.cells)) for row in rows) for rows in wide]
+    fits = fits if any(fits) else list(map(len, wide))
+    # Later delimiters also occur inside cells, so the first that fits most rows is the one.
+    rows, broken_line = next(
+        r for r, fit in zip(readings, fits, strict=True) if 2 * fit >= max(fits)
+    )
     if broken_line:
         raise CtxoptError(f"{path}, line {broken_line}: a quoted cell is not closed.")
     return rows
-
-
-def _plausibility(rows: list[Row]) -> tuple[int, int]:
-    wide = [row.cells for row in rows if row.filled >= 3]
-    return sum(any(map(is_number, cells)) for cells in wide), len(wide)
 
 
 def _split(lines: list[str], delimiter: str) -> tuple[list[Row], int]:
     """Return the rows, and the line of a quote that swallowed the rest of the file, or 0."""
     if delimiter == " ":
         lines = [" ".join(line.split()) for line in lines]
-    reader = csv.reader([*lines, "end"], delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        [f"{line}\n" for line in [*lines, "end"]], delimiter=delimiter, skipinitialspace=True
+    )
     rows, line = [], 1
     try:
         for cells in reader:

@@ -37,6 +37,7 @@ def with_columns(header, row):
         PLAIN.replace("\n", "\r"),
         HEADED.replace("\t", ","),
         HEADED.replace("\t", " , "),
+        HEADED.replace("\t", ", ").replace("word", "Word "),
         "sep=;\n" + HEADED.replace("\t", ";").replace(".", ","),
         PLAIN.replace("\t", " ").replace("ice cream", '"ice cream"'),
         "My ratings\n\n" + HEADED,
@@ -54,6 +55,10 @@ def with_columns(header, row):
 def test_a_table_as_people_save_it_reads_like_a_clean_one(saved):
     benchmark = read(saved)
     assert (benchmark.items, benchmark.ratings()) == (PAIRS, SCORES)
+
+
+def test_a_line_break_in_a_quoted_cell_parts_its_words():
+    assert read('"ice\ncream",b,1\nc,d,2\n').items[0] == ("ice\ncream", "b")
 
 
 def test_a_spreadsheet():
@@ -79,6 +84,9 @@ def test_a_spreadsheet():
         ("a,b,5\nc,d,6\ne,f,7\ng,h,1,5\ni,j,2\nk,l,2\n", "hold the score"),
         ("w1,w2,score\na,b,5\nc,d,1,5\n", "line 3: there are 4 cells under a header of 3"),
         (PLAIN.replace("1.5", "n/a"), "line 1: the score 'n/a' is not a number"),
+        (PLAIN.replace("1.5", "about 1.5"), "line 1: the score 'about 1.5' is not a number"),
+        (HEADED.replace("1.5", "inf"), "line 2: the score 'inf' is not a number"),
+        ("\tb\t1\tSYNONYMS\n\td\t2\tNONE\n", "hold the two words"),
         (PLAIN.replace("\t1.5", ""), "line 1: the score is missing"),
         (PLAIN.replace("\t7", "\t1,234"), "line 2: the score '1,234' has a comma"),
         (PLAIN + 'x\t"y\t1\nz\tw\t2\n', "line 5: a quoted cell is not closed"),
