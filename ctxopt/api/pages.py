@@ -34,11 +34,9 @@ def serve_pages(
     ):
         links = {}
         for study in studies:
-            links[f"{study.name} in Optuna"] = (
-                f"{dashboard}/dashboard/studies/{study._record.study_id}"
-            )
+            page = f"dashboard/studies/{study._record.study_id}"
+            links[f"{study.name} in Optuna"] = f"{dashboard}/{page}"
             if study.name in experiments:
-                links[f"{study.name} in MLflow"] = (
-                    f"{mlflow}/#/experiments/{experiments[study.name]}/runs"
-                )
+                page = f"#/experiments/{experiments[study.name]}/runs?workflowType=machine_learning"
+                links[f"{study.name} in MLflow"] = f"{mlflow}/{page}"
         yield links

@@ -54,7 +54,8 @@ class MlflowView:
         experiment = self._client.get_experiment_by_name(name)
         if experiment is None:
             try:
-                return str(self._client.create_experiment(name, location, {STUDY_TAG: uid}))
+                tags = {STUDY_TAG: uid, "mlflow.experimentKind": "custom_model_development"}
+                return str(self._client.create_experiment(name, location, tags))
             except MlflowException:  # another host may have been quicker
                 if (experiment := self._client.get_experiment_by_name(name)) is None:
                     raise

@@ -75,6 +75,7 @@ def test_ui_serves_the_dashboard_and_mlflows_comparison_until_ctrl_c(odd, page):
             runs = open_client(DEFAULT_TRACKING).search_runs([experiment], "tags.stage = 'search'")
             chosen = quote(json.dumps([run.info.run_id for run in runs]))
             home = mlflow.partition("#")[0]
+            page.goto("about:blank")  # the page of runs would write its filters over the address
             page.goto(f"{home}#/compare-runs?runs={chosen}&experiments=[%22{experiment}%22]")
             expect(page.get_by_text(f"Comparing {len(runs)} Runs").first).to_be_visible()
             for text in ("amod+obj+prep", "bag.obj", "odd.all", "pairs"):
