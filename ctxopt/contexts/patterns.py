@@ -32,6 +32,7 @@ ENGLISH = (
 MOST_FILLER_SHARE = 0.002
 FREQUENT_RANKS, CONTENT_RANKS = 1_000, 10_000
 EDGE_COUNT, LEAST_SYMMETRY = 3, 0.15
+FEWEST_EDGES = 20  # among fewer, one couple of edges could make a pattern symmetric
 
 
 def load_patterns(source: str) -> tuple[str, ...]:
@@ -151,7 +152,6 @@ def _candidates(
 
 
 def _symmetry(edges: NDArray[Any]) -> float:
-    """Return the share of linked word pairs that are linked both ways."""
+    """Return the share of the edges whose reverse is an edge too."""
     x, y = np.divmod(edges, CONTENT_RANKS)
-    both_ways = int(np.isin(y * CONTENT_RANKS + x, edges).sum()) // 2
-    return both_ways / max(len(edges) - both_ways, 1)
+    return float(np.isin(y * CONTENT_RANKS + x, edges).mean()) if len(edges) >= FEWEST_EDGES else 0

@@ -1,6 +1,7 @@
 """Scores a set of vectors on a whole benchmark."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,7 +38,7 @@ def score_vectors(vectors: Vectors, name: str, benchmark: Benchmark) -> list[Sco
     ]
 
 
-def check_coverage(name: str, covered: list[bool], condition: str) -> None:
+def check_coverage(name: str, covered: Sequence[bool], condition: str) -> None:
     if not any(covered):
         raise CtxoptError(
             f"None of the {len(covered):,} items of {name} {condition}. "

@@ -38,6 +38,9 @@ def plan_study(
     materials = Materials.open(settings, report)
     source = materials.source
     yardsticks = build_yardsticks(materials, settings.seed)
+    for stick in yardsticks:
+        condition = f"has words that occur {source.min_count} times in the corpus"
+        check_coverage(stick.name, stick.covered, condition)
     targets = _resolve_targets(settings.targets, yardsticks)
     notes = corpus_notes(source)
     notes += [f"{name}: {benchmark.note}." for name, benchmark in materials.benchmarks.items()]
@@ -142,9 +145,6 @@ def build_yardsticks(materials: Materials, seed: int) -> list[Yardstick]:
         if parts[-1].kind != benchmark.kind:
             raise CtxoptError(f"evaluation.test is not the same kind of benchmark as {name}.")
         covered = [known for part in parts for known in part.covered(lexicon)]
-        check_coverage(
-            name, covered, f"has words that occur {source.min_count} times in the corpus"
-        )
         classes = [c for part in parts for c in _classes(part, source, lexicon)]
         ratings = [rating for part in parts for rating in part.ratings() or ()] or None
         stick = Yardstick(name, benchmark.kind, classes, ratings, covered, [])

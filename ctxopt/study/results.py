@@ -11,6 +11,8 @@ from ctxopt.study.blueprint import Target
 from ctxopt.study.course import Course, FoldState
 from ctxopt.study.recipe import Recipe, Run
 
+GAIN_SHOWN = "gain shown"
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -64,7 +66,7 @@ class StudyResult:
 
 def verdict(*intervals: tuple[float, float]) -> str:
     if all(low > 0 for low, _ in intervals):
-        return "gain shown"
+        return GAIN_SHOWN
     return "below the baseline" if all(high < 0 for _, high in intervals) else "no gain shown"
 
 

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from ctxopt.corpus.store import Report
 from ctxopt.errors import CtxoptError, TrainingError
 from ctxopt.evaluation.benchmark import Benchmark, Outcomes
-from ctxopt.evaluation.yardstick import Yardstick
+from ctxopt.evaluation.yardstick import UNDEFINED, Yardstick
 from ctxopt.settings import apply_overrides
 from ctxopt.study.course import Course
 from ctxopt.study.forecast import default_workers
@@ -90,10 +90,11 @@ def transfer(
             parts = [fold.held_out for fold in stick.folds(subset)]
         if min(map(len, parts)) < 3 or not outcomes.keys() >= set(row):
             return None
-        return mean(
+        scores = [
             stick.score(outcomes[row[n % len(row)]][stick.name], subset, parts[n % len(parts)])
             for n in range(max(len(row), len(parts)))
-        )
+        ]
+        return None if UNDEFINED in scores else mean(scores)
 
     return TransferResult(
         {name: list(map(str, row)) for name, row in rows.items()},

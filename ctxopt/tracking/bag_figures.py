@@ -30,6 +30,8 @@ def lattice(digest: Digest, target: Target) -> go.Figure | None:
 
 def _lattice_traces(digest: Digest, fold: FoldState) -> list[go.Scatter]:
     bags = {r: set(digest.rates(r)) for r in fold.asked if r in digest.trained}
+    if fold.kept:  # single bags have a figure of their own, and would flatten this one
+        bags = {r: members for r, members in bags.items() if len(members) > 1 or r in fold.kept}
     score = {recipe: digest.trained[recipe].trial.user_attrs[fold.search] for recipe in bags}
     kept = [recipe for recipe in fold.kept if recipe in bags]
     edges = [
@@ -82,7 +84,8 @@ def single_bags(digest: Digest) -> go.Figure | None:
         x=list(map(plain, runs)),
         y=list(map(plain, digest.columns)),
         z=[[column(run) for run in runs.values()] for column in digest.columns.values()],
-        colorscale="Cividis",
+        colorscale="RdBu",
+        zmid=0,
         texttemplate="%{z:.2f}",
         hovertemplate="%{x} on %{y}: %{z:.3f}<extra></extra>",
         xgap=2,

@@ -10,7 +10,7 @@ from ctxopt.contexts.spec import Bags
 from ctxopt.study.course import Course
 from ctxopt.study.recipe import Recipe, Run
 from ctxopt.study.record import SEARCH
-from ctxopt.study.results import TargetResult, summarise
+from ctxopt.study.results import GAIN_SHOWN, TargetResult, summarise
 
 
 class Digest:
@@ -68,11 +68,11 @@ class Digest:
         if result.recommended is None:
             state = "found no winner" if self.result.finished else "has no winner yet"
             return f"For {result.target}, the search {state}."
-        advice = "use" if self.result.finished else "the best so far is"
+        advice = "use" if result.verdict == GAIN_SHOWN else "the search's best is"
         text = f"For {result.target}, {advice} {result.recipe}"
         if result.held_out is None:
             return f"{text}. Its score of {result.recommended_score:.3f} is not held out."
-        text += f". The search scores {result.held_out:.3f} on held-out items"
+        text += f". The fold winners score {result.held_out:.3f} on held-out items"
         if result.interval is None:
             return f"{text}."
         rivals = " / ".join(dict.fromkeys(result.fold_baselines))

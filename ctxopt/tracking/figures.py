@@ -49,9 +49,7 @@ def gains(digest: Digest) -> go.Figure | None:
         line = {"dash": "dot", "color": ORANGE, "width": 2}
         figure.add_vline(result.held_out - result.gain, line=line, row=1, col=column)
     figure.update_xaxes(title="held-out score").update_yaxes(autorange="reversed")
-    subtitle = (
-        "A gain is shown if its 95% interval lies right of the baseline that the folds chose."
-    )
+    subtitle = "A gain needs its 95% interval right of the dotted line, the folds' best baseline."
     height = 220 + 32 * len(results[0].baselines)
     return styled(figure.update_layout(showlegend=False), "Against the baselines", subtitle, height)
 

@@ -159,4 +159,6 @@ def transfer_table(result: TransferResult) -> Table:
     ]
     covered = ", ".join(f"{name} {n} of {total}" for name, (n, total) in result.coverage.items())
     header = ["contexts", *result.coverage, "SPEC"]
-    return Table("Transfer", header, rows, f"Coverage: {covered}.")
+    return Table(
+        "Transfer", header, rows, f"Coverage: {covered}. A blank has too few items to score."
+    )

@@ -178,6 +178,8 @@ def test_transfer_keeps_the_halves_apart_on_a_translation_alone(planted):
     assert "too small for meaningful scores" in result.notes[0]
     shorter = write("shorter.tsv", "\n".join(planted[1].read_text().splitlines()[:-1]))
     assert not study.transfer(planted[0], shorter).held_out
+    uncovered = study.transfer(translated[0], planted[1])
+    assert (uncovered.coverage["V"], uncovered.scores["deps-all"]["V"]) == ((0, 240), None)
 
 
 def test_the_worked_example_of_an_objective(planted):
