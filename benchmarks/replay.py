@@ -48,9 +48,9 @@ class Landscape:
                 for rhos in [rank_correlation(filled[:, items], np.array(ratings)[items])]
             ]
 
-    def guided(self, seed: int, **design: object) -> Search:
+    def guided(self, trials: int, seed: int) -> Search:
         costs = [self.pairs[frozenset([bag])] for bag in self.bags]
-        return Replayed(GuidedSearch(self.bags, costs, 30, seed, **design))
+        return Replayed(GuidedSearch(self.bags, costs, trials, seed))
 
     def borrowed(self, kind: type, trials: int, seed: int) -> Search:
         axes = dict.fromkeys(self.bags, (False, True))
@@ -76,18 +76,19 @@ class Landscape:
         return [held_out, len(used), sum(map(self.pairs.get, used)) / max(self.pairs.values())]
 
 
-def main(table: Path, targets: list[str], seeds: int = 50, budget: list[int] = [10, 30]) -> None:  # noqa: B006
-    """A target is BENCHMARK_FILE:SUBSET. `budget` is the trials of each tpe or random search."""
+def main(table: Path, targets: list[str], seeds: int = 50, budget: list[int] = [8, 12]) -> None:  # noqa: B006
+    """A target is BENCHMARK_FILE:SUBSET. `budget` caps the trials of one search."""
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     land = Landscape(table)
     everything = frozenset(land.bags)
     samplers: dict[str, Callable[[int], Search]] = {
         "beam": lambda seed: BeamSearch(land.bags, 0.2, "beam", 5),
         "greedy": lambda seed: BeamSearch(land.bags, 0.2, "greedy", 5),
-        "guided": land.guided,
+        "guided": partial(land.guided, 30),
         "all bags": lambda seed: lambda scores: Plan([], [everything], everything),
     }
     for trials in budget:
+        samplers[f"guided {trials}"] = partial(land.guided, trials)
         samplers[f"tpe {trials}"] = partial(land.borrowed, TPESampler, trials)
         samplers[f"random {trials}"] = partial(land.borrowed, RandomSampler, trials)
     places = [target.rpartition(":") for target in targets]
