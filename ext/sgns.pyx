@@ -119,30 +119,36 @@ cdef class AliasTable:
         return ids
 
 
-def interleaved(const int32_t[::1] words, const int32_t[::1] starts, const int32_t[::1] contexts):
+def interleaved(
+    const int32_t[::1] words, const int32_t[::1] starts, const int32_t[::1] contexts, int passes
+):
     """Deal out the rows from several stretches of a batch in turn.
 
     Neighbouring rows share their topic and their contexts, so their updates of a shared
-    negative add up rather than average out, which costs quality.
+    negative add up rather than average out, which costs quality. Each of the `passes` over
+    the batch takes an equal share of every row's contexts.
     """
     cdef Py_ssize_t rows = words.shape[0], length = (rows + LANES - 1) // LANES
-    cdef Py_ssize_t turn, lane, row, pair, written = 0, placed = 0
-    if starts.shape[0] != rows + 1:
-        raise ValueError("a batch needs a start for each row, and an end")
+    cdef Py_ssize_t share, turn, lane, row, pair, written = 0, placed = 0
+    if starts.shape[0] != rows + 1 or passes < 1:
+        raise ValueError("a batch needs a start for each row, an end, and a pass")
     check_starts(starts, contexts.shape[0])
-    arrays = np.empty(rows, np.int32), np.zeros(rows + 1, np.int32), np.empty_like(contexts)
-    cdef int32_t[::1] new_words = arrays[0], new_starts = arrays[1], new_contexts = arrays[2]
+    word_array = np.empty(min(rows * passes, contexts.shape[0]), np.int32)
+    start_array, context_array = np.zeros(len(word_array) + 1, np.int32), np.empty_like(contexts)
+    cdef int32_t[::1] new_words = word_array, new_starts = start_array, new_contexts = context_array
     with nogil:
-        for turn in range(length):
-            for lane in range(LANES):
-                row = lane * length + turn
-                if row < rows:
-                    for pair in range(starts[row], starts[row + 1]):
-                        new_contexts[written] = contexts[pair]
-                        written += 1
-                    new_words[placed], new_starts[placed + 1] = words[row], written
-                    placed += 1
-    return arrays
+        for share in range(passes):
+            for turn in range(length):
+                for lane in range(LANES):
+                    row = lane * length + turn
+                    if row < rows and starts[row] + share < starts[row + 1]:
+                        pair = starts[row] + share
+                        while pair < starts[row + 1]:
+                            new_contexts[written] = contexts[pair]
+                            written, pair = written + 1, pair + passes
+                        new_words[placed], new_starts[placed + 1] = words[row], written
+                        placed += 1
+    return word_array[:placed], start_array[:placed + 1], context_array
 
 
 cdef int check_starts(const int32_t[::1] starts, Py_ssize_t ids) except -1 nogil:

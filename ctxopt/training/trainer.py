@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.contexts.stream import Stream
+from ctxopt.contexts.stream import Batch, Stream
 from ctxopt.corpus.store import Report, silent
 from ctxopt.errors import TrainingError, unknown
 from ctxopt.training import _sgns
@@ -20,6 +20,7 @@ from ctxopt.training.vectors import Vectors
 
 LAST_LR_SHARE = 1e-4
 NOISE_POWER = 0.75
+LONGEST_STEP = 0.35
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,8 @@ class _Run:
     ) -> NDArray[np.float64]:
         totals, epochs = np.zeros(3), self._settings.epochs
         for part in parts:
-            words, starts, contexts = _sgns.interleaved(*self._batch(part, pair_seed))
+            batch = self._batch(part, pair_seed)
+            words, starts, contexts = _sgns.interleaved(*batch, self._passes(batch))
             single = (words, np.arange(len(words) + 1, dtype=np.int32))
             inputs, outputs = single, (contexts, starts)
             if self._settings.model == "cbow":
@@ -122,6 +124,17 @@ class _Run:
             self.trained[inputs[0]] = True
             self._report(f"Training: epoch {epoch + 1} of {epochs}", last)
         return totals
+
+    def _passes(self, batch: Batch) -> int:
+        """Return into how many rows, each with negatives of its own, to cut a row.
+
+        A row of n pairs steps lr × n along each negative. Long steps in those random directions
+        add more length to the vectors than the gradient takes away, and training diverges.
+        """
+        if self._settings.model == "cbow" or not len(batch.words):
+            return 1
+        pairs_a_row = len(batch.contexts) / len(batch.words)
+        return math.ceil(pairs_a_row * min(self._settings.lr / LONGEST_STEP, 1))
 
     def _rate(self, progress: float) -> float:
         return self._settings.lr * (1 - progress * (1 - LAST_LR_SHARE))

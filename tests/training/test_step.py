@@ -140,11 +140,14 @@ def test_negatives_follow_their_weights():
 
 def test_interleaving_keeps_every_row():
     words, starts = np.arange(6, dtype=np.int32), np.int32([0, 1, 3, 4, 5, 8, 9])
-    dealt = _sgns.interleaved(words, starts, np.arange(9, dtype=np.int32))
+    dealt = _sgns.interleaved(words, starts, np.arange(9, dtype=np.int32), 1)
     assert dealt[0].tolist() == [0, 2, 4, 1, 3, 5]
     assert [row.tolist() for row in np.split(dealt[2], dealt[1][1:-1])] == [
         [0], [3], [5, 6, 7], [1, 2], [4], [8],
     ]  # fmt: skip
+    halved = _sgns.interleaved(words, starts, np.arange(9, dtype=np.int32), 2)
+    assert halved[0].tolist() == [0, 2, 4, 1, 3, 5, 4, 1]
+    assert halved[2].tolist() == [0, 3, 5, 7, 1, 4, 8, 6, 2]
 
 
 @pytest.mark.parametrize("bad", [VOCABULARY, -1])
