@@ -105,6 +105,6 @@ def score_against_time(digest: Digest) -> go.Figure | None:
                 showlegend=column == 1,
             )
             figure.add_trace(points, 1, column)
-    figure.update_xaxes(title="seconds of training", rangemode="tozero")
+    figure.update_xaxes(title="seconds", rangemode="tozero")
     figure.update_yaxes(title="score on all items", col=1)
     return styled(figure, "Score against training time", "Each point is a trial.")

@@ -35,12 +35,12 @@ def trial_entry(blueprint: Blueprint, run: Run) -> Entry:
     trial, settings = run.trial, blueprint.settings
     assert trial.datetime_start and trial.datetime_complete
     params = run.recipe.training(settings.training).model_dump()
-    params |= {"contexts": run.recipe.contexts, "unit": settings.reading.unit}
+    params["unit"] = settings.reading.unit
     if run.stage == SEARCH:
         # Numbers, since the parallel-coordinates plot draws them best.
         in_bags = settings.space == "bags"
         params |= {f"bag.{k}" if in_bags else k: v * 1 for k, v in trial.params.items()}
-    tags = {"stage": run.stage, "trial": str(trial.number)}
+    tags = {"contexts": run.recipe.contexts, "stage": run.stage, "trial": str(trial.number)}
     started, ended = (
         int(t.timestamp() * 1000) for t in (trial.datetime_start, trial.datetime_complete)
     )

@@ -83,7 +83,10 @@ def test_words_that_no_pair_reached_have_no_vector(planted):
     assert "with" not in vectors
 
 
-def test_ctrl_c_ends_the_threads(planted):
+def test_ctrl_c_ends_the_threads(planted, request):
+    # A test run that was started in the background ignores the signal.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     reports, main = [], threading.get_ident()
 
     def interrupt(message, share):
@@ -91,7 +94,7 @@ def test_ctrl_c_ends_the_threads(planted):
         if len(reports) == 1:
             signal.pthread_kill(main, signal.SIGINT)
 
-    settings = {"training": {"epochs": 10**6, "threads": 2}}
+    settings = {"training": {"epochs": 10**4, "threads": 2}}
     with pytest.raises(KeyboardInterrupt):
         ctxopt.train(planted[0], "bow:5", settings, progress=interrupt)
     assert max(reports) < 0.01
