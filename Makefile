@@ -24,6 +24,6 @@ test: $(VENV)/installed-test
 lint: $(VENV)/installed-test $(VENV)/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint ext/*.pyx ext/*.pxd
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint ext/*.pyx ext/*.pxd
 	$(BIN)/mypy
 	$(BIN)/lint-imports
