@@ -89,9 +89,9 @@ class _PatternPairs:
                         starts = starts[fills[starts + offset]]
                     else:
                         starts = starts[forms[starts + offset] == self._form_ids.get(part, -1)]
-                matches.append(starts[:, None] + [parts.index("X"), parts.index("Y")])
+                matches.append(starts[:, None] + np.array([parts.index("X"), parts.index("Y")]))
             ends = np.concatenate(matches)
-            keys = (2 * words[ends[:, ::-1]].astype(np.int64) + [0, 1]).ravel()
+            keys = (2 * words[ends[:, ::-1]].astype(np.int64) + np.arange(2)).ravel()
             order = np.argsort(ends.ravel(), kind="stable")
             yield words[ends.ravel()[order]], keys[order]
 
