@@ -49,8 +49,9 @@ def test_shuffled_ratings_show_no_gain(planted):
         settings = {"name": sampler, "sampler": sampler, "search.trials": 10, "targets": [*"AVN"]}
         results += finish(new_study((planted[0], shuffled), settings)).results
     assert sum(found.verdict == "gain shown" for found in results) < 3
-    assert abs(mean(found.gain for found in results)) < 0.05
-    assert abs(mean(found.held_out for found in results)) < 0.05
+    # Three standard errors: chance moves ρ on 240 pairs by 0.065, and a difference by 0.092.
+    assert abs(mean(found.held_out for found in results)) < 3 * 0.065 / 12**0.5
+    assert abs(mean(found.gain for found in results)) < 3 * 0.092 / 12**0.5
 
 
 @pytest.mark.parametrize("sampler", ["beam", "greedy", "guided", "tpe", "random"])
