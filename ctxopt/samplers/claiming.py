@@ -77,10 +77,11 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         self._watch = LeaseWatch(self._lease)
         self._searches: dict[tuple[str, int], Search[Config]] = {}
         self._outcomes: dict[object, _Outcome[Config]] = {}
+        self._last: tuple[int, object, dict[str, Plan[Config]]] | None = None
         self._own: dict[int, tuple[int, threading.Event]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        local = ("_lock", "_watch", "_searches", "_outcomes", "_own")
+        local = ("_lock", "_watch", "_searches", "_outcomes", "_own", "_last")
         return {name: value for name, value in vars(self).items() if name not in local}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -140,10 +141,13 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
                 if scores is not None:
                     known[config] = scores
             plans, sign = {}, self._sign(study)
+            if self._last and self._last[:2] == (sign, known):
+                return self._last[2]
             for name in self._search_names:
                 if (name, sign) not in self._searches:
                     self._searches[name, sign] = self._new_search(sign)
                 plans[name] = self._searches[name, sign]({c: s[name] for c, s in known.items()})
+            self._last = sign, known, plans
             return plans
 
     def before_trial(self, study: Study, trial: FrozenTrial) -> None:

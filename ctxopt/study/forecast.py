@@ -40,7 +40,7 @@ class Forecast:
     def __str__(self) -> str:
         return (
             f"about {self.trials:,} trainings in {duration(self.seconds)} on {self.workers} "
-            f"worker{'s' * (self.workers > 1)}, up to {size(self.worker_bytes)} of memory each, "
+            f"worker{'s' * (self.workers > 1)}, with {size(self.worker_bytes)} of memory each, "
             f"and {size(self.disk_bytes)} more on disk"
         )
 
