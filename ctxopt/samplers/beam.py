@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from typing import Literal, get_args
 
@@ -51,8 +52,7 @@ class BeamSearch:
         if self.variant == "exhaustive":  # nothing depends on scores, so all is one level
             sizes = range(len(pool) - 1, 0, -1) if level == [pool] else ()
             return [frozenset(bags) for size in sizes for bags in combinations(sorted(pool), size)]
-        children = (parent - {bag} for parent in level for bag in sorted(parent))  # line 10
-        return [child for child in dict.fromkeys(children) if child]
+        return list(dict.fromkeys(child for parent in level for child in _one_bag_fewer(parent)))
 
     def _keep(self, children: list[Subset], parents: list[Subset], scores: Scores) -> list[Subset]:
         if self.variant == "exhaustive":
@@ -61,14 +61,20 @@ class BeamSearch:
             best = _best(children, scores)
             return [best] if best and scores[best] > scores[parents[0]] else []
         passing = {  # line 11
-            parent - {bag}
+            child
             for parent in parents
-            for bag in parent
-            if len(parent) > 1 and scores[parent - {bag}] >= scores[parent]
+            for child in _one_bag_fewer(parent)
+            if scores[child] >= scores[parent]
         }
         if not passing and self.variant == "persistent":  # footnote 4
             return [best] if (best := _best(children, scores)) else []
         return [child for child in children if child in passing]
+
+
+@lru_cache(maxsize=2**13)  # every trial replays the search from its start
+def _one_bag_fewer(parent: Subset) -> tuple[Subset, ...]:
+    """Line 10. The empty set is no configuration."""
+    return tuple(parent - {bag} for bag in sorted(parent) if len(parent) > 1)
 
 
 def _best(configs: list[Subset], scores: Scores) -> Subset | None:
