@@ -22,6 +22,7 @@ setup(
     ext_modules=cythonize(
         [
             extension("ctxopt.contexts._streams", ["ext/streams.pyx"]),
+            extension("ctxopt.training._rows", ["ext/rows.pyx"]),
             extension("ctxopt.training._sgns", ["ext/sgns.pyx", *sorted(glob("ext/*.c"))]),
         ],
         build_dir="build",

@@ -11,7 +11,7 @@
 #include "vector.h"
 
 #define TILE_ROWS 6
-#define STRIP_VECTORS 6
+#define GROUP 4 /* the most outputs that move in one sweep over a row */
 #define PIECE_LINES 10 /* the most cache lines that one tile prefetches */
 #define SLOTS 512 /* of the small tables that are indexed by the low bits of an id */
 
@@ -38,39 +38,48 @@ INLINE const char *next_piece(prefetcher *p) {
 /* For writing: that takes the line from another thread's cache once, not twice. */
 #define PREFETCH(address) __builtin_prefetch(address, 1, 2)
 
-INLINE float dot(const float *a, const float *b, int width) {
-    vec sums[4] = {{0}};
-    int j = 0;
-    for (; j + 4 * LANES <= width; j += 4 * LANES)
-        UNROLL for (int v = 0; v < 4; v++) sums[v] += AT(a + j + v * LANES) * AT(b + j + v * LANES);
-    for (; j < width; j += LANES) sums[0] += AT(a + j) * AT(b + j);
-    return sum_lanes(sums[0] + sums[1] + (sums[2] + sums[3]));
+/* Points each x at its row's one input, or at the mean of several. The rest point at spare rows. */
+INLINE void find_hidden(const step *s, float *x[STEP_ROWS], int width) {
+    for (int i = 0; i < STEP_ROWS; i++) x[i] = s->hidden + i * s->stride;
+    for (int i = 0; i < s->rows; i++) {
+        int first = s->inputs.starts[i], end = s->inputs.starts[i + 1];
+        if (end - first == 1) {
+            x[i] = vector_of(s, &s->inputs, first);
+            continue;
+        }
+        float share = 1.0f / (end - first);
+        memset(x[i], 0, width * sizeof(float));
+        for (int p = first; p < end; p++) {
+            const float *input = vector_of(s, &s->inputs, p);
+            for (int j = 0; j < width; j += LANES) AT(x[i] + j) += share * AT(input + j);
+        }
+    }
 }
 
-/* Fills `hidden`, and `positive_g` with the scores of the outputs. */
-INLINE void score_outputs(const step *s, int width) {
-    float *score = s->positive_g;
-    for (int i = 0; i < s->rows; i++) {
-        float *x = s->hidden + i * s->stride;
-        int first = s->inputs.starts[i], end = s->inputs.starts[i + 1];
-        const float *input = vector_of(s, &s->inputs, first);
-        float share = 1.0f / (end - first);
-        for (int j = 0; j < width; j += LANES) AT(x + j) = share * AT(input + j);
-        for (int p = first + 1; p < end; p++) {
-            input = vector_of(s, &s->inputs, p);
-            for (int j = 0; j < width; j += LANES) AT(x + j) += share * AT(input + j);
+/* Fills `positive_g` with scores, 4 pairs at a time. The last pair fills up the last four. */
+INLINE void score_outputs(const step *s, float *const x[], int width) {
+    const int32_t *starts = s->outputs.starts;
+    const int last = starts[s->rows] - 1;
+    for (int p = starts[0], i = 0; p <= last; p += 4) {
+        const float *a[4], *b[4];
+        UNROLL for (int n = 0; n < 4; n++) {
+            int pair = p + n < last ? p + n : last;
+            i += pair == starts[i + 1];
+            a[n] = x[i], b[n] = vector_of(s, &s->outputs, pair);
         }
-        for (int p = s->outputs.starts[i]; p < s->outputs.starts[i + 1]; p++)
-            *score++ = dot(x, vector_of(s, &s->outputs, p), width);
+        vec sums[4] = {{0}};
+        for (int j = 0; j < width; j += LANES)
+            UNROLL for (int n = 0; n < 4; n++) sums[n] += AT(a[n] + j) * AT(b[n] + j);
+        *(quad *)(s->positive_g + p - starts[0]) = sum_lanes4(sums);
     }
 }
 
 /* Fills `negative_g` with scores, 3 negatives by 4 rows at a time. Tiles that overhang
  * read spare rows, and their scores get the weight 0 or are not used. */
-INLINE void score_negatives(const step *s, int width, prefetcher *ahead) {
-    const int stride = s->stride, pace = ahead->piece * LANES / width + 1;
+INLINE void score_negatives(const step *s, float *const hidden[], int width, prefetcher *ahead) {
+    const int pace = ahead->piece * LANES / width + 1;
     for (int i = 0; i < s->rows; i += 4) {
-        const float *x = s->hidden + i * stride;
+        const float *x[4] = {hidden[i], hidden[i + 1], hidden[i + 2], hidden[i + 3]};
         for (int k = 0; k < s->negatives; k += 3) {
             const float *z[3] = {s->negative_rows[k], s->negative_rows[k + 1],
                                  s->negative_rows[k + 2]};
@@ -80,7 +89,7 @@ INLINE void score_negatives(const step *s, int width, prefetcher *ahead) {
                 PREFETCH(piece);
                 vec zj[3] = {AT(z[0] + j), AT(z[1] + j), AT(z[2] + j)};
                 UNROLL for (int r = 0; r < 4; r++) {
-                    vec xj = AT(x + r * stride + j);
+                    vec xj = AT(x[r] + j);
                     IN_REGISTER(xj);
                     UNROLL for (int n = 0; n < 3; n++) sums[n][r] += xj * zj[n];
                 }
@@ -219,35 +228,44 @@ INLINE void multiply(const product p, int width, prefetcher *ahead) {
     }
 }
 
-INLINE void update_strip(const step *s, int i, int j, const int vectors) {
-    vec x[STRIP_VECTORS], gradient[STRIP_VECTORS];
-    UNROLL for (int v = 0; v < vectors; v++) {
-        x[v] = AT(s->hidden + i * s->stride + j + v * LANES);
-        gradient[v] = AT(s->gradient + i * s->stride + j + v * LANES);
+/* Moves `count` outputs from position p on, and writes to `to` the row's gradient with their
+ * part of it added, plus x times `x_share`. */
+INLINE void move_outputs(const step *s, int p, const int count, const float *x,
+                         const float *gradient, float *to, float x_share, int width) {
+    float *outputs[GROUP];
+    vec g[GROUP];
+    UNROLL for (int n = 0; n < count; n++) {
+        outputs[n] = vector_of(s, &s->outputs, p + n);
+        g[n] = splat(s->positive_g[p + n - s->outputs.starts[0]]);
     }
-    for (int p = s->outputs.starts[i], end = s->outputs.starts[i + 1]; p < end; p++) {
-        float *output = vector_of(s, &s->outputs, p) + j;
-        const vec gp = splat(s->positive_g[p - s->outputs.starts[0]]);
-        UNROLL for (int v = 0; v < vectors; v++) {
-            vec c = AT(output + v * LANES);
-            gradient[v] += gp * c;
-            AT(output + v * LANES) = c + gp * x[v];
+    for (int j = 0; j < width; j += LANES) {
+        vec xj = AT(x + j), sum = AT(gradient + j);
+        UNROLL for (int n = 0; n < count; n++) {
+            vec c = AT(outputs[n] + j);
+            IN_REGISTER(c);
+            sum += g[n] * c;
+            AT(outputs[n] + j) = c + g[n] * xj;
         }
-    }
-    for (int p = s->inputs.starts[i], end = s->inputs.starts[i + 1]; p < end; p++) {
-        float *input = vector_of(s, &s->inputs, p) + j;
-        UNROLL for (int v = 0; v < vectors; v++) AT(input + v * LANES) += gradient[v];
+        AT(to + j) = sum + x_share * xj;
     }
 }
 
-/* Row by row: the outputs move, and the inputs take the whole gradient of their row. */
-INLINE void update_rows(const step *s, int width) {
+/* Row by row: the outputs move, and the inputs take the whole gradient of their row.
+ * A row's only input is x itself, and takes it in the last sweep. */
+INLINE void update_rows(const step *s, float *const x[], int width) {
     for (int i = 0; i < s->rows; i++) {
-        int j = 0;
-        for (; j + STRIP_VECTORS * LANES <= width; j += STRIP_VECTORS * LANES)
-            update_strip(s, i, j, STRIP_VECTORS);
-        for (; j + 2 * LANES <= width; j += 2 * LANES) update_strip(s, i, j, 2);
-        if (j < width) update_strip(s, i, j, 1);
+        float *gradient = s->gradient + i * s->stride;
+        const int first = s->inputs.starts[i], inputs = s->inputs.starts[i + 1] - first;
+        int p = s->outputs.starts[i], left = s->outputs.starts[i + 1] - p;
+        for (; left > GROUP; p += GROUP, left -= GROUP)
+            move_outputs(s, p, GROUP, x[i], gradient, gradient, 0, width);
+        float *to = inputs == 1 ? x[i] : gradient;
+        UNROLL for (int count = 1; count <= GROUP; count++)
+            if (count == left) move_outputs(s, p, count, x[i], gradient, to, inputs == 1, width);
+        for (p = first; inputs > 1 && p < first + inputs; p++) {
+            float *input = vector_of(s, &s->inputs, p);
+            for (int j = 0; j < width; j += LANES) AT(input + j) += AT(gradient + j);
+        }
     }
 }
 
@@ -256,20 +274,19 @@ TARGET double STEP_NAME(const step *given) {
     const int width = (s->dim + LANES - 1) / LANES * LANES;
     const int pairs = s->outputs.starts[s->rows] - s->outputs.starts[0];
     float *hidden[STEP_ROWS], *gradient[STEP_ROWS];
-    for (int i = 0; i < STEP_ROWS; i++) {
-        hidden[i] = s->hidden + i * s->stride;
-        gradient[i] = s->gradient + i * s->stride;
-    }
+    find_hidden(s, hidden, width);
+    for (int i = 0; i < STEP_ROWS; i++) gradient[i] = s->gradient + i * s->stride;
     for (int k = 0; k < s->negatives + 2; k++)
         s->negative_rows[k] = k < s->negatives
                                   ? s->outputs.matrix + (ptrdiff_t)s->negative_ids[k] * s->stride
                                   : s->hidden;
-    const int row_lines = s->stride / STEP_PADDING, pieces = (row_lines + PIECE_LINES - 1) / PIECE_LINES;
+    const int row_lines = s->stride / STEP_PADDING;
+    const int pieces = (row_lines + PIECE_LINES - 1) / PIECE_LINES;
     prefetcher ahead = {s->ahead, s->ahead + s->ahead_count, (const char *)s->hidden, 0,
                         64 * ((row_lines + pieces - 1) / pieces), 64 * row_lines};
 
-    score_outputs(s, width);
-    score_negatives(s, width, &ahead);
+    score_outputs(s, hidden, width);
+    score_negatives(s, hidden, width, &ahead);
     count_negatives(s);
     double loss = s->wants_loss ? loss_of_scores(s, pairs) : 0;
     scores_to_coefficients(s, pairs);
@@ -280,6 +297,6 @@ TARGET double STEP_NAME(const step *given) {
     multiply((product){s->negative_rows, hidden, s->negatives, s->rows, s->negative_g,
                        STEP_COLUMNS, 1, 1},
              width, &ahead);
-    update_rows(s, width);
+    update_rows(s, hidden, width);
     return loss;
 }

@@ -4,6 +4,7 @@ import numpy as np
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
+from batch cimport check_starts
 from splitmix cimport random_bits
 
 
@@ -47,10 +48,13 @@ cdef enum:
     # A shared negative takes the updates of all the step's pairs at once, so a step
     # ends at this many pairs even if it has rows to spare.
     STEP_PAIRS = 96
-    # Logarithms are dear, so the loss is estimated from one step in this many.
-    LOSS_INTERVAL = 64
-    LANES = 4
-    MOST_AHEAD = 128
+    # The loss and the vectors' lengths are dear, and are measured at one step in this many.
+    SURVEY_INTERVAL = 64
+    SURVEYED_VECTORS = 8
+    # See `brake`.
+    LARGEST_MOVE = 4
+    HARDEST_BRAKE = 8
+    MOST_AHEAD = 160
     RECENT = 256
 
 cdef kernel found[MOST_KERNELS]
@@ -119,55 +123,13 @@ cdef class AliasTable:
         return ids
 
 
-def interleaved(
-    const int32_t[::1] words, const int32_t[::1] starts, const int32_t[::1] contexts, int passes
-):
-    """Deal out the rows from several stretches of a batch in turn.
-
-    Neighbouring rows share their topic and their contexts, so their updates of a shared
-    negative add up rather than average out, which costs quality. Each of the `passes` over
-    the batch takes an equal share of every row's contexts.
-    """
-    cdef Py_ssize_t rows = words.shape[0], length = (rows + LANES - 1) // LANES
-    cdef Py_ssize_t share, turn, lane, row, pair, written = 0, placed = 0
-    if starts.shape[0] != rows + 1 or passes < 1:
-        raise ValueError("a batch needs a start for each row, an end, and a pass")
-    check_starts(starts, contexts.shape[0])
-    word_array = np.empty(min(rows * passes, contexts.shape[0]), np.int32)
-    start_array, context_array = np.zeros(len(word_array) + 1, np.int32), np.empty_like(contexts)
-    cdef int32_t[::1] new_words = word_array, new_starts = start_array, new_contexts = context_array
-    with nogil:
-        for share in range(passes):
-            for turn in range(length):
-                for lane in range(LANES):
-                    row = lane * length + turn
-                    if row < rows and starts[row] + share < starts[row + 1]:
-                        pair = starts[row] + share
-                        while pair < starts[row + 1]:
-                            new_contexts[written] = contexts[pair]
-                            written, pair = written + 1, pair + passes
-                        new_words[placed], new_starts[placed + 1] = words[row], written
-                        placed += 1
-    return word_array[:placed], start_array[:placed + 1], context_array
-
-
-cdef int check_starts(const int32_t[::1] starts, Py_ssize_t ids) except -1 nogil:
-    cdef Py_ssize_t i
-    cdef bint sound = starts[0] == 0 and starts[starts.shape[0] - 1] == ids
-    for i in range(starts.shape[0] - 1):
-        sound &= starts[i] < starts[i + 1]
-    if not sound:
-        raise ValueError("a batch has an empty row, or rows that do not span its ids")
-    return 0
-
-
 cdef side checked_side(
     float[:, ::1] matrix, const int32_t[::1] ids, const int32_t[::1] starts
 ) except *:
     cdef Py_ssize_t i
     cdef bint sound = True
     with nogil:
-        check_starts(starts, ids.shape[0])
+        check_starts(starts, starts.shape[0] - 1, ids.shape[0])
         for i in range(ids.shape[0]):
             sound &= <uint32_t>ids[i] < <uint32_t>matrix.shape[0]
     if not sound:
@@ -182,6 +144,29 @@ cdef inline int step_end(const int32_t *starts, int first, int rows) noexcept no
     while end < rows and end - first < STEP_ROWS and starts[end] - starts[first] < STEP_PAIRS:
         end += 1
     return end
+
+
+cdef float mean_square(const step *s, const side *vectors) noexcept nogil:
+    """Return the mean squared length of the step's first vectors on one side."""
+    cdef int i, j, count = min(vectors.starts[s.rows] - vectors.starts[0], SURVEYED_VECTORS)
+    cdef const float *vector
+    cdef float total = 0
+    for i in range(vectors.starts[0], vectors.starts[0] + count):
+        vector = vectors.matrix + <Py_ssize_t>vectors.ids[i] * s.stride
+        for j in range(s.dim):
+            total += vector[j] * vector[j]
+    return total / count
+
+
+cdef float brake(const step *s, float lr) noexcept nogil:
+    """Return what to divide the rate by.
+
+    An update moves the score of (x, c) by up to lr (|x|² + |c|²). A move far across the sigmoid's
+    slope lengthens both vectors, which makes the next move longer still. Usual rates stay clear
+    of this brake. It has a limit, so that a mistyped rate still ends in an error.
+    """
+    cdef float move = lr * (mean_square(s, &s.inputs) + mean_square(s, &s.outputs))
+    return min(max(move / LARGEST_MOVE, 1), HARDEST_BRAKE)
 
 
 cdef inline void look_ahead(
@@ -233,6 +218,7 @@ cdef class Descent:
         cdef int stride = self.input_matrix.shape[1], negatives = self.negatives
         cdef int first = 0, end, after, steps = 0, loss_pairs = 0, longest = 0
         cdef double loss = 0
+        cdef float lr, divisor = 1
 
         for end in range(rows):
             longest = max(longest, outs.starts[end + 1] - outs.starts[end])
@@ -271,8 +257,11 @@ cdef class Descent:
                 )
                 s.rows = end - first
                 s.inputs.starts, s.outputs.starts = ins.starts + first, outs.starts + first
-                s.lr = first_lr + (last_lr - first_lr) * first / rows
-                s.wants_loss = steps % LOSS_INTERVAL == 0
+                lr = first_lr + (last_lr - first_lr) * first / rows
+                s.wants_loss = steps % SURVEY_INTERVAL == 0
+                if s.wants_loss:
+                    divisor = brake(&s, lr)
+                s.lr = lr / divisor
                 loss += self.run(&s)
                 if s.wants_loss:
                     loss_pairs += outs.starts[end] - outs.starts[first]

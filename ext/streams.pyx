@@ -7,11 +7,6 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from splitmix cimport random_bits, uniform
 
 
-cdef enum:
-    # Pair files can be sorted by word. A row of all its pairs would be one giant update.
-    LONGEST_ROW = 16
-
-
 def select_pairs(const int32_t[:, ::1] pairs, const int32_t[::1] renumber):
     """Return the (word, context) rows whose context has a new id in `renumber`, not -1."""
     selected = np.empty((pairs.shape[0] + 1, 2), np.int32)
@@ -56,8 +51,7 @@ def pair_batch(
     start_array, context_array = np.empty_like(word_array), np.empty_like(word_array)
     cdef int32_t[::1] words = word_array, starts = start_array, contexts = context_array
     cdef Py_ssize_t i, kept = 0, rows = 0
-    cdef int32_t word, context, last = -1, length = 0
-    cdef bint opens
+    cdef int32_t word, context, last = -1
     with nogil:
         # Neither loop branches on its data, which is as good as random.
         for i in range(pairs.shape[0]):
@@ -67,10 +61,9 @@ def pair_batch(
             kept += uniform(random_bits(seed, i)) < keep_word[word] * keep_context[context]
         for i in range(kept):
             word = words[i]
-            opens = (word != last) | (length == LONGEST_ROW)
             words[rows], starts[rows] = word, i
-            rows += opens
-            last, length = word, length * (1 - opens) + 1
+            rows += word != last
+            last = word
         starts[rows] = kept
     return word_array[:rows], start_array[:rows + 1], context_array[:kept]
 

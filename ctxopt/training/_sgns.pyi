@@ -9,9 +9,6 @@ _Rows = tuple[_Ids, _Ids]
 KERNELS: tuple[str, ...]
 
 def zero_matrix(rows: int, dim: int) -> NDArray[np.float32]: ...
-def interleaved(
-    words: _Ids, starts: _Ids, contexts: _Ids, passes: int
-) -> tuple[_Ids, _Ids, _Ids]: ...
 
 class AliasTable:
     def __init__(self, weights: NDArray[Any]) -> None: ...

@@ -14,13 +14,18 @@ from numpy.typing import NDArray
 from ctxopt.contexts.stream import Batch, Stream
 from ctxopt.corpus.store import Report, silent
 from ctxopt.errors import TrainingError, unknown
-from ctxopt.training import _sgns
+from ctxopt.training import _rows, _sgns
 from ctxopt.training.settings import Training
 from ctxopt.training.vectors import Vectors
 
 LAST_LR_SHARE = 1e-4
 NOISE_POWER = 0.75
-LONGEST_STEP = 0.35
+# A row of n pairs steps lr × n along each of its negatives. Up to this length that costs no
+# quality. Longer steps in those random directions blur the vectors, and in the end diverge.
+LONGEST_STEP = 0.2
+LONGEST_ROW = 16  # longer ones are no faster
+
+_Side = tuple[NDArray[np.int32], NDArray[np.int32]]
 
 
 @dataclass(frozen=True)
@@ -110,34 +115,32 @@ class _Run:
         totals, epochs = np.zeros(3), self._settings.epochs
         for part in parts:
             batch = self._batch(part, pair_seed)
-            words, starts, contexts = _sgns.interleaved(*batch, self._passes(batch))
-            single = (words, np.arange(len(words) + 1, dtype=np.int32))
-            inputs, outputs = single, (contexts, starts)
-            if self._settings.model == "cbow":
-                inputs, outputs = outputs, inputs
+            inputs, outputs = self._sides(batch)
             first, last = ((epoch + at / self._parts) / epochs for at in (part, part + 1))
             rates = self._rate(first), self._rate(last)
             totals += (
                 *self._descent.learn(inputs, outputs, *rates, noise_seed + part),
-                len(contexts),
+                len(batch.contexts),
             )
             self.trained[inputs[0]] = True
             self._report(f"Training: epoch {epoch + 1} of {epochs}", last)
         return totals
 
-    def _passes(self, batch: Batch) -> int:
-        """Return into how many rows, each with negatives of its own, to cut a row.
-
-        A row of n pairs steps lr × n along each negative. Long steps in those random directions
-        add more length to the vectors than the gradient takes away, and training diverges.
-        """
-        if self._settings.model == "cbow" or not len(batch.words):
-            return 1
-        pairs_a_row = len(batch.contexts) / len(batch.words)
-        return math.ceil(pairs_a_row * min(self._settings.lr / LONGEST_STEP, 1))
+    def _sides(self, batch: Batch) -> tuple[_Side, _Side]:
+        """Return the ids and starts of the rows' inputs, and those of their outputs."""
+        if self._settings.model == "cbow":
+            words, starts, contexts = _rows.dealt(*batch, max(len(batch.contexts), 1))
+            return (contexts, starts), _one_a_row(words)
+        longest = int(np.clip(LONGEST_STEP / self._settings.lr, 1, LONGEST_ROW))
+        words, starts, contexts = _rows.dealt(*_rows.joined(*batch, longest), longest)
+        return _one_a_row(words), (contexts, starts)
 
     def _rate(self, progress: float) -> float:
         return self._settings.lr * (1 - progress * (1 - LAST_LR_SHARE))
+
+
+def _one_a_row(ids: NDArray[np.int32]) -> _Side:
+    return ids, np.arange(len(ids) + 1, dtype=np.int32)
 
 
 def _check_convergence(

@@ -41,13 +41,16 @@ class Problem:
         for matrix in self.matrices:
             matrix[:, : self.dim] = random.normal(0, 1.5 * self.dim**-0.25, (VOCABULARY, self.dim))
         self.sides = []
-        for longest in (3, 1) if self.cbow else (1, 3):
+        for longest in (3, 1) if self.cbow else (1, 72 // self.rows):
             starts = np.cumsum([0, *random.integers(1, longest + 1, self.rows)], dtype=np.int32)
             self.sides.append(
                 (random.integers(VOCABULARY, size=starts[-1], dtype=np.int32), starts)
             )
         self.noise = _sgns.AliasTable(np.ones(VOCABULARY))
         self.drawn = self.noise.draw(self.negatives, 5)
+        surveyed = [m[ids[:8]] for m, (ids, _) in zip(self.matrices, self.sides, strict=True)]
+        move = self.lr * sum((vectors**2).sum(axis=1).mean() for vectors in surveyed)
+        self.braked_lr = self.lr / np.clip(move / 4, 1, 8)
 
     def expected(self):
         w, c = (matrix.astype(np.float64) for matrix in self.matrices)
@@ -59,8 +62,8 @@ class Problem:
         loss = np.logaddexp(0, -np.concatenate(scores)).sum()
         loss += (counts * np.logaddexp(0, noise_scores)).sum()
 
-        positive = [self.lr * expit(-row) for row in scores]
-        negative = -self.lr * counts * expit(noise_scores)
+        positive = [self.braked_lr * expit(-row) for row in scores]
+        negative = -self.braked_lr * counts * expit(noise_scores)
         input_load, output_load = np.zeros((2, VOCABULARY))
         np.add.at(output_load, self.drawn, -negative.sum(axis=0))
         for row in range(self.rows):
@@ -71,6 +74,8 @@ class Problem:
         gradient = scale * negative @ c[self.drawn]
         np.add.at(c, self.drawn, scale * negative.T @ x)
         for row in range(self.rows):
+            if len(inputs[row]) == 1:
+                x[row] = w[inputs[row][0]]  # an earlier row may have moved it
             for output, g in zip(outputs[row], scale * positive[row], strict=True):
                 gradient[row] += g * c[output]
                 c[output] += g * x[row]
@@ -101,7 +106,7 @@ def check_with_driver(kernel, compiler, emulator):
     for problem in (Problem(*shape) for shape in SHAPES):
         stride = problem.matrices[0].shape[1]
         sizes = np.int32([problem.dim, stride, problem.rows, problem.negatives, VOCABULARY])
-        parts = [sizes, np.float32(problem.lr), problem.drawn]
+        parts = [sizes, np.float32(problem.braked_lr), problem.drawn]
         for (ids, starts), matrix in zip(problem.sides, problem.matrices, strict=True):
             parts += [starts, ids, matrix]
         given = b"".join(part.tobytes() for part in parts)
@@ -136,18 +141,6 @@ def test_negatives_follow_their_weights():
     assert not seen[::7].any()
     expected = 10**6 * weights / weights.sum()
     assert chisquare(seen[weights > 0], expected[weights > 0]).pvalue > 0.01
-
-
-def test_interleaving_keeps_every_row():
-    words, starts = np.arange(6, dtype=np.int32), np.int32([0, 1, 3, 4, 5, 8, 9])
-    dealt = _sgns.interleaved(words, starts, np.arange(9, dtype=np.int32), 1)
-    assert dealt[0].tolist() == [0, 2, 4, 1, 3, 5]
-    assert [row.tolist() for row in np.split(dealt[2], dealt[1][1:-1])] == [
-        [0], [3], [5, 6, 7], [1, 2], [4], [8],
-    ]  # fmt: skip
-    halved = _sgns.interleaved(words, starts, np.arange(9, dtype=np.int32), 2)
-    assert halved[0].tolist() == [0, 2, 4, 1, 3, 5, 4, 1]
-    assert halved[2].tolist() == [0, 3, 5, 7, 1, 4, 8, 6, 2]
 
 
 @pytest.mark.parametrize("bad", [VOCABULARY, -1])

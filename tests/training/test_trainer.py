@@ -1,3 +1,4 @@
+import re
 import signal
 import threading
 
@@ -52,16 +53,18 @@ def test_a_high_rate_and_a_tiny_vocabulary_are_stable(words, model, spec):
     assert np.abs(ctxopt.train(path, spec, {"training": settings}).vectors.matrix).max() < 50
 
 
-@pytest.mark.parametrize("lr", [0.05, 0.25])
-def test_wide_windows_are_stable_on_real_text(public_data, lr):
-    spec, settings = "window:size=10,weighting=flat,cross=yes,stop=remove", {"lr": lr, "epochs": 2}
+@pytest.mark.parametrize(("lr", "dim"), [(0.05, 100), (0.25, 100), (0.25, 300)])
+def test_wide_windows_are_stable_on_real_text(public_data, lr, dim):
+    spec = "window:size=10,weighting=flat,cross=yes,stop=remove"
+    settings = {"lr": lr, "dim": dim, "epochs": 2}
     model = ctxopt.train(public_data / "wiki/00.conllu.bz2", spec, {"training": settings})
     assert model.losses[1] < 4 and model.losses[0] < 6
 
 
-def test_divergence_is_an_error_that_names_the_rate(planted):
-    with pytest.raises(ctxopt.CtxoptError, match=r"diverged at lr=1e\+39"):
-        ctxopt.train(planted[0], "obj", QUICK | {"training.lr": 1e39})
+@pytest.mark.parametrize("lr", [25000, 1e39])
+def test_divergence_is_an_error_that_names_the_rate(planted, lr):
+    with pytest.raises(ctxopt.CtxoptError, match=re.escape(f"diverged at lr={lr}.")):
+        ctxopt.train(planted[0], "obj", QUICK | {"training.lr": lr})
 
 
 def test_the_rate_falls_linearly_over_all_epochs(planted, monkeypatch):
