@@ -51,9 +51,7 @@ cdef enum:
     # The loss and the vectors' lengths are dear, and are measured at one step in this many.
     SURVEY_INTERVAL = 64
     SURVEYED_VECTORS = 8
-    # See `brake`.
-    LARGEST_MOVE = 4
-    HARDEST_BRAKE = 8
+    LARGEST_MOVE = 4  # see `brake`
     MOST_AHEAD = 160
     RECENT = 256
 
@@ -163,10 +161,10 @@ cdef float brake(const step *s, float lr) noexcept nogil:
 
     An update moves the score of (x, c) by up to lr (|x|² + |c|²). A move far across the sigmoid's
     slope lengthens both vectors, which makes the next move longer still. Usual rates stay clear
-    of this brake. It has a limit, so that a mistyped rate still ends in an error.
+    of this brake.
     """
     cdef float move = lr * (mean_square(s, &s.inputs) + mean_square(s, &s.outputs))
-    return min(max(move / LARGEST_MOVE, 1), HARDEST_BRAKE)
+    return max(move / LARGEST_MOVE, 1)
 
 
 cdef inline void look_ahead(

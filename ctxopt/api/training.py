@@ -36,8 +36,7 @@ class Options(Settings):
 
     def open(self, corpus: Paths, progress: Report, *, needs_heads: bool = False) -> ContextSource:
         files = find_corpus(as_paths(corpus))
-        files.check_start(self.reading, needs_heads=needs_heads)
-        encoded = files.encode(self.reading, progress)
+        encoded = files.encode(self.reading, progress, needs_heads=needs_heads)
         return ContextSource(encoded, self.contexts, self.training.min_count)
 
     def stream(self, corpus: Paths, contexts: str, progress: Report) -> Stream:

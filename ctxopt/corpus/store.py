@@ -114,17 +114,19 @@ class CorpusFiles:
         files = find_files(paths)
         return cls(files, [fingerprint(file) for file in files], ", ".join(map(str, paths)))
 
-    def check_start(self, reading: Reading, *, needs_heads: bool) -> None:
-        """Refuse a corpus whose first sentences have no heads, before all of it is encoded."""
-        if needs_heads and not first_chunk_has_heads(self.files, reading):
-            raise no_heads(self.name)
+    def encode(
+        self, reading: Reading, report: Report = silent, *, needs_heads: bool = False
+    ) -> Corpus:
+        """Open the store of these files, encoding them if the cache does not hold it.
 
-    def encode(self, reading: Reading, report: Report = silent) -> Corpus:
-        """Open the store of these files, encoding them if the cache does not hold it."""
+        With `needs_heads`, a corpus whose first sentences have none is refused before that work.
+        """
 
         def build(folder: Path) -> None:
             from ctxopt.corpus.encoding import write_store  # joblib is slow to import
 
+            if needs_heads and not first_chunk_has_heads(self.files, reading):
+                raise no_heads(self.name)
             write_store(self.files, reading, folder, report)
 
         key = cache_key("corpus", self.fingerprints, reading.model_dump())

@@ -50,11 +50,9 @@ class Materials:
         if stored:
             _check_unchanged("benchmark", benchmark_files, stored.benchmark_files)
             _check_unchanged("corpus", corpus_files, stored.corpus_files)
-        else:
-            corpus.check_start(settings.reading, needs_heads=settings.space == "bags")
-        source = ContextSource(
-            corpus.encode(settings.reading, report), settings.contexts, settings.training.min_count
-        )
+        needs_heads = settings.space == "bags" and not stored
+        encoded = corpus.encode(settings.reading, report, needs_heads=needs_heads)
+        source = ContextSource(encoded, settings.contexts, settings.training.min_count)
         if settings.objective:
             shape = len(source.words), settings.training.dim
             probe = Vectors(source.words, np.random.default_rng(0).random(shape, np.float32) - 0.5)

@@ -50,7 +50,7 @@ class Problem:
         self.drawn = self.noise.draw(self.negatives, 5)
         surveyed = [m[ids[:8]] for m, (ids, _) in zip(self.matrices, self.sides, strict=True)]
         move = self.lr * sum((vectors**2).sum(axis=1).mean() for vectors in surveyed)
-        self.braked_lr = self.lr / np.clip(move / 4, 1, 8)
+        self.braked_lr = self.lr / max(move / 4, 1)
 
     def expected(self):
         w, c = (matrix.astype(np.float64) for matrix in self.matrices)
