@@ -5,10 +5,11 @@ vectors. Seed 1 runs on one thread, and seeds 2 and 3 on two.
 """
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import mean, stdev
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -76,22 +77,26 @@ class Bench:
             *(part for f, v in {**flags, "threads": threads}.items() for part in (f"-{f}", v)),
         ]
 
-    def race(self, title: str, commands: dict[str, Command]) -> None:
-        """The first command is ours. Rivals take turns, so that a busy spell hits all of them."""
-        rows: dict[str, list[list[float]]] = {name: [] for name in commands}
+    def race(self, title: str, ours: Command, peers: dict[str, Command]) -> None:
+        """Ours runs before and after the peers, so that a busy spell is unlikely to miss it."""
+        seconds: dict[tuple[str, int], list[float]] = defaultdict(list)
+        scores: dict[str, dict[int, list[float]]] = defaultdict(dict)
         for seed, threads in RUNS:
-            for name, command in commands.items():
-                seconds = timed(*command(seed, threads)).seconds
-                scores = ctxopt.evaluate(self.out, self.benchmarks)
-                rows[name].append([seconds, *(s.score for s in scores if s.subset == "all")])
-        print(f"\n{title}\n{'':10} 1 thread, ratio   2 threads, ratio   mean scores (deviation)")
-        ours = np.array(rows["ctxopt"])
-        for name, runs in ((name, np.array(runs)) for name, runs in rows.items()):
-            one, two = runs[0, 0], runs[1:, 0].mean()
-            quality = "  ".join(f"{s.mean():.3f} ({s.std(ddof=1):.3f})" for s in runs[:, 1:].T)
-            ratios = one / ours[0, 0], two / ours[1:, 0].mean()
+            for name, command in [("ctxopt", ours), *peers.items(), ("ctxopt", ours)]:
+                seconds[name, threads].append(timed(*command(seed, threads)).seconds)
+                found = ctxopt.evaluate(self.out, self.benchmarks)
+                scores[name][seed] = [s.score for s in found if s.subset == "all"]
+        print(
+            f"\n{title}\n{'':10} 1 thread, ratio   2 threads, ratio   speed-up   scores (deviation)"
+        )
+        for name, by_seed in scores.items():
+            one, two = mean(seconds[name, 1]), mean(seconds[name, 2])
+            columns = zip(*by_seed.values(), strict=True)
             print(
-                f"{name:10} {one:7.1f} s {ratios[0]:5.1f} {two:10.1f} s {ratios[1]:5.1f}  ", quality
+                f"{name:10} {one:7.1f} s {one / mean(seconds['ctxopt', 1]):5.1f}",
+                f"{two:10.1f} s {two / mean(seconds['ctxopt', 2]):5.1f} {one / two:10.2f}  ",
+                *(f"{mean(column):.3f} ({stdev(column):.3f}) " for column in columns),
+                flush=True,
             )
 
 
@@ -99,25 +104,21 @@ def main(
     corpus: str,
     benchmarks: list[str],
     word2vecf: Path | None = None,
-    window_epochs: int = 3,
-    bag_epochs: int = 10,
+    window_epochs: int = 5,
+    bag_epochs: int = 15,
 ) -> None:
     with TemporaryDirectory() as folder:
         bench = Bench(corpus, benchmarks, Path(folder))
         for size in (2, 5):
-            commands = {
-                "ctxopt": bench.ours(f"window:size={size}", window_epochs),
-                "gensim": bench.script(GENSIM, size, window_epochs),
-            }
+            spec = f"window:size={size}"
+            peers = {"gensim": bench.script(GENSIM, size, window_epochs)}
             if size == 2 and find_spec("fasttext"):
-                commands["fastText"] = bench.script(FASTTEXT, size, window_epochs)
-            bench.race(f"window:size={size}, {window_epochs} epochs", commands)
+                peers["fastText"] = bench.script(FASTTEXT, size, window_epochs)
+            bench.race(f"{spec}, {window_epochs} epochs", bench.ours(spec, window_epochs), peers)
         if word2vecf:
-            commands = {
-                "ctxopt": bench.ours("amod+conj", bag_epochs),
-                "word2vecf": bench.word2vecf(word2vecf, "amod+conj", bag_epochs),
-            }
-            bench.race(f"amod+conj, {bag_epochs} epochs", commands)
+            spec = "amod+conj"
+            peers = {"word2vecf": bench.word2vecf(word2vecf, spec, bag_epochs)}
+            bench.race(f"{spec}, {bag_epochs} epochs", bench.ours(spec, bag_epochs), peers)
 
 
 if __name__ == "__main__":
