@@ -1,17 +1,16 @@
-"""Shows where a training's time goes, how threads scale, and how soon Ctrl-C stops it."""
+"""Shows where a training's time goes, and how soon Ctrl-C stops it."""
 
 import signal
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from statistics import median
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 import typer
 from threadpoolctl import threadpool_limits
+from timing import print_spread
 
 from ctxopt.api.training import Options
 from ctxopt.contexts.source import ContextSource
@@ -53,7 +52,7 @@ def stopping_seconds(source: ContextSource, spec: str, settings: Training) -> fl
     delay, started = 0.5, time.perf_counter()
     threading.Timer(delay, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
     with suppress(KeyboardInterrupt):
-        trial_seconds(source, spec, settings.model_copy(update={"epochs": 10**6}))
+        trial_seconds(source, spec, settings.model_copy(update={"epochs": 10**6, "threads": 2}))
     return time.perf_counter() - started - delay
 
 
@@ -62,34 +61,22 @@ def one_round(source: ContextSource, spec: str, settings: Training) -> dict[str,
     with patch.object(_sgns, "Descent", TimedDescent):
         alone = trial_seconds(source, spec, settings)
     flops = 6 * settings.dim * TimedDescent.couples / TimedDescent.seconds
-    peak = blas_flops()
-    two_threads = settings.model_copy(update={"threads": 2})
-    threaded = trial_seconds(source, spec, two_threads)
-    with ThreadPoolExecutor(2) as pool:
-        apart = max(pool.map(lambda _: trial_seconds(source, spec, settings), range(2)))
     return {
         "seconds on one thread": alone,
         "share outside the steps": 1 - TimedDescent.seconds / alone,
         "GFLOP/s in the steps": flops / 1e9,
-        "as a share of BLAS's": flops / peak,
-        "speed-up of two threads": alone / threaded,
-        "that of two trainings at once": 2 * alone / apart,
-        "seconds to stop at Ctrl-C": stopping_seconds(source, spec, two_threads),
+        "as a share of BLAS's": flops / blas_flops(),
+        "seconds to stop at Ctrl-C": stopping_seconds(source, spec, settings),
     }
 
 
 def main(corpus: str, dim: int = 300, lr: float = 0.025, rounds: int = 5) -> None:
-    """Prints the median and the range over the rounds."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     source = Options().open(corpus, silent)
     source.bag_table  # noqa: B018 - builds the index before any timing
     for spec, epochs in SPECS.items():
         settings = Training(dim=dim, lr=lr, epochs=epochs)
-        results = [one_round(source, spec, settings) for _ in range(rounds)]
-        print(spec)
-        for name in results[0]:
-            values = [result[name] for result in results]
-            print(f"  {name:30} {median(values):6.2f}  ({min(values):.2f} to {max(values):.2f})")
+        print_spread(spec, [one_round(source, spec, settings) for _ in range(rounds)])
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from statistics import median
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
@@ -36,3 +37,12 @@ def timed(*command: object, watch_memory: bool = False) -> Timing:
     if status:
         sys.exit(f"{command} failed:\n{text[-2000:]}")
     return Timing(seconds, sum(after[2:4]) - sum(before[2:4]), peak, text)
+
+
+def print_spread(title: str, rounds: list[dict[str, float]]) -> None:
+    """Print the median and the range of each figure."""
+    print(title)
+    for name in rounds[0]:
+        values = [figures[name] for figures in rounds]
+        spread = f"{median(values):6.2f}  ({min(values):.2f} to {max(values):.2f})"
+        print(f"  {name:30} {spread}", flush=True)

@@ -24,14 +24,13 @@ def joined(
     cdef Py_ssize_t row, pair, rows = words.shape[0], count = 0
     cdef int32_t word, length, host
     cdef bint fits
-    # The spare row at the end, which has no word, stands in every slot at first.
-    word_array, start_array = np.full(rows + 1, -1, np.int32), np.zeros(rows + 2, np.int32)
+    word_array, start_array = np.zeros(rows, np.int32), np.zeros(rows + 2, np.int32)
     context_array = np.empty_like(contexts)
     cdef int32_t[::1] new_words = word_array, new_contexts = context_array, ends = start_array[1:]
-    cdef int32_t[::1] open_rows = np.full(SLOTS, rows, np.int32), hosts = np.empty(rows, np.int32)
-    cdef int32_t[::1] lengths = np.zeros(rows + 1, np.int32)
+    cdef int32_t[::1] open_rows = np.zeros(SLOTS, np.int32), hosts = np.empty(rows, np.int32)
+    cdef int32_t[::1] lengths = np.zeros(rows, np.int32)
     with nogil:
-        for row in range(rows):
+        for row in range(rows):  # without branches, since the data is as good as random
             word, length = words[row], starts[row + 1] - starts[row]
             host = open_rows[word & (SLOTS - 1)]
             fits = (host < count) & (new_words[host] == word) & (lengths[host] + length <= longest)
@@ -40,6 +39,7 @@ def joined(
             hosts[row] = open_rows[word & (SLOTS - 1)] = host
             new_words[host] = word
             lengths[host] += length
+        # Each row's end begins at its start, and moves up as the row is filled.
         for row in range(count):
             ends[row + 1] = ends[row] + lengths[row]
         for row in range(rows):

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ from ctxopt.tracking.mlflow_store import choose_tracking_uri, database_file
 from ctxopt.tracking.report import render_report
 from ctxopt.tracking.tracker import Tracker
 from ctxopt.training.vectors import check_vector_path
+
+_log = logging.getLogger("ctxopt")
 
 
 class Study:
@@ -103,8 +106,13 @@ class Study:
             raise CtxoptError(
                 f"The study {self.name!r} has no winner for {target}. `ctxopt study show` says why."
             )
+        recipe = results[target].recipe
+        if (release := self._course.trained()[recipe].release) != version("ctxopt"):
+            _log.warning(
+                "ctxopt %s ran this trial, so the new vectors may score otherwise.", release
+            )
         materials = Materials.open(blueprint.settings, progress, blueprint)
-        found = measure(materials, results[target].recipe, blueprint.settings.training, progress)
+        found = measure(materials, recipe, blueprint.settings.training, progress)
         found.model.vectors.save(path)
         self._tracker().attempt(lambda view: view.log_vectors(Path(path)))
         benchmark, subset = blueprint.target_subsets[target]
@@ -148,7 +156,7 @@ def create_study(
         blueprint, materials = plan_study(checked, None if is_secret else tracking_uri, progress)
         forecast = forecast_study(blueprint, materials, workers)
         for line in describe_plan(blueprint, forecast):
-            logging.getLogger("ctxopt").info("%s", line)
+            _log.info("%s", line)
         return Study(Record.create(url, blueprint), tracking_uri)
 
 

@@ -67,6 +67,11 @@ class Run:
         return dict(self.trial.user_attrs["scores"])
 
     @property
+    def release(self) -> str:
+        """The version of ctxopt that trained it."""
+        return str(self.details["versions"]["ctxopt"])
+
+    @property
     def reused(self) -> bool:
         return "copy of" in self.trial.user_attrs
 

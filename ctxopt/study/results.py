@@ -81,6 +81,7 @@ def summarise(course: Course) -> StudyResult:
     ]
     failures = [run for run in course.record.failures() if run.recipe not in trained]
     fresh = [run for run in course.record.runs() if not run.reused]
+    notes = [*(_pool_note(course, fold, trained) for fold in folds), _release_note(fresh)]
     return StudyResult(
         course.record.name,
         finished,
@@ -88,7 +89,7 @@ def summarise(course: Course) -> StudyResult:
         sum(run.seconds for run in fresh),
         results,
         {str(run.recipe): run.trial.user_attrs["error"] for run in failures},
-        [*blueprint.notes, *filter(None, (_pool_note(course, fold, trained) for fold in folds))],
+        [*blueprint.notes, *filter(None, notes)],
     )
 
 
@@ -167,6 +168,16 @@ def _compare(
     held_out = _held_out(target, winners)
     interval = gain_interval(stick, target.subset, rivals, seed)
     return Comparison(held_out, held_out - _held_out(target, baselines), interval)
+
+
+def _release_note(runs: Sequence[Run]) -> str | None:
+    releases = dict.fromkeys(run.release for run in runs)
+    if len(releases) < 2:
+        return None
+    return (
+        f"The trials come from ctxopt {' and '.join(releases)}, whose trainers may differ a "
+        "little. For a strict comparison, create the study afresh."
+    )
 
 
 def _pool_note(course: Course, fold: FoldState, trained: dict[Recipe, Run]) -> str | None:

@@ -3,6 +3,7 @@
 import json
 import lzma
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,7 @@ def test_a_finished_study_gives_the_results_that_it_gave_then():
     now = ctxopt.load_study("finished").result().to_json()
     then = json.loads(Path("finished.json").read_text())
     assert (now["finished"], now["trainings"]) == (True, then["trainings"])
+    assert now["notes"] == then["notes"]
     for found, stored in zip(now["results"], then["results"], strict=True):
         for key in ("target", "recommended", "fold_winners", "verdict"):
             assert found[key] == stored[key]
@@ -46,7 +48,18 @@ def test_its_views_can_be_rebuilt():
 def test_an_unfinished_study_resumes():
     study = ctxopt.load_study("unfinished")
     assert not study.result().finished
-    assert finish(study).trainings == 4
+    result = finish(study)
+    assert result.trainings == 4
+    assert f"The trials come from ctxopt 0.1.0 and {version('ctxopt')}" in result.notes[-1]
+
+
+def test_its_winner_is_exported_with_a_warning_and_much_the_same_score(monkeypatch):
+    warnings = []
+    monkeypatch.setattr("ctxopt.api.studies._log.warning", lambda *words: warnings.append(words))
+    study = ctxopt.load_study("finished")
+    stored = study.result().results[0].recommended_score
+    assert study.export("again.bin") == pytest.approx(stored, abs=0.05)
+    assert [release for _, release in warnings] == ["0.1.0"]
 
 
 def test_its_study_file_and_vectors_load():
