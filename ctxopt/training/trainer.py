@@ -24,6 +24,8 @@ NOISE_POWER = 0.75
 # quality. Longer steps in those random directions blur the vectors, and in the end diverge.
 LONGEST_STEP = 0.2
 LONGEST_ROW = 16  # longer ones are no faster
+# At first every negative pulls hard, so steps of joined rows would be shortened and learn slowly.
+WARM_UP_PAIRS = 1_000_000
 
 _Side = tuple[NDArray[np.int32], NDArray[np.int32]]
 
@@ -93,7 +95,7 @@ class _Run:
             self.words, self.contexts, settings.dim, noise, settings.negative, kernel_name()
         )
         self.trained = np.zeros(len(stream.words), bool)
-        self.updates = 0
+        self.updates = self._started_pairs = 0
 
     def epoch(self, number: int) -> float | None:
         seeds = self._random.integers(2**62, size=2).tolist()
@@ -132,7 +134,10 @@ class _Run:
             words, starts, contexts = _rows.dealt(*batch, max(len(batch.contexts), 1))
             return (contexts, starts), _one_a_row(words)
         longest = int(np.clip(LONGEST_STEP / self._settings.lr, 1, LONGEST_ROW))
-        words, starts, contexts = _rows.dealt(*_rows.joined(*batch, longest), longest)
+        if self._started_pairs >= WARM_UP_PAIRS:
+            batch = Batch(*_rows.joined(*batch, longest))
+        self._started_pairs += len(batch.contexts)  # a race between threads only delays the joining
+        words, starts, contexts = _rows.dealt(*batch, longest)
         return _one_a_row(words), (contexts, starts)
 
     def _rate(self, progress: float) -> float:
