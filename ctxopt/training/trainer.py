@@ -20,7 +20,7 @@ from ctxopt.training.vectors import Vectors
 
 LAST_LR_SHARE = 1e-4
 NOISE_POWER = 0.75
-# A row of n pairs steps lr × n along each of its negatives. Up to this length that costs no
+# A row of n pairs steps lr × n along each of its negatives. Up to this length that costs little
 # quality. Longer steps in those random directions blur the vectors, and in the end diverge.
 LONGEST_STEP = 0.2
 LONGEST_ROW = 16  # longer ones are no faster
