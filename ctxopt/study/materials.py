@@ -50,8 +50,7 @@ class Materials:
         if stored:
             _check_unchanged("benchmark", benchmark_files, stored.benchmark_files)
             _check_unchanged("corpus", corpus_files, stored.corpus_files)
-        needs_heads = settings.space == "bags" and not stored
-        encoded = corpus.encode(settings.reading, report, needs_heads=needs_heads)
+        encoded = corpus.encode(settings.reading, report, needs_heads=settings.space == "bags")
         source = ContextSource(encoded, settings.contexts, settings.training.min_count)
         if settings.objective:
             shape = len(source.words), settings.training.dim
