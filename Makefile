@@ -1,11 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+EXTENSIONS := $(shell find ext -type f)
 
 .PHONY: install demo test lint
 install: $(VENV)/installed-demo
 
-$(VENV)/installed-%: pyproject.toml setup.py $(wildcard ext/*)
+$(VENV)/installed-%: pyproject.toml setup.py $(EXTENSIONS)
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@
@@ -24,6 +25,6 @@ test: $(VENV)/installed-test
 lint: $(VENV)/installed-test $(VENV)/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(abspath $(BIN)):$$PATH" cython-lint ext/*.pyx ext/*.pxd
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd,$(EXTENSIONS))
 	$(BIN)/mypy
 	$(BIN)/lint-imports

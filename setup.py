@@ -9,21 +9,26 @@ from setuptools import Extension, setup
 # No -ffast-math: the sigmoid rounds by adding and subtracting a constant.
 # -fno-wrapv undoes a flag of Python's that costs address arithmetic in the inner loops.
 FLAGS = ["-O3", "-g0", "-fno-wrapv", "-ffp-contract=fast", "-fno-math-errno"]
+KERNELS = "ext/training/kernels"
 DIRECTIVES = {"boundscheck": False, "wraparound": False, "initializedcheck": False}
 
 
 def extension(name: str, sources: list[str]) -> Extension:
     return Extension(
-        name, sources, include_dirs=["ext"], depends=glob("ext/*.h"), extra_compile_args=FLAGS
+        name,
+        sources,
+        include_dirs=[KERNELS],
+        depends=glob("ext/**/*.h", recursive=True),
+        extra_compile_args=FLAGS,
     )
 
 
 setup(
     ext_modules=cythonize(
         [
-            extension("ctxopt.contexts._streams", ["ext/streams.pyx"]),
-            extension("ctxopt.training._rows", ["ext/rows.pyx"]),
-            extension("ctxopt.training._sgns", ["ext/sgns.pyx", *sorted(glob("ext/*.c"))]),
+            extension("ctxopt.contexts._streams", ["ext/contexts/streams.pyx"]),
+            extension("ctxopt.training._rows", ["ext/training/rows.pyx"]),
+            extension("ctxopt.training._sgns", ["ext/training/sgns.pyx", *sorted(glob(f"{KERNELS}/*.c"))]),
         ],
         build_dir="build",
         include_path=["ext"],

@@ -12,9 +12,9 @@ import typer
 from threadpoolctl import threadpool_limits
 from timing import print_spread
 
-from ctxopt.api.training import Options
+from ctxopt.api.training import model_factory, parse_base_settings
+from ctxopt.contexts.kinds import parse_context
 from ctxopt.contexts.source import ContextSource
-from ctxopt.corpus.store import silent
 from ctxopt.training import _sgns
 from ctxopt.training.settings import Training
 from ctxopt.training.trainer import train
@@ -36,7 +36,7 @@ class TimedDescent(_sgns.Descent):
 
 def trial_seconds(source: ContextSource, spec: str, settings: Training) -> float:
     started = time.perf_counter()
-    train(source.stream(source.settings.spec(spec)), settings)
+    train(parse_context(spec).open(source), settings)
     return time.perf_counter() - started
 
 
@@ -72,8 +72,8 @@ def one_round(source: ContextSource, spec: str, settings: Training) -> dict[str,
 
 def main(corpus: str, dim: int = 300, lr: float = 0.025, rounds: int = 5) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-    source = Options().open(corpus, silent)
-    source.bag_table  # noqa: B018 - builds the index before any timing
+    source = model_factory(corpus, parse_base_settings(None)).base_source()
+    parse_context("amod").size(source)  # builds the index before any timing
     for spec, epochs in SPECS.items():
         settings = Training(dim=dim, lr=lr, epochs=epochs)
         print_spread(spec, [one_round(source, spec, settings) for _ in range(rounds)])

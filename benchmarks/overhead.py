@@ -13,8 +13,13 @@ from optuna.storages.journal import JournalFileBackend
 
 import ctxopt
 from ctxopt.samplers import BeamSearchSampler
-from ctxopt.study.materials import Materials
-from ctxopt.study.objective import Objective
+from ctxopt.study.execution.trial import TrialRunner
+from ctxopt.study.inputs import Inputs
+from ctxopt.study.opening import open_study
+from ctxopt.study.stages import Stages
+from ctxopt.study.storage.connection import DEFAULT_STORAGE
+from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING
+from ctxopt.tracking.tracker import Tracker
 
 BAGS = [f"bag{number}" for number in range(12)]
 STORED, TIMED = 2000, 20
@@ -24,15 +29,21 @@ CHOICES = optuna.distributions.CategoricalDistribution([False, True])
 def trial_overhead(corpus: str, benchmark: str) -> None:
     """The first trial is left out: it pays for imports and for creating MLflow's database."""
     settings = {"name": "s", "corpus": corpus, "benchmarks": benchmark, "training.epochs": 1}
-    study = ctxopt.create_study(None, settings | {"targets": ["A", "V", "N"]})
-    objective = Objective(study._course, Materials.open(study._record.blueprint.settings), "")
-    tracker, costs = study._tracker(), []
+    study = ctxopt.create_study(
+        None, settings | {"targets": ["A", "V", "N"], "evaluation.baselines": []}
+    )
+    stored = open_study(DEFAULT_STORAGE, study.name)
+    stages, tracker = Stages(stored), Tracker(stored, DEFAULT_TRACKING)
+    runner = TrialRunner(stored, Inputs.of_study(stored.definition), "benchmark")
+    costs = []
     for _ in range(13):
         started = time.perf_counter()
-        objective.run_trial(study._course.current_stage())
-        run, ended = study._record.runs()[-1], time.perf_counter()
-        tracker.insist(lambda view, run=run: view.log_trials([run]))
-        costs.append((ended - started - run.seconds, time.perf_counter() - ended, run.seconds))
+        runner.run_trial(stages.advance())
+        ended = time.perf_counter()
+        snapshot = stored.snapshot()
+        tracker.log_new_trials("benchmark", snapshot)
+        seconds = max(snapshot.trials, key=lambda trial: trial.ended).measurement.seconds
+        costs.append((ended - started - seconds, time.perf_counter() - ended, seconds))
     own, logging, training = map(median, zip(*costs[1:], strict=True))
     print(
         f"Beside {training:.2f} s of training: {own:.2f} s in the worker, {logging:.2f} s in MLflow"

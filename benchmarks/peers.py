@@ -17,8 +17,8 @@ import typer
 from timing import CTXOPT, timed
 
 import ctxopt
-from ctxopt.api.training import Options
-from ctxopt.corpus.store import silent
+from ctxopt.api.training import model_factory, parse_base_settings
+from ctxopt.contexts.kinds import parse_context
 
 DIM, NEGATIVE, LR, SAMPLE, MIN_COUNT = 300, 15, 0.025, 1e-4, 10
 RUNS = [(1, 1), (2, 2), (3, 2)]  # seed and threads
@@ -42,7 +42,8 @@ class Bench:
     def __init__(self, corpus: str, benchmarks: list[str], folder: Path) -> None:
         self.corpus, self.benchmarks, self.folder = corpus, benchmarks, folder
         self.out, self.text = str(folder / "vectors.bin"), str(folder / "text.txt")
-        self.source = Options.of({"training.min_count": MIN_COUNT}).open(corpus, silent)
+        settings = parse_base_settings({"training.min_count": MIN_COUNT})
+        self.source = model_factory(corpus, settings).base_source()
         encoded = self.source.corpus
         words = np.array(encoded.words.names, object)[encoded.words.ids]
         sentences = np.split(words, encoded.sentences[1:-1])
@@ -64,7 +65,7 @@ class Bench:
 
     def word2vecf(self, binary: Path, spec: str, epochs: int) -> Command:
         """It has no seed, so its runs differ only by their threads' timing."""
-        pairs = list(self.source.stream(self.source.settings.spec(spec)).named_pairs())
+        pairs = list(parse_context(spec).open(self.source).named_pairs())
         files = {flag: self.folder / flag for flag in ("train", "wvocab", "cvocab")}
         files["train"].write_text("".join(f"{w} {c}\n" for w, c in pairs), "utf-8")
         for flag, items in zip(("wvocab", "cvocab"), zip(*pairs, strict=True), strict=True):

@@ -15,15 +15,15 @@ import typer
 from optuna.samplers import RandomSampler, TPESampler
 
 from ctxopt.evaluation.loading import BenchmarkFile, read_benchmark
-from ctxopt.evaluation.yardstick import Yardstick, draw_halves, rank_correlation
+from ctxopt.evaluation.split import BenchmarkSplit, draw_halves
+from ctxopt.samplers.adapter import SamplerAdapter
 from ctxopt.samplers.beam import BeamSearch
-from ctxopt.samplers.borrowed import BorrowedSampler
 from ctxopt.samplers.guided import GuidedSearch
-from ctxopt.samplers.plan import Plan, Replayed
+from ctxopt.samplers.proposals import WORST, GeneratorSearch, SearchState
 from ctxopt.samplers.subsets import Subset
 
 Scores = dict[Subset, float]
-Search = Callable[[Scores], Plan[Subset]]
+Search = Callable[[Scores], SearchState[Subset]]
 
 
 class Landscape:
@@ -36,33 +36,34 @@ class Landscape:
     def folds(self, path: Path, subset: str, seeds: int) -> Iterator[list[Scores]]:
         """Yield, for each seed, every configuration's score on the two halves."""
         benchmark = read_benchmark(path, BenchmarkFile(path=str(path)))
-        cosines, ratings = self.kept[path.stem], benchmark.ratings()
+        cosines = self.kept[path.stem]
         covered = (~np.isnan(cosines)).any(axis=0).tolist()
-        stick = Yardstick(path.stem, "similarity", benchmark.classes, ratings, covered, [])
-        filled = np.array([stick.filled(row, subset) for row in cosines])
+        whole = BenchmarkSplit.whole(path.stem, benchmark, covered)
         for seed in range(seeds):
             halves = draw_halves(benchmark.identities(), benchmark.classes, seed)
-            yield [
-                dict(zip(self.subsets, rhos.tolist(), strict=True))
-                for items in replace(stick, halves=halves).folds(subset)[0]
-                for rhos in [rank_correlation(filled[:, items], np.array(ratings)[items])]
-            ]
+            split = replace(whole, halves=halves, method="drawn")
+            by_half = []
+            for items in split.folds(subset)[0]:
+                scores = [split.score(row, subset, items) for row in cosines]
+                defined = [WORST if score is None else score for score in scores]
+                by_half.append(dict(zip(self.subsets, defined, strict=True)))
+            yield by_half
 
     def guided(self, trials: int, seed: int) -> Search:
         costs = [self.pairs[frozenset([bag])] for bag in self.bags]
-        return Replayed(GuidedSearch(self.bags, costs, trials, seed))
+        return GeneratorSearch(GuidedSearch(self.bags, costs, trials, seed))
 
-    def borrowed(self, kind: type, trials: int, seed: int) -> Search:
+    def adapted(self, kind: type, trials: int, seed: int) -> Search:
         axes = dict.fromkeys(self.bags, (False, True))
         make = partial(kind, seed=seed)
-        sampler = BorrowedSampler(
+        sampler = SamplerAdapter(
             axes, make, trials, lambda p: p if any(p.values()) else None, None, 1
         )
 
-        def search(scores: Scores) -> Plan[Subset]:
+        def search(scores: Scores) -> SearchState[Subset]:
             cells = {tuple(bag in subset for bag in self.bags): subset for subset in scores}
             plan = sampler._new_search(1)({cell: scores[subset] for cell, subset in cells.items()})
-            return Plan([], [cells[cell] for cell in plan.asked], cells[plan.best])
+            return SearchState([], [cells[cell] for cell in plan.asked], cells[plan.best])
 
         return search
 
@@ -85,12 +86,12 @@ def main(table: Path, targets: list[str], seeds: int = 50, budget: list[int] = [
         "beam": lambda seed: BeamSearch(land.bags, 0.2, "beam", 5),
         "greedy": lambda seed: BeamSearch(land.bags, 0.2, "greedy", 5),
         "guided": partial(land.guided, 30),
-        "all bags": lambda seed: lambda scores: Plan([], [everything], everything),
+        "all bags": lambda seed: lambda scores: SearchState([], [everything], everything),
     }
     for trials in budget:
         samplers[f"guided {trials}"] = partial(land.guided, trials)
-        samplers[f"tpe {trials}"] = partial(land.borrowed, TPESampler, trials)
-        samplers[f"random {trials}"] = partial(land.borrowed, RandomSampler, trials)
+        samplers[f"tpe {trials}"] = partial(land.adapted, TPESampler, trials)
+        samplers[f"random {trials}"] = partial(land.adapted, RandomSampler, trials)
     places = [target.rpartition(":") for target in targets]
     folds = [list(land.folds(Path(path), subset, seeds)) for path, _, subset in places]
     print("sampler    held out by target, mean, less beam's (error), trainings, pairs")

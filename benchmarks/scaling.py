@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import typer
 from timing import CTXOPT, timed
 
-from ctxopt.api.training import Options
-from ctxopt.corpus.store import silent
+from ctxopt.api.training import model_factory, parse_base_settings
+from ctxopt.contexts.kinds import parse_context
 
 DIM = 300
 
@@ -27,14 +27,14 @@ def main(corpora: list[str], encode: bool = True) -> None:
             if encode:
                 os.environ["CTXOPT_CACHE"] = f"{folder}/{number}"
             run = timed(*CTXOPT, "corpus", "stats", corpus, watch_memory=True)
-            source = Options().open(corpus, silent)
+            source = model_factory(corpus, parse_base_settings(None)).base_source()
             print(f"{corpus}: {source.corpus.tokens:,} tokens")
             cores = f"{run.cpu_seconds / run.seconds:.1f} cores"
             if encode:
                 usage = f"{run.seconds:.0f} s, {run.private_bytes / 1e6:.0f} MB, {cores}"
                 show("token read", 1e9 * run.seconds / source.corpus.tokens, usage)
             for spec in ("amod+conj", "window:size=2"):
-                stream = source.stream(source.settings.spec(spec))
+                stream = parse_context(spec).open(source)
                 matrices = 4 * DIM * (len(stream.words) + len(stream.context_counts))
                 epochs = max(1, 12_000_000 // source.corpus.tokens)
                 flags = f"--contexts={spec}", f"--dim={DIM}", f"--epochs={epochs}"

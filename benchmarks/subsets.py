@@ -7,24 +7,26 @@ import numpy as np
 import typer
 from joblib import Parallel, delayed
 
-from ctxopt.contexts.spec import Bags
-from ctxopt.study.materials import Materials
-from ctxopt.study.objective import measure
-from ctxopt.study.recipe import Recipe
+from ctxopt.study.inputs import Inputs
 from ctxopt.study.settings import StudySettings
+from ctxopt.vectors.lookup import WordLookup
 
 BAGS = ["subj", "obj", "nummod", "acl", "amod", "prep", "adv", "compound", "conjlr"]
 
 
 def main(corpus: str, benchmarks: list[str], out: Path = Path("subsets.npz")) -> None:
     settings = StudySettings(name="subsets", corpus=corpus, benchmarks=benchmarks)
-    materials = Materials.open(settings)
+    inputs = Inputs.new(settings)
     subsets = [bags for size in range(len(BAGS)) for bags in combinations(BAGS, size + 1)]
 
     def run(bags: tuple[str, ...]) -> dict[str, object]:
-        recipe = Recipe(str(Bags(dict.fromkeys(bags, 1.0))))
-        model, pairs, outcomes = measure(materials, recipe, settings.training)
-        return {"subset": "+".join(bags), "pairs": pairs, "seconds": model.seconds, **outcomes}
+        subset = "+".join(bags)
+        model = inputs.models.train(settings.configuration(subset))
+        lookup = WordLookup(model.vectors.words)
+        row = {"subset": subset, "pairs": model.pairs_per_epoch(), "seconds": model.seconds}
+        for name, benchmark in inputs.benchmarks.items():
+            row[name] = benchmark.outcomes(model.vectors, lookup)
+        return row
 
     rows = [run(subsets[0])]  # builds the index before the threads share it
     rows += Parallel(-1, backend="threading", verbose=5)(map(delayed(run), subsets[1:]))

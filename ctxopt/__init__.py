@@ -7,11 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ctxopt.api.scores import evaluate, nearest_neighbours
+    from ctxopt.api.scores import evaluate
     from ctxopt.api.studies import Study, create_study, delete_study, list_studies, load_study
     from ctxopt.api.training import train, train_pairs
     from ctxopt.errors import CtxoptError
-    from ctxopt.training.vectors import Vectors
+    from ctxopt.vectors.lookup import nearest_neighbours
+    from ctxopt.vectors.vectors import Vectors
 
 __all__ = [
     "CtxoptError",
@@ -27,11 +28,23 @@ __all__ = [
     "train_pairs",
 ]
 
+_MODULES = {
+    "CtxoptError": "errors",
+    "Study": "api.studies",
+    "Vectors": "vectors.vectors",
+    "create_study": "api.studies",
+    "delete_study": "api.studies",
+    "evaluate": "api.scores",
+    "list_studies": "api.studies",
+    "load_study": "api.studies",
+    "nearest_neighbours": "vectors.lookup",
+    "train": "api.training",
+    "train_pairs": "api.training",
+}
+
 
 def __getattr__(name: str) -> Any:
-    """Import on first use, the lightest module first: Optuna and SciPy take seconds."""
-    if name in __all__:
-        for module in ("errors", "api.training", "api.scores", "api.studies"):
-            if name in (names := vars(import_module(f"ctxopt.{module}"))):
-                return names[name]
-    raise AttributeError(f"module 'ctxopt' has no attribute {name!r}")
+    """Import a public name on its first use, since Optuna and SciPy take seconds."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'ctxopt' has no attribute {name!r}")
+    return getattr(import_module(f"ctxopt.{_MODULES[name]}"), name)

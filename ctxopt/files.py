@@ -19,9 +19,9 @@ from ctxopt.errors import CtxoptError
 
 StrPath = str | os.PathLike[str]
 
-LONGEST_LINE = 16 * 2**20
+MAX_LINE_LENGTH = 16 * 2**20
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_PAPERWORK = re.compile(
+_NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying|notice|changelog|contributing|citation)([._-].*)?"
     r"|thumbs\.db|desktop\.ini|.*\.md",
     re.IGNORECASE,
@@ -52,7 +52,7 @@ def _data_files(path: Path) -> Iterator[Path]:
         for child in sorted(path.iterdir()):
             if not child.name.startswith((".", "__MACOSX")):
                 yield from _data_files(child)
-    elif not _PAPERWORK.fullmatch(path.name):
+    elif not _NOT_DATA.fullmatch(path.name):
         yield path
 
 
@@ -62,6 +62,7 @@ def plain_name(path: Path) -> Path:
 
 
 def fingerprint(path: Path) -> str:
+    """Return the SHA-256 of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -93,8 +94,9 @@ def read_blocks(path: Path, encoding: str, size: int = 2**20) -> Iterator[tuple[
     with reading(path, encoding) as file:
         try:
             while block := file.read(size):
-                block += file.readline(LONGEST_LINE + 1)
-                if len(block) - block.rfind("\n", 0, -1) - 1 > LONGEST_LINE:
+                block += file.readline(MAX_LINE_LENGTH + 1)
+                last_line_start = block.rfind("\n", 0, -1) + 1
+                if len(block) - last_line_start > MAX_LINE_LENGTH:
                     number += block.count("\n", 0, -1)
                     raise CtxoptError(f"{path}, line {number}: a line is limited to 16 MiB.")
                 if "\0" in block:
@@ -106,7 +108,7 @@ def read_blocks(path: Path, encoding: str, size: int = 2**20) -> Iterator[tuple[
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
-    """Yield numbered lines. Only line ends part them, not U+2028 and its like."""
+    """Yield numbered lines. Only line ends separate them, not U+2028 and its like."""
     for first, block in read_blocks(path, encoding):
         yield from enumerate(block.removesuffix("\n").split("\n"), first)
 

@@ -16,14 +16,17 @@ from ctxopt.errors import CtxoptError, unknown
 
 
 class Settings(BaseModel):
+    """A frozen group of settings that refuses unknown keys."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, Mapping) else ():
-            if key not in cls.model_fields:
-                raise ValueError(str(unknown("key", key, cls.model_fields)))
+        if isinstance(given, Mapping):
+            for key in given:
+                if key not in cls.model_fields:
+                    raise ValueError(str(unknown("key", key, cls.model_fields)))
         return given
 
     @classmethod
@@ -73,7 +76,10 @@ def apply_overrides(document: dict[str, Any], overrides: Mapping[str, Any]) -> d
             table = table[section]
             if not isinstance(table, dict):
                 raise CtxoptError(f"Cannot set {dotted}: {section} is not a table.")
-        if isinstance(value, Mapping):
-            value = {**table[key], **value} if isinstance(table.get(key), dict) else dict(value)
-        table[key] = value
+        if not isinstance(value, Mapping):
+            table[key] = value
+        elif isinstance(table.get(key), dict):
+            table[key] = {**table[key], **value}
+        else:
+            table[key] = dict(value)
     return document

@@ -1,10 +1,19 @@
+import contextlib
 import os
+import shutil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import expect, sync_playwright
 
+import ctxopt
 from ctxopt.data.planted import write_planted
+from helpers import finish, new_study, write
+
+ODD_NAME = "=cmd <script>alert(1)</script> 5% a_b+c"
+ODD_CLASS = "+<b>V</b> 5%_"
 
 settings.register_profile(
     "seeded",
@@ -49,3 +58,47 @@ def public_data():
     if not os.environ.get("CTXOPT_TEST_DATA"):
         pytest.skip("CTXOPT_TEST_DATA does not name the folder of public data")
     return Path(os.environ["CTXOPT_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def synced_workspace(planted, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workspace")
+    with contextlib.chdir(folder):
+        ratings = write("odd.tsv", planted[1].read_text().replace("\tV\t", f"\t{ODD_CLASS}\t"))
+        bags = {"name": ODD_NAME, "targets": [ODD_CLASS], "search.bags": ["obj", "prep", "amod"]}
+        grid = {"size": [1, 3], "weighting": "linear", "cross": "no", "stop": "keep"}
+        windows = {"name": "windows", "space": "windows", "grid": grid}
+        for data, keys in (((planted[0], ratings), bags), (planted, windows)):
+            study = new_study(data, keys, storage=None)
+            finish(study)
+            study.sync()
+    return folder
+
+
+@pytest.fixture
+def odd(synced_workspace, workspace):
+    """A finished study with awkward names, in a workspace that has moved since it was logged."""
+    shutil.copytree(synced_workspace, workspace, dirs_exist_ok=True)
+    return ctxopt.load_study(ODD_NAME)
+
+
+@pytest.fixture
+def page():
+    """A page that reaches loopback alone. It lists other requests, dialogs and errors."""
+    chromium = os.environ.get("CTXOPT_TEST_CHROMIUM") or shutil.which("chromium")
+    if not chromium:
+        pytest.skip("needs chromium on PATH, or CTXOPT_TEST_CHROMIUM")
+    expect.set_options(timeout=90_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": 1500, "height": 1000})
+        page.set_default_timeout(90_000)
+        page.mishaps = []
+        page.on("dialog", lambda dialog: (page.mishaps.append(dialog.message), dialog.dismiss()))
+        page.on("pageerror", lambda error: page.mishaps.append(str(error)))
+        page.route(
+            lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"),
+            lambda route: (page.mishaps.append(route.request.url), route.abort()),
+        )
+        yield page
+        browser.close()

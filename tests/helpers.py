@@ -7,13 +7,16 @@ import time
 from pathlib import Path
 
 import ctxopt
-from ctxopt.api.training import Options
-from ctxopt.corpus.store import silent
-from ctxopt.study.worker import Job, work
+from ctxopt.api.training import model_factory, parse_base_settings
+from ctxopt.reporting.summary import Summary
+from ctxopt.study.execution.worker import Job, work
+from ctxopt.study.opening import open_study
+from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "ctxopt"]
 QUICK = {"training.dim": 16, "training.epochs": 20, "training.negative": 5, "training.sample": 0}
+SMALL = {"search.bags": ["obj", "prep", "amod"], "evaluation.baselines": ["bow", "pool-all"]}
 
 
 def conllu(*sentences):
@@ -36,7 +39,8 @@ def write(name, content):
 
 def stream_of(paths, spec, **settings):
     dotted = {key.replace("__", "."): value for key, value in settings.items()}
-    return Options.of({"training.min_count": 1} | dotted).stream(paths, spec, silent)
+    base = parse_base_settings({"training.min_count": 1} | dotted)
+    return model_factory(paths, base).stream(base.configuration(spec).model)
 
 
 def pairs_of(paths, spec, **settings):
@@ -50,13 +54,43 @@ def new_study(data, settings=(), storage="journal.log"):
 
 def finish(study, max_trials=None):
     """Run a study in this process, which spares the seconds that workers take to start."""
-    work(Job(study._record.url, study.name, "test", max_trials, None))
+    work(Job(study._url, study.name, "test", max_trials))
     return study.result()
 
 
-def scores_by_recipe(study):
-    runs = study._record.runs()
-    return sorted((run.stage, str(run.recipe), run.trial.values) for run in runs)
+def stored(study):
+    return open_study(study._url, study.name)
+
+
+def snapshot(study):
+    return stored(study).snapshot()
+
+
+def summary(study):
+    return Summary(snapshot(study))
+
+
+def scores_by_configuration(study):
+    return sorted(
+        (trial.stage, trial.configuration.text, trial.measurement.scores)
+        for trial in snapshot(study).trials
+    )
+
+
+def mlflow_runs(name, uri=DEFAULT_TRACKING):
+    """Return a client, and the parent run and child runs of an experiment."""
+    client = open_client(uri)
+    runs = client.search_runs([client.get_experiment_by_name(name).experiment_id])
+    (parent,) = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
+    return client, parent, [run for run in runs if run is not parent]
+
+
+def assert_one_run_a_trial(study, uri=DEFAULT_TRACKING):
+    _, parent, children = mlflow_runs(study.name, uri)
+    found = [(run.data.tags["stage"], run.info.run_name, run.info.status) for run in children]
+    trials = snapshot(study).trials
+    assert sorted(found) == sorted((t.stage, t.configuration.text, "FINISHED") for t in trials)
+    assert {run.data.tags["mlflow.parentRunId"] for run in children} == {parent.info.run_id}
 
 
 def command(*arguments, **options):

@@ -1,23 +1,27 @@
 """What the corpus commands compute."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ctxopt.api.training import Options, Paths, as_paths
-from ctxopt.contexts.bags import BagCensus, take_census
-from ctxopt.contexts.patterns import FoundPattern, find_patterns
-from ctxopt.corpus.store import Report
-from ctxopt.data.parsing import parse_files
+from ctxopt.api.training import Paths, as_paths, model_factory, parse_base_settings
+from ctxopt.contexts.bags import BagCounts, count_bags
+from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
+from ctxopt.contexts.source import ContextSource
 from ctxopt.errors import CtxoptError
 from ctxopt.files import find_files
+from ctxopt.progress import Progress
 
-_NO_CUT = {"training.min_count": 1}
+# By default a pattern needs 5,000 distinct pairs in 10M sentences.
+_SENTENCES_PER_PATTERN_PAIR = 2000
+_MIN_PATTERN_PAIRS = 100
 
 
 @dataclass(frozen=True)
 class CorpusStats:
+    """What `ctxopt corpus stats` prints."""
+
     tokens: int
     types: int
     sentences: int
@@ -30,10 +34,11 @@ class CorpusStats:
     unmapped_share: float
 
 
-def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Report) -> CorpusStats:
-    source = Options.of({**settings, **_NO_CUT}).open(paths, progress)
+def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) -> CorpusStats:
+    """Count a corpus's tokens, and its pairs in each bag."""
+    source = _open_without_cut(paths, settings, progress)
     corpus = source.corpus
-    census = take_census(corpus, source.scheme) if corpus.has_heads else BagCensus({}, {}, 0)
+    counts = count_bags(corpus, source.scheme) if corpus.has_heads else BagCounts({}, {}, 0)
     return CorpusStats(
         tokens=corpus.tokens,
         types=len(source.words),
@@ -41,19 +46,29 @@ def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Report) ->
         documents=len(corpus.documents) - 1,
         skipped_sentences=corpus.skipped,
         scheme=source.scheme.name if corpus.has_heads else None,
-        bags=census.pairs,
-        empty_bags=[bag for bag, pairs in census.pairs.items() if not pairs],
-        unmapped_labels=census.unmapped,
-        unmapped_share=sum(census.unmapped.values()) / max(census.arcs, 1),
+        bags=counts.pairs,
+        empty_bags=[bag for bag, pairs in counts.pairs.items() if not pairs],
+        unmapped_labels=counts.unmapped,
+        unmapped_share=sum(counts.unmapped.values()) / max(counts.arcs, 1),
     )
 
 
 def corpus_patterns(
-    paths: Paths, min_pairs: int | None, settings: Mapping[str, Any], progress: Report
+    paths: Paths, min_pairs: int | None, settings: Mapping[str, Any], progress: Progress
 ) -> list[FoundPattern]:
-    corpus = Options.of({**settings, **_NO_CUT}).open(paths, progress).corpus
-    in_proportion = 5000 * len(corpus.sentences) // 10_000_000
-    return find_patterns(corpus, min_pairs or max(in_proportion, 100))
+    """Find a corpus's symmetric patterns."""
+    corpus = _open_without_cut(paths, settings, progress).corpus
+    default = max(len(corpus.sentences) // _SENTENCES_PER_PATTERN_PAIR, _MIN_PATTERN_PAIRS)
+    return find_patterns(corpus, min_pairs or default)
+
+
+def corpus_pairs(
+    paths: Paths, contexts: str, settings: Mapping[str, Any], progress: Progress
+) -> Iterator[tuple[str, str]]:
+    """Return every (word, context) pair of a configuration, without sampling."""
+    base = parse_base_settings(settings)
+    model = base.configuration(contexts).model
+    return model_factory(paths, base).stream(model, progress).named_pairs()
 
 
 def parse_corpus(
@@ -62,12 +77,21 @@ def parse_corpus(
     folder: Path,
     settings: Mapping[str, Any],
     workers: int | None,
-    progress: Report,
+    progress: Progress,
 ) -> list[Path]:
+    """Parse raw texts into `folder`, and return the files that hold their parses."""
+    from ctxopt.data.parsing import parse_files  # joblib is slow to import
+
     # The output may lie in the folder of the texts.
     files = [file for file in find_files(as_paths(paths)) if file.suffix != ".conllu"]
     if not files:
         raise CtxoptError("These files are parsed already. Pass them as --corpus.")
-    return parse_files(
-        files, model, folder, Options.of(settings).reading.encoding, workers, progress
-    )
+    encoding = parse_base_settings(settings).reading.encoding
+    return parse_files(files, model, folder, encoding, workers, progress)
+
+
+def _open_without_cut(
+    paths: Paths, settings: Mapping[str, Any], progress: Progress
+) -> ContextSource:
+    base = parse_base_settings({**settings, "training.min_count": 1})
+    return model_factory(paths, base).base_source(progress)

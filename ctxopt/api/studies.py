@@ -1,51 +1,70 @@
-"""Creates, runs and reads studies, and hands tracking's callbacks to them."""
+"""Creates, runs, reads and deletes studies, and connects them to MLflow and the dashboard."""
 
 import logging
-from collections.abc import Mapping
-from importlib.metadata import version
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import optuna
+
 from ctxopt.api.scores import Benchmarks
 from ctxopt.api.training import Paths, as_paths
-from ctxopt.corpus.store import Report, silent
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import StrPath, check_writable, writing
-from ctxopt.study.course import Course
-from ctxopt.study.forecast import describe_plan, forecast_study
-from ctxopt.study.materials import Materials
-from ctxopt.study.objective import measure, subset_scores
-from ctxopt.study.planning import plan_study
-from ctxopt.study.record import Record, check_name_is_free, delete_studies, study_names
-from ctxopt.study.results import StudyResult, summarise
-from ctxopt.study.running import Shift, run_shift
+from ctxopt.progress import Progress, no_progress
+from ctxopt.reporting.plan import plan_lines
+from ctxopt.reporting.report import render_report
+from ctxopt.reporting.summary import Summary
+from ctxopt.study.analysis import result_of
+from ctxopt.study.create import define_study
+from ctxopt.study.estimate import estimate_study
+from ctxopt.study.execution.runner import RunOptions, run_study
+from ctxopt.study.export import train_recommended
+from ctxopt.study.inputs import InputCheck
+from ctxopt.study.opening import open_study
+from ctxopt.study.results import StudyResult
 from ctxopt.study.settings import load_settings
-from ctxopt.study.storage import redact, storage_errors, storage_url
+from ctxopt.study.storage.connection import (
+    open_existing_storage,
+    open_storage,
+    redact,
+    storage_errors,
+    storage_url,
+)
+from ctxopt.study.storage.ownership import Catalogue
+from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.transfer import TransferResult, transfer
-from ctxopt.tracking.dashboard import refresh_dashboard
-from ctxopt.tracking.digest import Digest
-from ctxopt.tracking.mlflow_store import choose_tracking_uri, database_file
-from ctxopt.tracking.report import render_report
-from ctxopt.tracking.tracker import Tracker
-from ctxopt.training.vectors import check_vector_path
+from ctxopt.tracking.mlflow_experiment import delete_runs
+from ctxopt.tracking.mlflow_store import choose_tracking_uri
+from ctxopt.tracking.tracker import Tracker, mlflow_errors
+from ctxopt.vectors.word2vec_files import check_vector_path
 
 _log = logging.getLogger("ctxopt")
 
 
 class Study:
-    """A stored study. Get one from `create_study` or `load_study`."""
+    """A stored study. Get one from `create_study` or `load_study`.
 
-    def __init__(self, record: Record, tracking_uri: str | None) -> None:
-        self.name = record.name
-        self._record, self._course = record, Course(record)
-        self._tracking_uri = choose_tracking_uri(tracking_uri, record.blueprint.tracking_uri)
+    Each method reads the storage afresh, and so sees what other processes have done.
 
-    def _tracker(self, *, deferred: bool = False) -> Tracker:
-        return Tracker(self._course, self._tracking_uri, deferred=deferred)
+    Attributes:
+        name: The study's name.
+    """
 
-    def _digest(self) -> Digest:
-        with storage_errors(self._record.url):
-            return Digest(self._course)
+    def __init__(
+        self,
+        stored: StoredStudy,
+        url: str,
+        tracking_uri: str | None,
+        checks: Sequence[InputCheck] = (),
+    ) -> None:
+        self.name = stored.name
+        self._url = url
+        self._uid = stored.definition.uid
+        self._tracking_uri = choose_tracking_uri(tracking_uri, stored.definition.tracking_uri)
+        self._checks = checks  # made at its creation; they serve its first run
 
     def run(
         self,
@@ -55,68 +74,111 @@ class Study:
         timeout: float | None = None,
         dask: str | None = None,
         defer_tracking: bool = False,
-        progress: Report = silent,
+        progress: Progress = no_progress,
     ) -> StudyResult:
         """Start, resume or join the study.
 
-        This call runs at most `max_trials` trials, and starts none after `timeout` seconds.
-        `dask` is the address of a scheduler. `defer_tracking` leaves MLflow to a later `sync`.
+        Args:
+            workers: How many trials run at once. The default is one for each core.
+            max_trials: The most trials that this call runs.
+            timeout: The seconds after which no trial is started.
+            dask: The address of a Dask scheduler to run the workers on.
+            defer_tracking: Log nothing to MLflow, and leave that to `sync`.
+            progress: Called now and then with a message and the share that is done.
+
+        Returns:
+            The result so far, as from `result`.
+
+        Raises:
+            CtxoptError: An input file has changed, or a worker failed. Finished trials are kept.
+
+        Example:
+            >>> ctxopt.load_study("verbs").run(workers=2).finished
+            True
         """
-        shift, tracker = (
-            Shift(workers, max_trials, timeout, dask),
-            self._tracker(deferred=defer_tracking),
-        )
-        with storage_errors(self._record.url):
-            run_shift(self._course, shift, progress, lambda: tracker.observe(shift.runner))
-            digest = self._digest()
-            refresh_dashboard(digest)
-        tracker.attempt(lambda view: view.log_study(digest))
-        return digest.result
+        options = RunOptions(workers, max_trials, timeout, dask, self._checks)
+        self._checks = ()
+        with self._opened(to_run=True) as stored:
+            tracker = Tracker(stored, self._tracking_uri, deferred=defer_tracking)
+            log_new_trials = partial(tracker.log_new_trials, options.run_id)
+            run_study(stored, self._url, options, progress, log_new_trials)
+            summary = Summary(stored.snapshot())
+            tracker.log_study(summary)
+        return summary.result
 
     def result(self) -> StudyResult:
-        with storage_errors(self._record.url):
-            return summarise(self._course)
+        """Read what the study has found. This needs neither its corpus nor its benchmarks.
+
+        Returns:
+            The fields of `study show --json` as attributes, and `.to_json()`.
+
+        Raises:
+            CtxoptError: The storage cannot be reached, or no longer holds the study.
+
+        Example:
+            >>> ctxopt.load_study("verbs").result().results[0].recommended
+            'obj+prep'
+        """
+        with self._opened() as stored:
+            return result_of(stored.snapshot())
 
     def sync(self) -> None:
-        """Rebuild the dashboard's figures, and log to MLflow whatever it lacks."""
-        digest = self._digest()
-        with storage_errors(self._record.url):
-            refresh_dashboard(digest)
-        self._tracker().insist(lambda view: view.log_study(digest))
+        """Rebuild the dashboard's figures, and log to MLflow whatever it lacks.
+
+        Raises:
+            CtxoptError: The storage or MLflow cannot be reached.
+
+        Example:
+            >>> ctxopt.load_study("verbs").sync()
+        """
+        with self._opened() as stored:
+            Tracker(stored, self._tracking_uri).sync(Summary(stored.snapshot()))
 
     def report(self, path: StrPath) -> None:
-        """Write one HTML file that works offline."""
+        """Write the study's result, figures and settings as one page that works offline.
+
+        Args:
+            path: The HTML file to write.
+
+        Raises:
+            CtxoptError: The file cannot be written.
+
+        Example:
+            >>> ctxopt.load_study("verbs").report("verbs.html")
+        """
         check_writable(Path(path))
+        with self._opened() as stored:
+            page = render_report(Summary(stored.snapshot()))
         with writing(Path(path)) as file:
-            file.write(render_report(self._digest()).encode())
+            file.write(page.encode())
 
     def export(
-        self, path: StrPath, target: str | None = None, *, progress: Report = silent
+        self, path: StrPath, target: str | None = None, *, progress: Progress = no_progress
     ) -> float:
-        """Train a target's recommended contexts again, save the vectors, and return their score."""
+        """Train a target's recommended configuration again, and save the vectors.
+
+        Args:
+            path: A `.bin`, `.vec` or `.txt` file. MLflow gets a copy.
+            target: Which of the study's targets, if it has several.
+            progress: Called now and then with a message and the share that is done.
+
+        Returns:
+            The vectors' score on the target. It is optimistic, since those items chose them.
+
+        Raises:
+            CtxoptError: The target is unknown or has no winner, an input file has changed, or
+                the file cannot be written.
+
+        Example:
+            >>> ctxopt.load_study("verbs").export("verbs.bin") > 0.5
+            True
+        """
         check_vector_path(Path(path))
-        blueprint = self._record.blueprint
-        results = {result.target: result for result in self.result().results}
-        if target is None and len(results) > 1:
-            raise CtxoptError(f"Name one of the study's targets: {', '.join(results)}.")
-        target = next(iter(results)) if target is None else target
-        if target not in results:
-            raise unknown("target", target, results, f"the study {self.name!r}")
-        if results[target].recommended is None:
-            raise CtxoptError(
-                f"The study {self.name!r} has no winner for {target}. `ctxopt study show` says why."
-            )
-        recipe = results[target].recipe
-        if (release := self._course.trained()[recipe].release) != version("ctxopt"):
-            _log.warning(
-                "ctxopt %s ran this trial, so the new vectors may score otherwise.", release
-            )
-        materials = Materials.open(blueprint.settings, progress, blueprint)
-        found = measure(materials, recipe, blueprint.settings.training, progress)
-        found.model.vectors.save(path)
-        self._tracker().attempt(lambda view: view.log_vectors(Path(path)))
-        benchmark, subset = blueprint.target_subsets[target]
-        return subset_scores(blueprint, found.outcomes)[benchmark][subset]
+        with self._opened() as stored:
+            vectors, score = train_recommended(stored.snapshot(), target, progress)
+            vectors.save(path)
+            Tracker(stored, self._tracking_uri).log_vectors(Path(path))
+        return score
 
     def transfer(
         self,
@@ -125,12 +187,40 @@ class Study:
         settings: Mapping[str, Any] | None = None,
         *,
         workers: int | None = None,
-        progress: Report = silent,
+        progress: Progress = no_progress,
     ) -> TransferResult:
-        """Train the winners and baselines on other data. `settings` override the study's."""
+        """Train the study's winners and baselines on other data, and score them there.
+
+        Args:
+            corpus: One or more files, folders, globs or `data:NAME`s.
+            benchmarks: One or more benchmarks, as for `evaluate`.
+            settings: Keys of a study file, which override the study's.
+            workers: How many trainings run at once. The default is one for each core.
+            progress: Called now and then with a message and the share that is done.
+
+        Returns:
+            The fields of `study transfer --json` as attributes.
+
+        Raises:
+            CtxoptError: The study has not finished, or a file or setting is wrong.
+
+        Example:
+            >>> moved = ctxopt.load_study("verbs").transfer("corpus.conllu", "ratings.tsv")
+            >>> moved.configurations["best for V"]
+            ['obj+prep', 'obj+prep']
+        """
         overrides = {**(settings or {}), "corpus": as_paths(corpus), "benchmarks": benchmarks}
-        with storage_errors(self._record.url):
-            return transfer(self._course, overrides, workers, progress)
+        with self._opened() as stored:
+            return transfer(stored.snapshot(), overrides, workers, progress)
+
+    @contextmanager
+    def _opened(self, *, to_run: bool = False) -> Iterator[StoredStudy]:
+        with storage_errors(self._url):
+            stored = open_study(self._url, self.name, to_run=to_run)
+            if stored.definition.uid != self._uid:
+                raise CtxoptError(f"The study {self.name!r} was deleted, and another has its name.")
+            with stored.deletion_as_error():
+                yield stored
 
 
 def create_study(
@@ -140,41 +230,118 @@ def create_study(
     storage: str | None = None,
     tracking_uri: str | None = None,
     workers: int | None = None,
-    progress: Report = silent,
+    progress: Progress = no_progress,
 ) -> Study:
-    """Check a study and register it, without running it.
+    """Check a study and store it, without running it. Its plan goes to the logger `ctxopt`.
 
-    `settings` has a study file's keys, dotted or nested, and wins over `file`. With `workers`, a
-    study that so many workers could not run in this machine's memory is refused; 0 stands for
-    one a core. The plan goes to the logger `ctxopt`.
+    Args:
+        file: A study file.
+        settings: Keys of a study file, dotted or nested. They win over `file`.
+        storage: A database URL, or the path of a journal file. The default is studies/optuna.db.
+        tracking_uri: MLflow's store. The default is MLFLOW_TRACKING_URI, or mlruns/mlflow.db.
+        workers: If given, a study that so many workers could not run in this machine's memory is
+            refused. 0 stands for one a core.
+        progress: Called now and then with a message and the share that is done.
+
+    Returns:
+        The new study.
+
+    Raises:
+        CtxoptError: A file or setting is wrong, the name is taken, or the study cannot fit.
+
+    Example:
+        >>> keys = {"name": "nouns", "corpus": "corpus.conllu", "benchmarks": "ratings.tsv"}
+        >>> ctxopt.create_study(settings=keys | {"targets": "N"}).result().trainings
+        0
     """
-    url, checked = storage_url(storage), load_settings(Path(file) if file else None, settings or {})
+    url = storage_url(storage)
+    study_settings = load_settings(Path(file) if file else None, settings or {})
+    # Whoever can read the storage could read a password in the address.
+    has_password = tracking_uri and redact(tracking_uri, tracking_uri) != tracking_uri
+    stored_uri = None if has_password else tracking_uri
     with storage_errors(url):
-        check_name_is_free(url, checked.name)
-        # Whoever can read the storage could read a password in it.
-        is_secret = tracking_uri and redact(tracking_uri, tracking_uri) != tracking_uri
-        blueprint, materials = plan_study(checked, None if is_secret else tracking_uri, progress)
-        forecast = forecast_study(blueprint, materials, workers)
-        for line in describe_plan(blueprint, forecast):
+        Catalogue(open_existing_storage(url)).check_name_is_free(study_settings.name)
+        definition, inputs = define_study(study_settings, stored_uri, progress)
+        estimate = estimate_study(definition, inputs.models, workers)
+        for line in plan_lines(definition, estimate):
             _log.info("%s", line)
-        return Study(Record.create(url, blueprint), tracking_uri)
+        stored = StoredStudy.create(open_storage(url), definition)
+    return Study(stored, url, tracking_uri, [inputs.check()])
 
 
 def load_study(name: str, *, storage: str | None = None, tracking_uri: str | None = None) -> Study:
-    return Study(Record(storage_url(storage), name), tracking_uri)
+    """Open a stored study. One that an earlier release stored is migrated.
+
+    Args:
+        name: The study's name.
+        storage: As for `create_study`.
+        tracking_uri: MLflow's store. The default is the one that the study was created with.
+
+    Returns:
+        The study.
+
+    Raises:
+        CtxoptError: There is no such study, or a later release stored it.
+
+    Example:
+        >>> ctxopt.load_study("verbs").name
+        'verbs'
+    """
+    url = storage_url(storage)
+    with storage_errors(url):
+        return Study(open_study(url, name), url, tracking_uri)
 
 
 def list_studies(*, storage: str | None = None) -> list[str]:
-    with storage_errors(url := storage_url(storage)):
-        return study_names(url)
+    """List the studies in a storage.
+
+    Args:
+        storage: As for `create_study`.
+
+    Returns:
+        The names of ctxopt's studies, without their helper studies or other Optuna studies.
+
+    Raises:
+        CtxoptError: The storage cannot be reached.
+
+    Example:
+        >>> "verbs" in ctxopt.list_studies()
+        True
+    """
+    url = storage_url(storage)
+    with storage_errors(url):
+        return Catalogue(open_existing_storage(url)).names()
 
 
 def delete_study(name: str, *, storage: str | None = None, tracking_uri: str | None = None) -> None:
-    """Delete a study with its sibling studies, and mark its MLflow runs as deleted."""
-    with storage_errors(url := storage_url(storage)):
-        if name in study_names(url):
-            study = load_study(name, storage=storage, tracking_uri=tracking_uri)
-            database = database_file(study._tracking_uri)
-            if database is None or database.exists():
-                study._tracker().attempt(lambda view: view.delete())
-        delete_studies(url, name)
+    """Delete a study with its helper studies, and mark its MLflow runs as deleted.
+
+    Args:
+        name: The study's name. If it was deleted in the dashboard, what it left is removed.
+        storage: As for `create_study`.
+        tracking_uri: As for `load_study`.
+
+    Raises:
+        CtxoptError: There is no such study, or ctxopt did not make it.
+
+    Example:
+        >>> ctxopt.delete_study("verbs")
+        >>> "verbs" in ctxopt.list_studies()
+        False
+    """
+    url = storage_url(storage)
+    with storage_errors(url):
+        opened = open_existing_storage(url)
+        catalogue = Catalogue(opened)
+        parts = catalogue.parts_to_delete(name)
+        if opened is None or not parts:
+            raise unknown("study", name, catalogue.names(), redact(url, url))
+        uri = choose_tracking_uri(tracking_uri, catalogue.tracking_uri(name))
+        try:
+            with mlflow_errors(uri):
+                uid = catalogue.owner(parts[-1]).uid
+                delete_runs(uri, name, uid, is_shared=catalogue.has_copy(parts[-1]))
+        except CtxoptError as error:
+            _log.warning("%s\nThe study's runs are still there.", error)
+        for part in parts:
+            optuna.delete_study(study_name=part, storage=opened)

@@ -4,49 +4,18 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import Field
-
-from ctxopt.contexts.pairfile import pair_file_table
-from ctxopt.contexts.source import ContextSettings, ContextSource
-from ctxopt.contexts.spec import Bags
-from ctxopt.contexts.stream import Stream
-from ctxopt.corpus.reading import Reading
-from ctxopt.corpus.store import Report, silent
+from ctxopt.cache import Cache
+from ctxopt.contexts.pair_files import pair_file_table
 from ctxopt.data.catalogue import find_corpus
 from ctxopt.files import StrPath, find_files
-from ctxopt.settings import Settings, apply_overrides
+from ctxopt.progress import Progress, no_progress
+from ctxopt.search_space.models import BaseSettings, ModelFactory
+from ctxopt.settings import apply_overrides
 from ctxopt.training import trainer
-from ctxopt.training.settings import Training
-from ctxopt.training.trainer import Model
-from ctxopt.training.vectors import Vectors as Vectors
+from ctxopt.training.trainer import TrainedModel
+from ctxopt.vectors.word2vec_files import check_vector_path as check_vector_path
 
 Paths = StrPath | Sequence[StrPath]
-
-
-class Options(Settings):
-    """The sections of a study file that one training needs."""
-
-    reading: Reading = Field(default_factory=Reading)
-    contexts: ContextSettings = Field(default_factory=ContextSettings)
-    training: Training = Field(default_factory=Training)
-
-    @classmethod
-    def of(cls, settings: Mapping[str, Any] | None) -> "Options":
-        return cls.parse(apply_overrides({}, settings or {}))
-
-    def open(self, corpus: Paths, progress: Report, *, needs_heads: bool = False) -> ContextSource:
-        files = find_corpus(as_paths(corpus))
-        encoded = files.encode(self.reading, progress, needs_heads=needs_heads)
-        return ContextSource(encoded, self.contexts, self.training.min_count)
-
-    def stream(self, corpus: Paths, contexts: str, progress: Report) -> Stream:
-        spec = self.contexts.spec(contexts)
-        needs_heads = isinstance(spec, Bags) or spec == "deps-all"
-        return self.open(corpus, progress, needs_heads=needs_heads).stream(spec)
-
-
-def as_paths(paths: Paths) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def train(
@@ -54,18 +23,71 @@ def train(
     contexts: str,
     settings: Mapping[str, Any] | None = None,
     *,
-    progress: Report = silent,
-) -> Model:
-    """Train on the contexts of a SPEC. `settings` has a study file's keys, dotted or nested."""
-    options = Options.of(settings)
-    return trainer.train(options.stream(corpus, contexts, progress), options.training, progress)
+    progress: Progress = no_progress,
+) -> TrainedModel:
+    """Train word vectors on a corpus.
+
+    Args:
+        corpus: One or more files, folders, globs or `data:NAME`s.
+        contexts: The text of a configuration, such as `amod+conj` or `window:size=2 dim=300`.
+        settings: Keys of a study file's sections `reading`, `contexts` and `training`, dotted
+            or nested. A configuration's own settings win over these.
+        progress: Called now and then with a message and the share that is done.
+
+    Returns:
+        A model with `.vectors`, `.context_vectors()`, `.losses`, `.updates`, `.seconds` and
+        `.kernel`.
+
+    Raises:
+        CtxoptError: A file or setting is wrong, the contexts have no pairs, or training diverged.
+
+    Example:
+        >>> model = ctxopt.train("corpus.conllu", "obj+prep", {"training.dim": 20})
+        >>> model.vectors["verb0"].shape
+        (20,)
+    """
+    base = parse_base_settings(settings)
+    configuration = base.configuration(contexts)
+    return model_factory(corpus, base).train(configuration, progress)
 
 
 def train_pairs(
-    pairs: Paths, settings: Mapping[str, Any] | None = None, *, progress: Report = silent
-) -> Model:
-    """Train on files with a word and a context on each line, as word2vecf does."""
-    options = Options.of(settings)
-    files, training = find_files(as_paths(pairs)), options.training
-    table = pair_file_table(files, options.reading.encoding, training.min_count)
-    return trainer.train(table.stream(), training, progress)
+    pairs: Paths, settings: Mapping[str, Any] | None = None, *, progress: Progress = no_progress
+) -> TrainedModel:
+    """Train word vectors on files of pairs, as word2vecf does.
+
+    Args:
+        pairs: One or more files, folders or globs, with a word and a context on each line.
+        settings: Keys of a study file's section `training`, and `reading.encoding`.
+        progress: Called now and then with a message and the share that is done.
+
+    Returns:
+        A model, as from `train`.
+
+    Raises:
+        CtxoptError: A file or setting is wrong, no pair passes the count cut, or training diverged.
+
+    Example:
+        >>> _ = Path("pairs.txt").write_text("dog barks_subj-1\\ncat purrs_subj-1\\n" * 10)
+        >>> ctxopt.train_pairs("pairs.txt", {"training.sample": 0}).vectors.words
+        ['dog', 'cat']
+    """
+    base = parse_base_settings(settings)
+    files = find_files(as_paths(pairs))
+    table = pair_file_table(files, base.reading.encoding, base.training.min_count)
+    return trainer.train(table.stream(), base.training, progress)
+
+
+def parse_base_settings(settings: Mapping[str, Any] | None) -> BaseSettings:
+    """Validate the keys of one training, which may be dotted or nested."""
+    return BaseSettings.parse(apply_overrides({}, settings or {}))
+
+
+def model_factory(corpus: Paths, settings: BaseSettings) -> ModelFactory:
+    """Return what trains models on a corpus, as the user names it."""
+    return ModelFactory(find_corpus(as_paths(corpus)), settings, Cache())
+
+
+def as_paths(paths: Paths) -> list[StrPath]:
+    """Return one path or several as a list."""
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)

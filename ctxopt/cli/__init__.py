@@ -43,6 +43,7 @@ def _options(
 
 
 def main() -> None:
+    """Run the command line. A mistake that the user can put right is printed as one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for words that the locale lacks
     log = logging.getLogger("ctxopt")

@@ -12,7 +12,7 @@ from typer import Option
 
 from ctxopt.cli import options as o
 from ctxopt.cli.output import print_json, print_table, progress
-from ctxopt.tracking.formats import Table
+from ctxopt.reporting.formats import Table
 
 app = typer.Typer(help="Look at a corpus, or parse one.", no_args_is_help=True)
 
@@ -63,15 +63,12 @@ def pairs(
     assignments: o.Assignments = None,
 ) -> None:
     """Print every pair as "word context", without sampling, as word2vecf reads them."""
-    from ctxopt.api.training import Options
+    from ctxopt.api.corpora import corpus_pairs
 
-    flags = o.reading_flags(encoding, skip_damaged, unit, scheme) | {
-        "training.min_count": min_count
-    }
+    flags = o.reading_flags(encoding, skip_damaged, unit, scheme)
+    settings = o.gather(assignments, flags | {"training.min_count": min_count})
     with progress() as report:
-        named = (
-            Options.of(o.gather(assignments, flags)).stream(paths, contexts, report).named_pairs()
-        )
+        named = corpus_pairs(paths, contexts, settings, report)
     while block := "".join(f"{word} {context}\n" for word, context in islice(named, 10_000)):
         sys.stdout.buffer.write(block.encode())
     sys.stdout.flush()

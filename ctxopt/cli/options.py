@@ -10,6 +10,8 @@ from typer import Argument, Option
 
 from ctxopt.errors import CtxoptError
 
+_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+
 Name = Annotated[str, Argument(help="The study's name.")]
 CorpusPaths = Annotated[list[str], Argument(help="Files, folders, globs or data:NAME.")]
 Corpus = Annotated[
@@ -76,19 +78,22 @@ def _toml_or_text(text: str) -> Any:
 def reading_flags(
     encoding: str | None, skip_damaged: bool | None, unit: str | None, scheme: str | None
 ) -> dict[str, Any]:
+    """Return the flags that say how a corpus is read, under their keys in a study file."""
     reading = {"encoding": encoding, "skip_damaged": skip_damaged, "unit": unit}
     return {f"reading.{key}": value for key, value in reading.items()} | {"contexts.scheme": scheme}
 
 
 def benchmark_entries(paths: Sequence[str] | None, **options: str | None) -> list[dict[str, Any]]:
+    """Return an entry of `benchmarks` for each path, with the options that were given."""
     if options.get("columns") and not paths:
         raise CtxoptError("--columns goes with --benchmark. A study file has its own `columns`.")
     return [{"path": path} | gather(None, options) for path in paths or ()]
 
 
 def parse_duration(text: str | None) -> float | None:
+    """Return the seconds in a time such as `90`, `45m` or `2h`."""
     if text is None:
         return None
     if not (match := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?(s|m|min|h|d)?", text)):
         raise CtxoptError(f"--timeout takes a time such as 90, 45m or 2h, not {text!r}.")
-    return float(match[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[(match[2] or "s")[0]]
+    return float(match[1]) * _SECONDS[match[2] or "s"]

@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ctxopt.tracking.formats import Table
+from ctxopt.reporting.formats import Table
 
 LINE_SECONDS = 15
 
 
 class StderrHandler(logging.Handler):
-    """Looks up stderr each time, since a progress bar replaces it."""
+    """Prints log records to the present stderr, which a progress bar replaces."""
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
@@ -22,7 +22,7 @@ class StderrHandler(logging.Handler):
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, float], None]]:
-    """Yield a Report that draws a bar on a terminal, and writes an occasional line to a log."""
+    """Yield a callback that draws a bar on a terminal, and writes an occasional line to a log."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -47,6 +47,7 @@ def progress() -> Iterator[Callable[[str, float], None]]:
 
 
 def print_table(table: Table) -> None:
+    """Print a table with aligned columns. Into a pipe or a file, no cell is folded."""
     from rich import box
     from rich.console import Console
     from rich.table import Table as RichTable
@@ -65,4 +66,5 @@ def print_table(table: Table) -> None:
 
 
 def print_json(value: object) -> None:
+    """Print a value as indented JSON."""
     print(json.dumps(value, indent=2))

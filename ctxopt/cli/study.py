@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -10,11 +10,8 @@ from typer import Argument, Option
 import ctxopt
 from ctxopt.cli import options as o
 from ctxopt.cli.output import print_json, print_table, progress
-from ctxopt.errors import CtxoptError, unknown
-from ctxopt.tracking.formats import Cell, Table, as_csv, as_latex
-
-if TYPE_CHECKING:
-    from ctxopt.tracking.digest import Digest
+from ctxopt.errors import CtxoptError
+from ctxopt.reporting.formats import as_csv, as_latex
 
 app = typer.Typer(help="Search for the best contexts.", no_args_is_help=True)
 
@@ -60,7 +57,7 @@ def create(
         "sampler": sampler,
         "targets": target and [part.strip() for part in target.split(",")],
     }
-    o.parse_duration(timeout)
+    seconds = o.parse_duration(timeout)
     with progress() as report:
         study = ctxopt.create_study(
             file,
@@ -71,7 +68,7 @@ def create(
             progress=report,
         )
     if not no_run:
-        run(study.name, workers, max_trials, timeout, dask, defer_tracking, storage, tracking_uri)
+        _run_and_print(study, workers, max_trials, seconds, dask, defer_tracking)
 
 
 @app.command()
@@ -86,13 +83,27 @@ def run(
     tracking_uri: o.TrackingUri = None,
 ) -> None:
     """Start, resume or join a study."""
+    seconds = o.parse_duration(timeout)
     study = ctxopt.load_study(name, storage=storage, tracking_uri=tracking_uri)
+    _run_and_print(study, workers, max_trials, seconds, dask, defer_tracking)
+
+
+def _run_and_print(
+    study: "ctxopt.Study",
+    workers: int | None,
+    max_trials: int | None,
+    timeout: float | None,
+    dask: str | None,
+    defer_tracking: bool,
+) -> None:
+    from ctxopt.api.views import result_sentences
+
     try:
         with progress() as report:
             result = study.run(
                 workers=workers,
                 max_trials=max_trials,
-                timeout=o.parse_duration(timeout),
+                timeout=timeout,
                 dask=dask,
                 defer_tracking=defer_tracking,
                 progress=report,
@@ -103,16 +114,8 @@ def run(
     if result.finished and not any(target.recommended for target in result.results):
         reasons = [*result.failed.values(), *reversed(result.notes)]
         raise CtxoptError(f"The study found no winner. {reasons[0]}")
-    _print_summary(study._digest())
-
-
-def _print_summary(digest: "Digest") -> None:
-    from ctxopt.tracking.tables import summary_tables
-
-    print(*(f"Note: {remark}" for remark in digest.remarks()), "", sep="\n")
-    for table in summary_tables(digest):
-        print_table(table)
-    print(*digest.answers(), sep="\n")
+    print(*result_sentences(result), sep="\n")
+    print("`ctxopt study show` has the tables.")
 
 
 @app.command()
@@ -128,36 +131,33 @@ def show(
     storage: o.Storage = None,
 ) -> None:
     """Print a study's results."""
-    from ctxopt.tracking.tables import TABLES, summary_tables
+    from ctxopt.api.views import named_table, result_sentences, summarise_study, summary_tables
 
     if json + csv + latex > 1:
         raise CtxoptError("Choose one of --json, --csv and --latex.")
-    if table and table not in TABLES:
-        raise unknown("table", table, TABLES)
-    digest = ctxopt.load_study(name, storage=storage)._digest()
+    summary = summarise_study(name, storage)
+    chosen = named_table(summary, table) if table else None
     if json:
-        print_json(digest.result.to_json())
+        print_json(summary.result.to_json())
     elif csv:
-        print(as_csv(TABLES[table or "results"](digest)), end="")
+        print(as_csv(chosen or named_table(summary, "results")), end="")
     elif latex:
-        print(
-            *map(as_latex, [TABLES[table](digest)] if table else summary_tables(digest)), sep="\n"
-        )
-    elif table:
-        print_table(TABLES[table](digest))
+        print(*map(as_latex, [chosen] if chosen else summary_tables(summary)), sep="\n")
+    elif chosen:
+        print_table(chosen)
     else:
-        _print_summary(digest)
+        print(*(f"Note: {remark}" for remark in summary.remarks()), "", sep="\n")
+        for each in summary_tables(summary):
+            print_table(each)
+        print(*result_sentences(summary.result), sep="\n")
 
 
 @app.command("list")
 def list_(storage: o.Storage = None) -> None:
     """List the studies."""
-    rows: list[list[Cell]] = []
-    for name in ctxopt.list_studies(storage=storage):
-        result = ctxopt.load_study(name, storage=storage).result()
-        best = "; ".join(f"{r.target}: {r.recipe}" for r in result.results if r.recommended)
-        rows.append([name, "finished" if result.finished else "unfinished", result.trainings, best])
-    print_table(Table("", ["study", "state", "trainings", "recommended"], rows))
+    from ctxopt.api.views import study_list_table
+
+    print_table(study_list_table(storage))
 
 
 @app.command()
@@ -192,7 +192,7 @@ def export(
         score = study.export(output, target, progress=report)
     result = next(r for r in study.result().results if target in (None, r.target))
     print(
-        f"{output} holds {result.recipe}. It scores {score:.3f} on {result.target}, "
+        f"{output} holds {result.recommended_text}. It scores {score:.3f} on {result.target}, "
         "which is optimistic: those items chose it."
     )
 
@@ -212,7 +212,7 @@ def transfer(
     storage: o.Storage = None,
 ) -> None:
     """Train a study's winners and baselines on another corpus, scheme or language."""
-    from ctxopt.tracking.tables import transfer_table
+    from ctxopt.api.views import transfer_table
 
     if not corpus or not benchmark:
         raise CtxoptError("A transfer needs --corpus and --benchmark.")

@@ -10,7 +10,7 @@ import ctxopt
 from ctxopt.cli import options as o
 from ctxopt.cli.output import print_json, print_table, progress
 from ctxopt.errors import CtxoptError
-from ctxopt.tracking.formats import Table, cell_text
+from ctxopt.reporting.formats import Table, cell_text
 
 VectorFile = Annotated[Path, Argument(help="word2vec's binary format (.bin) or its text format.")]
 
@@ -37,7 +37,7 @@ def train(
     assignments: o.Assignments = None,
 ) -> None:
     """Train word vectors once, and save them as .bin, .vec or .txt."""
-    from ctxopt.training.vectors import check_vector_path
+    from ctxopt.api.training import check_vector_path
 
     for path in filter(None, [output, context_vectors]):
         check_vector_path(path)

@@ -1,99 +1,114 @@
-"""Dependency contexts: the context bags of the bag paper, and all arcs (DEPS-All)."""
+"""Dependency contexts from chosen context bags, as in the bag paper: `amod+conj`."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from ctxopt.contexts.table import KeyedPairs, PairTable
-from ctxopt.corpus.arcs import Collapser
-from ctxopt.corpus.cache import cache_key
-from ctxopt.corpus.schemes import Scheme
+from ctxopt.contexts.arc_pairs import arc_table
+from ctxopt.contexts.arcs import ArcReader
+from ctxopt.contexts.context import ContextSize
+from ctxopt.contexts.schemes import BAG_ALIASES, Scheme
+from ctxopt.contexts.source import ContextSource
+from ctxopt.contexts.stream import Stream
 from ctxopt.corpus.store import Corpus
+from ctxopt.errors import CtxoptError, unknown
 
-UNDIRECTED_BAG = "conjll"
-
-
-def arc_table(corpus: Corpus, scheme: Scheme, min_count: int, *, bagged: bool) -> PairTable:
-    """Return the pairs of the scheme's bags, or those of every arc under its own label."""
-    table = list(scheme.table.items()) if bagged else None
-    key = cache_key("arcs", corpus.key, scheme.name, table, min_count)
-    return PairTable(key, lambda: _ArcPairs(corpus, scheme, min_count, bagged), min_count)
-
-
-class _ArcPairs:
-    """A context's key is its suffix, such as `amod-1`, in the high bits and its word in the low."""
-
-    def __init__(self, corpus: Corpus, scheme: Scheme, min_count: int, bagged: bool) -> None:
-        self._corpus, self._scheme = corpus, scheme
-        self._min_count, self._bagged = min_count, bagged
-        self._collapser = Collapser(corpus, scheme)
-        self._suffix_ids: dict[tuple[str, str], int] = {}
-        self._suffixes: list[tuple[str, str]] = []
-        self._by_label: list[list[tuple[int, int]]] = []
-
-    def _suffix(self, text: str, bag: str) -> int:
-        if (text, bag) not in self._suffix_ids:
-            self._suffix_ids[text, bag] = len(self._suffixes)
-            self._suffixes.append((text, bag))
-        return self._suffix_ids[text, bag]
-
-    def _suffixes_of(self, label: str) -> list[tuple[int, int]]:
-        """Return, for each bag of the label, the suffixes of the modifier and of the head."""
-        found = []
-        for bag in self._scheme.bags_of(label) if self._bagged else [""]:
-            text = bag or label
-            if bag and label.startswith("prep:"):
-                text = bag + label.removeprefix("prep")
-            inverse = text if bag == UNDIRECTED_BAG else f"{text}-1"
-            found.append((self._suffix(text, bag), self._suffix(inverse, bag)))
-        return found
-
-    def pairs(self) -> Iterator[KeyedPairs]:
-        for span in self._corpus.spans():
-            heads, modifiers, labels = self._collapser.arcs(span)
-            new_labels = list(self._collapser.labels)[len(self._by_label) :]
-            self._by_label += map(self._suffixes_of, new_labels)
-            words = self._corpus.words.ids[span]
-            # An arc stands once for each of its bags.
-            bags = np.array(list(map(len, self._by_label)))
-            suffixes = np.array([s for found in self._by_label for s in found], np.int64)
-            arcs = np.repeat(np.arange(len(labels)), bags[labels])
-            nth = np.arange(len(arcs)) - (np.cumsum(bags[labels]) - bags[labels])[arcs]
-            suffixes = suffixes.reshape(-1, 2)[(np.cumsum(bags) - bags)[labels[arcs]] + nth]
-            ends = np.column_stack([heads[arcs], modifiers[arcs]])
-            keys = (suffixes << 32 | words[ends[:, ::-1]]).ravel()
-            # A token's pairs stay together, so that the trainer takes them as one row.
-            order = np.argsort(ends.ravel(), kind="stable")
-            yield words[ends.ravel()[order]], keys[order]
-
-    def words(self) -> Sequence[str]:
-        return self._corpus.words.names[: self._corpus.words.frequent(self._min_count)]
-
-    def describe(self, key: int) -> tuple[str, str]:
-        text, bag = self._suffixes[key >> 32]
-        return f"{self._corpus.words.names[key & 0xFFFFFFFF]}_{text}", bag
+_CONJ = ("conjlr", "conjll")
 
 
 @dataclass(frozen=True)
-class BagCensus:
+class Bags:
+    """A set of bags, each with the share of its pairs that is trained on. Make one with `of`."""
+
+    needs_heads: ClassVar[bool] = True
+    supports_cbow: ClassVar[bool] = False
+
+    rates: tuple[tuple[str, float], ...]
+
+    @classmethod
+    def of(cls, rates: Mapping[str, float]) -> "Bags":
+        """Return these bags, with their rates rounded to the six digits that their text has."""
+        return cls(tuple((bag, float(f"{rates[bag]:g}")) for bag in sorted(rates)))
+
+    @property
+    def text(self) -> str:
+        rates = dict(self.rates)
+        if "conjlr" in rates and rates["conjlr"] == rates.get("conjll"):
+            rates["conj"] = rates.pop("conjlr")
+            del rates["conjll"]
+        terms = [bag if rate == 1 else f"{bag}*{rate:g}" for bag, rate in sorted(rates.items())]
+        return "+".join(terms)
+
+    def open(self, source: ContextSource) -> Stream:
+        return arc_table(source, bagged=True).stream(dict(self.rates))
+
+    def size(self, source: ContextSource) -> ContextSize:
+        table = arc_table(source, bagged=True)
+        rates = table.context_rates(dict(self.rates))
+        pairs = math.ceil(table.context_counts @ rates)
+        return ContextSize(pairs, int(np.count_nonzero(rates)))
+
+
+def parse_bags(
+    text: str, bags: Collection[str], place: str, other_kinds: Sequence[str] = ()
+) -> Bags:
+    """Parse `amod*0.5+conj`. An unknown name is refused, with `other_kinds` among the choices."""
+    rates: dict[str, float] = {}
+    for term in text.split("+"):
+        name, star, weight = (part.strip() for part in term.partition("*"))
+        rate = _parse_rate(weight, place) if star else 1.0
+        if name in bags:
+            members: Collection[str] = [name]
+        elif name == "conj" and set(_CONJ) <= set(bags):
+            members = _CONJ
+        elif name in BAG_ALIASES:
+            members = dict(parse_bags(BAG_ALIASES[name], bags, place).rates)
+        else:
+            raise unknown("bag", name, [*bags, "conj", *BAG_ALIASES, *other_kinds], place)
+        for bag in members:
+            if rates.setdefault(bag, rate) != rate:
+                raise CtxoptError(f"The bag {bag} has two weights in {place}.")
+    return Bags.of(rates)
+
+
+def _parse_rate(weight: str, place: str) -> float:
+    try:
+        rate = float(weight)
+    except ValueError:
+        rate = 0.0
+    if not 0 < rate <= 1:
+        raise CtxoptError(f"A weight is above 0 and at most 1, but {place} have {weight!r}.")
+    return rate
+
+
+@dataclass(frozen=True)
+class BagCounts:
+    """How the arcs of a corpus fall into bags."""
+
     pairs: dict[str, int]  # by bag, before any cut
     unmapped: dict[str, int]  # arcs in no bag, by label, most frequent first
     arcs: int
 
 
-def take_census(corpus: Corpus, scheme: Scheme) -> BagCensus:
-    collapser = Collapser(corpus, scheme)
+def count_bags(corpus: Corpus, scheme: Scheme) -> BagCounts:
+    """Count the pairs of each bag, and the arcs that are in none."""
+    reader = ArcReader(corpus, scheme)
     arcs: Counter[str] = Counter()
     for span in corpus.spans():
-        counts = np.bincount(collapser.arcs(span).labels).tolist()
-        arcs.update({label: n for label, n in zip(collapser.labels, counts, strict=False) if n})
-    pairs, unmapped = dict.fromkeys(scheme.table, 0), {}
+        counts = np.bincount(reader.arcs(span).labels).tolist()
+        for label, count in zip(reader.labels, counts, strict=False):
+            if count:
+                arcs[label] += count
+    pairs = dict.fromkeys(scheme.table, 0)
+    unmapped = {}
     for label, count in arcs.most_common():
         bags = scheme.bags_of(label)
         for bag in bags:
             pairs[bag] += 2 * count
         if not bags:
             unmapped[label] = count
-    return BagCensus(pairs, unmapped, arcs.total())
+    return BagCounts(pairs, unmapped, arcs.total())

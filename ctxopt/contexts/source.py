@@ -1,100 +1,73 @@
-"""Opens any SPEC on a corpus."""
+"""A corpus under one count cut, with the indexes and word lists that contexts need."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import field_validator
 
-from ctxopt.contexts.bags import arc_table
-from ctxopt.contexts.patterns import load_patterns, pattern_table
-from ctxopt.contexts.spec import RESERVED, Bags, Positional, Spec, parse_spec
-from ctxopt.contexts.stopwords import is_punctuation, load_stop_words
-from ctxopt.contexts.stream import Stream
-from ctxopt.contexts.table import PairTable
-from ctxopt.contexts.windows import PositionalStream, Window, WindowStream
-from ctxopt.corpus.schemes import BAGS, MOST_BAGS, SchemeName, choose_scheme
+from ctxopt.cache import Cache
+from ctxopt.contexts.pair_table import PairTable
+from ctxopt.contexts.pair_table_writer import PairSource
+from ctxopt.contexts.schemes import choose_scheme
+from ctxopt.contexts.settings import ContextSettings
+from ctxopt.contexts.word_lists import load_patterns, load_stop_words
 from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError
-from ctxopt.settings import Settings
-
-
-class ContextSettings(Settings):
-    """What a SPEC leaves open. A word list is a name, a file, or the list itself."""
-
-    scheme: SchemeName | None = None
-    bags: dict[str, list[str]] | None = None
-    stop_words: str | tuple[str, ...] = "en"
-    patterns: str | tuple[str, ...] = "en"
-
-    @field_validator("bags")
-    @classmethod
-    def _check_table(cls, table: dict[str, list[str]] | None) -> dict[str, list[str]] | None:
-        names = list(table or ())
-        if len(names) > MOST_BAGS:
-            raise ValueError(f"A table is limited to {MOST_BAGS} bags, and this has {len(names)}.")
-        for name in names:
-            taken = name in RESERVED or (name == "conj" and "conjlr" in names)
-            if taken or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,63}", name):
-                raise ValueError(
-                    f"{name!r} cannot name a bag. Use letters, digits, _ and -, "
-                    f"and none of {', '.join(RESERVED)}."
-                )
-        return table
-
-    @property
-    def bag_names(self) -> Sequence[str]:
-        return list(self.bags) if self.bags else BAGS
-
-    def spec(self, text: str) -> Spec:
-        return parse_spec(text, self.bag_names)
+from ctxopt.words import is_punctuation
 
 
 class ContextSource:
-    """A corpus under one count cut. It builds each index when a SPEC first needs it."""
+    """What contexts are opened on. Each index and word list is made when it is first needed."""
 
-    def __init__(self, corpus: Corpus, settings: ContextSettings, min_count: int) -> None:
-        self.corpus, self.settings, self.min_count = corpus, settings, min_count
-        labels = dict(zip(corpus.labels.names, corpus.labels.counts.tolist(), strict=True))
-        self.scheme = choose_scheme(labels, settings.scheme, settings.bags)
+    def __init__(
+        self, corpus: Corpus, settings: ContextSettings, min_count: int, cache: Cache
+    ) -> None:
+        self.corpus = corpus
+        self.settings = settings
+        self.min_count = min_count
         self.words = corpus.words.names[: corpus.words.frequent(min_count)]
         if not self.words:
             raise CtxoptError(
                 f"No word occurs {min_count} times in {corpus.name}. Lower min_count."
             )
+        labels = dict(zip(corpus.labels.names, corpus.labels.counts.tolist(), strict=True))
+        self.scheme = choose_scheme(labels, settings.scheme, settings.bags)
+        self._cache = cache
+        self._tables: dict[str, PairTable] = {}
+        self._stop_words = None if isinstance(settings.stop_words, str) else settings.stop_words
 
-    @cached_property
-    def bag_table(self) -> PairTable:
-        return arc_table(self.corpus, self.scheme, self.min_count, bagged=True)
+    def pair_table(self, key: str, make_source: Callable[[], PairSource]) -> PairTable:
+        """Return the index of pairs with this cache key, and build it if there is none."""
+        if key not in self._tables:
+            self._tables[key] = PairTable.open(self._cache, key, make_source, self.min_count)
+        return self._tables[key]
 
-    @cached_property
     def stop_words(self) -> tuple[str, ...]:
-        given = self.settings.stop_words
-        if isinstance(given, str):
-            return load_stop_words(given, self.corpus, self.min_count)
-        return given
+        """Return the stop words that the settings name."""
+        if self._stop_words is None:
+            name = str(self.settings.stop_words)
+            self._stop_words = load_stop_words(name, self.corpus, self.min_count)
+        return self._stop_words
 
     @cached_property
     def patterns(self) -> tuple[str, ...]:
+        """The symmetric patterns that the settings name."""
         given = self.settings.patterns
         return load_patterns(given) if isinstance(given, str) else given
 
-    def stream(self, spec: Spec) -> Stream:
-        if isinstance(spec, Bags):
-            return self.bag_table.stream(spec.rates)
-        if isinstance(spec, Window):
-            return WindowStream(self.corpus, spec, self._counts(spec.stop == "remove"))
-        if isinstance(spec, Positional):
-            return PositionalStream(self.corpus, spec.size, self._counts(False), self.min_count)
-        if spec == "sp":
-            return pattern_table(self.corpus, self.patterns, self.min_count).stream()
-        return arc_table(self.corpus, self.scheme, self.min_count, bagged=False).stream()
-
-    def _counts(self, without_stop_words: bool) -> NDArray[np.int64]:
+    def word_counts(self, *, without_stop_words: bool = False) -> NDArray[np.int64]:
+        """Return the count of each word that passes the cut, with 0 for a removed word."""
         counts = self.corpus.words.counts[: len(self.words)].copy()
         if without_stop_words:
-            stop, words = set(self.stop_words), map(self.corpus.untagged, self.words)
-            counts[[word in stop or is_punctuation(word) for word in words]] = 0
+            stop_words = set(self.stop_words())
+            untagged = map(self.corpus.untagged, self.words)
+            counts[[word in stop_words or is_punctuation(word) for word in untagged]] = 0
         return counts
+
+    def resolved_settings(self) -> ContextSettings:
+        """Return the settings with the inferred scheme and the loaded word lists written out."""
+        resolved = {"scheme": self.scheme.name, "patterns": self.patterns}
+        if self._stop_words is not None:
+            resolved["stop_words"] = self._stop_words
+        return self.settings.model_copy(update=resolved)

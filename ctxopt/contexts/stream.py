@@ -11,7 +11,7 @@ from ctxopt.errors import CtxoptError
 
 
 class Batch(NamedTuple):
-    """Row i pairs words[i] with each of contexts[starts[i]:starts[i + 1]]."""
+    """Pairs in rows: row i pairs words[i] with each of contexts[starts[i]:starts[i + 1]]."""
 
     words: NDArray[np.int32]
     starts: NDArray[np.int32]
@@ -30,7 +30,8 @@ class Stream(ABC):
     parts: int
 
     @abstractmethod
-    def context_names(self) -> Sequence[str]: ...
+    def context_names(self) -> Sequence[str]:
+        """Return the name of each context id."""
 
     @abstractmethod
     def pair_count(self) -> int:
@@ -49,12 +50,12 @@ class Stream(ABC):
         raise CtxoptError("The model cbow needs contexts that are words: use window: or bow:.")
 
     def named_pairs(self) -> Iterator[tuple[str, str]]:
+        """Yield every pair as a word and the name of a context."""
         batch, names = self.unsampled(), self.context_names()
         for part in range(self.parts):
             words, starts, contexts = batch(part, 0)
-            for word, context in zip(
-                np.repeat(words, np.diff(starts)).tolist(), contexts.tolist(), strict=True
-            ):
+            word_of_pair = np.repeat(words, np.diff(starts))
+            for word, context in zip(word_of_pair.tolist(), contexts.tolist(), strict=True):
                 yield self.words[word], names[context]
 
 

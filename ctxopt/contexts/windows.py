@@ -1,21 +1,27 @@
-"""Window contexts, formed on the fly: the window paper's, and BOW and POSIT of the bag paper."""
+"""Window contexts, formed on the fly: `window:size=5,position=left`, and the flat `bow:2`."""
 
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
 from ctxopt.contexts import _streams
+from ctxopt.contexts.context import ContextSize
+from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.stream import Batch, BatchMaker, Stream, keep_chances
 from ctxopt.corpus.store import Corpus
+from ctxopt.errors import CtxoptError
 from ctxopt.settings import Settings
 
 PART_TOKENS = 2**16
 
 
-class Window(Settings):
+class WindowShape(Settings):
+    """The parameters of a window, from Table 1 of the window paper."""
+
     size: int = Field(default=5, ge=1, le=100)
     weighting: Literal["linear", "sqrt", "harmonic", "flat"] = "linear"
     position: Literal["symmetric", "left", "right"] = "symmetric"
@@ -33,25 +39,66 @@ class Window(Settings):
         }
         return np.asarray(formulas[self.weighting], np.float32)
 
-    def canonical(self) -> "Window":
-        """At size 1 every weighting is the same one."""
-        return self.model_copy(update={"weighting": "linear"}) if self.size == 1 else self
 
-    def __str__(self) -> str:
-        if self == Window(size=self.size, weighting="flat"):
-            return f"bow:{self.size}"
-        keys = {"size": self.size} | self.model_dump(exclude_defaults=True)
+@dataclass(frozen=True)
+class Window:
+    """The contexts of a window: the words near a token. Make one with `of`."""
+
+    needs_heads: ClassVar[bool] = False
+    supports_cbow: ClassVar[bool] = True
+
+    shape: WindowShape
+
+    @classmethod
+    def of(cls, shape: WindowShape) -> "Window":
+        """Return the window of this shape. At size 1, every weighting gives the same one."""
+        if shape.size == 1:
+            shape = shape.model_copy(update={"weighting": "linear"})
+        return cls(shape)
+
+    @property
+    def text(self) -> str:
+        shape = self.shape
+        if shape == WindowShape(size=shape.size, weighting="flat"):
+            return f"bow:{shape.size}"
+        keys = {"size": shape.size} | shape.model_dump(exclude_defaults=True)
         return "window:" + ",".join(f"{key}={value}" for key, value in keys.items())
+
+    def open(self, source: ContextSource) -> Stream:
+        return WindowStream(source.corpus, self.shape, self._word_counts(source))
+
+    def size(self, source: ContextSource) -> ContextSize:
+        sides = 2 if self.shape.position == "symmetric" else 1
+        neighbours = sides * float(self.shape.chances().sum())
+        tokens = int(self._word_counts(source).sum())
+        return ContextSize(round(neighbours * tokens), len(source.words))
+
+    def _word_counts(self, source: ContextSource) -> NDArray[np.int64]:
+        return source.word_counts(without_stop_words=self.shape.stop == "remove")
+
+
+def parse_window(argument: str, place: str) -> Window:
+    """Parse the KEY=VALUE,... of `window:`."""
+    items = [item.partition("=") for item in argument.split(",") if item.strip()]
+    keys = {key.strip(): value.strip() for key, _, value in items}
+    if len(keys) < len(items):
+        raise CtxoptError(f"A key stands twice in {place}.")
+    return Window.of(WindowShape.parse(keys, place))
+
+
+def parse_flat_window(argument: str, place: str) -> Window:
+    """Parse the L of `bow:L`."""
+    return Window.of(WindowShape.parse({"size": argument, "weighting": "flat"}, place))
 
 
 class WindowStream(Stream):
-    """A context is a word. `counts` has the words that pass the cut, with 0 for stop words."""
+    """The pairs of a window. `counts` has the words that pass the cut, with 0 for stop words."""
 
-    _slots: NDArray[np.int32] | None = None
+    _slots: NDArray[np.int32] | None = None  # positional contexts' ids, by word and offset
 
-    def __init__(self, corpus: Corpus, window: Window, counts: NDArray[np.int64]) -> None:
-        self._corpus, self._window, self._counts = corpus, window, counts
-        self._bounds = corpus.documents if window.cross == "yes" else corpus.sentences
+    def __init__(self, corpus: Corpus, shape: WindowShape, counts: NDArray[np.int64]) -> None:
+        self._corpus, self._shape, self._counts = corpus, shape, counts
+        self._bounds = corpus.documents if shape.cross == "yes" else corpus.sentences
         self.words = corpus.words.names[: len(counts)]
         self.context_counts = counts
         self.parts = -(-corpus.tokens // PART_TOKENS)
@@ -68,27 +115,26 @@ class WindowStream(Stream):
             first, end = np.searchsorted(self._bounds, [span.start + 1, span.stop])
             edges = np.searchsorted(kept, self._bounds[first - 1 : end + 1] - span.start)
             lengths[first - 1 : end] += np.diff(edges)
-        sides = 2 if self._window.position == "symmetric" else 1
-        return sides * round(
-            sum(
-                float(chance) * int(np.maximum(lengths - distance, 0).sum())
-                for distance, chance in enumerate(self._window.chances(), 1)
-            )
-        )
+        sides = 2 if self._shape.position == "symmetric" else 1
+        expected = 0.0
+        for distance, chance in enumerate(self._shape.chances(), 1):
+            couples = int(np.maximum(lengths - distance, 0).sum())
+            expected += float(chance) * couples
+        return sides * round(expected)
 
     def sampled(self, sample: float) -> BatchMaker:
-        return self._batches(keep_chances(self._counts, sample), self._window.chances())
+        return self._batches(keep_chances(self._counts, sample), self._shape.chances())
 
     def unsampled(self) -> BatchMaker:
-        return self._batches(keep_chances(self._counts, 0), np.ones(self._window.size, np.float32))
+        return self._batches(keep_chances(self._counts, 0), np.ones(self._shape.size, np.float32))
 
     def by_context(self) -> Stream:
-        position = self._window.position
-        mirrored = {"position": {"left": "right", "right": "left"}.get(position, position)}
-        return WindowStream(self._corpus, self._window.model_copy(update=mirrored), self._counts)
+        opposite = {"left": "right", "right": "left", "symmetric": "symmetric"}
+        mirrored = self._shape.model_copy(update={"position": opposite[self._shape.position]})
+        return WindowStream(self._corpus, mirrored, self._counts)
 
     def _batches(self, keep: NDArray[np.float32], chances: NDArray[np.float32]) -> BatchMaker:
-        position, tokens = self._window.position, self._corpus.words.ids
+        position, tokens = self._shape.position, self._corpus.words.ids
         left, right = position != "right", position != "left"
         cutter = _streams.WindowCutter(
             tokens, self._bounds, keep, chances, left, right, self._slots
@@ -96,32 +142,3 @@ class WindowStream(Stream):
         return lambda part, seed: Batch(
             *cutter.batch(part * PART_TOKENS, min((part + 1) * PART_TOKENS, len(tokens)), seed)
         )
-
-
-class PositionalStream(WindowStream):
-    """A context is a word at a signed offset, and has a count cut of its own."""
-
-    def __init__(
-        self, corpus: Corpus, size: int, counts: NDArray[np.int64], min_count: int
-    ) -> None:
-        super().__init__(corpus, Window(size=size, weighting="flat"), counts)
-        self._slots = np.arange(len(counts) * 2 * size, dtype=np.int32).reshape(len(counts), -1)
-        seen, batch = np.zeros(self._slots.size, np.int64), self.unsampled()
-        for part in range(self.parts):
-            np.add.at(seen, batch(part, 0).contexts, 1)
-        self._frequent = np.flatnonzero(seen >= min_count)
-        self._slots.fill(-1)
-        self._slots.flat[self._frequent] = np.arange(len(self._frequent))
-        self.context_counts = seen[self._frequent]
-
-    def context_names(self) -> list[str]:
-        size = self._window.size
-        offsets = [*range(-size, 0), *range(1, size + 1)]
-        words, slots = np.divmod(self._frequent, 2 * size)
-        return [f"{self.words[w]}_{offsets[s]:+d}" for w, s in zip(words, slots, strict=True)]
-
-    def pair_count(self) -> int:
-        return int(self.context_counts.sum())
-
-    def by_context(self) -> Stream:
-        return Stream.by_context(self)

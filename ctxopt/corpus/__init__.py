@@ -1,1 +1,1 @@
-"""Readers, label schemes and the encoded store."""
+"""Reads corpus files into the store: columns of ids in the cache, one entry a token."""

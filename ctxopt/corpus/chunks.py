@@ -11,18 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.corpus.conll import read_conll
-from ctxopt.corpus.reading import UPOS, Damage, NewDocument, Reading, Sentence, normalise
+from ctxopt.corpus.sentences import Damage, NewDocument, Sentence
+from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.text import read_text
 from ctxopt.errors import CtxoptError
 from ctxopt.files import plain_name, read_blocks, read_entries
+from ctxopt.words import UPOS, normalise
 
 CHUNK_SIZE = 2**21
-_LONGEST_STRETCH = 2**26
+_MAX_SENTENCE_LENGTH = 2**26
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*\n[ \t]*\n", re.DOTALL)
 _CONLL_ROW = re.compile(r"[0-9][0-9.-]*(\t[^\t]*){7}")
 
 
 class Chunk(NamedTuple):
+    """Whole sentences of one file, as text."""
+
     path: Path
     is_conll: bool
     first_line: int
@@ -38,6 +42,8 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class EncodedChunk:
+    """A chunk's tokens by columns, ready to be appended to the store."""
+
     path: Path
     columns: dict[str, Column]
     heads: NDArray[np.int32]  # the distance from each token to its head, 0 for none
@@ -47,12 +53,14 @@ class EncodedChunk:
 
 
 def is_conll(path: Path, encoding: str) -> bool:
+    """Return whether a file is CoNLL, by its name or its first lines."""
     if plain_name(path).suffix.lower().startswith(".conll"):
         return True
     return any(_CONLL_ROW.match(line) for _, line in islice(read_entries(path, encoding), 3))
 
 
 def cut_into_chunks(path: Path, conll: bool, encoding: str) -> Iterator[Chunk]:
+    """Yield a file in chunks of about CHUNK_SIZE characters."""
     line, held = 1, ""
     for _, block in read_blocks(path, encoding, CHUNK_SIZE):
         held += block
@@ -63,7 +71,7 @@ def cut_into_chunks(path: Path, conll: bool, encoding: str) -> Iterator[Chunk]:
         if end:
             yield Chunk(path, conll, line, held[:end])
             line, held = line + held.count("\n", 0, end), held[end:]
-        elif len(held) > _LONGEST_STRETCH:
+        elif len(held) > _MAX_SENTENCE_LENGTH:
             raise CtxoptError(
                 f"{path}, line {line}: no blank line ends this sentence, "
                 "and a sentence is limited to 100,000 tokens."
@@ -73,7 +81,7 @@ def cut_into_chunks(path: Path, conll: bool, encoding: str) -> Iterator[Chunk]:
 
 
 def encode_chunk(chunk: Chunk, reading: Reading) -> EncodedChunk | CtxoptError:
-    """Errors are returned, so that the first one in the corpus is the one reported."""
+    """Encode a chunk. An error is returned, so that the corpus's first one can be reported."""
     sentences: list[Sentence] = []
     starts = [0]
     documents = [0] if chunk.first_line == 1 else []
@@ -124,12 +132,12 @@ def encode_chunk(chunk: Chunk, reading: Reading) -> EncodedChunk | CtxoptError:
 
 def first_chunk_has_heads(files: Sequence[Path], reading: Reading) -> bool:
     """Return False only if the corpus opens with sound sentences, none of which has a head."""
-    kinds = ((file, is_conll(file, reading.encoding)) for file in files)
-    path, conll = next((kind for kind in kinds if kind[1]), (files[0], False))
-    if not conll:
+    path = next((file for file in files if is_conll(file, reading.encoding)), None)
+    if path is None:
         return False
-    chunk = next(cut_into_chunks(path, conll, reading.encoding), Chunk(path, conll, 1, ""))
-    sentences = (e for e in read_conll(chunk.text, 1) if not isinstance(e, NewDocument))
+    chunk = next(cut_into_chunks(path, True, reading.encoding), None)
+    events = read_conll(chunk.text if chunk else "", 1)
+    sentences = (event for event in events if not isinstance(event, NewDocument))
     verdicts = [isinstance(s, Damage) or any(s.heads) for s in islice(sentences, 1000)]
     return any(verdicts) or not verdicts
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from pyconll.unit.token import Token
 
-from ctxopt.corpus.reading import (
-    LONGEST_SENTENCE,
+from ctxopt.corpus.sentences import (
+    MAX_SENTENCE_TOKENS,
     Damage,
     Event,
     NewDocument,
@@ -18,6 +18,7 @@ _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
 
 
 def read_conll(text: str, first_line: int) -> Iterator[Event]:
+    """Yield the sentences of a text that starts at line `first_line` of its file."""
     rows: list[tuple[int, str]] = []
     for number, line in enumerate([*text.split("\n"), ""], first_line):
         line = line.lstrip("\ufeff ")  # files joined with `cat` keep their byte-order marks
@@ -48,8 +49,8 @@ def _sentence(rows: list[tuple[int, str]]) -> Sentence | Damage:
         cells[8:] = "_", "_"
         tokens.append(Token("\t".join(cells)))
         lines.append(number)
-    if len(tokens) > LONGEST_SENTENCE:
-        return Damage(lines[0], f"a sentence is limited to {LONGEST_SENTENCE:,} tokens")
+    if len(tokens) > MAX_SENTENCE_TOKENS:
+        return Damage(lines[0], f"a sentence is limited to {MAX_SENTENCE_TOKENS:,} tokens")
 
     heads = [0] * len(tokens)
     if any(token.head for token in tokens):

@@ -1,7 +1,7 @@
 """An encoded corpus: memory-mapped columns with one entry a token, shared by all trials."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.corpus.cache import cache_key, cached, map_array, read_names
-from ctxopt.corpus.chunks import first_chunk_has_heads
-from ctxopt.corpus.reading import Reading
+from ctxopt.cache import map_array, read_names
+from ctxopt.corpus.settings import Reading
 from ctxopt.errors import CtxoptError
-from ctxopt.files import StrPath, find_files, fingerprint
 
 COLUMN_TYPES: dict[str, type[np.integer[Any]]] = {
     "words": np.int32,
@@ -24,15 +22,9 @@ COLUMN_TYPES: dict[str, type[np.integer[Any]]] = {
 }
 SPAN_TOKENS = 2**20
 
-Report = Callable[[str, float], None]
-"""Takes a line on the work in hand, and the share of it that is done."""
-
-
-def silent(message: str, share: float) -> None:
-    """The Report that shows nothing."""
-
 
 def no_heads(name: str) -> CtxoptError:
+    """Return the error for a corpus that is not parsed."""
     return CtxoptError(
         f"{name} has no dependency heads, and dependency contexts need them. "
         "Parse it with `ctxopt corpus parse`, or use windows."
@@ -67,6 +59,8 @@ class Column:
 
 
 class Corpus:
+    """An encoded corpus. `words` holds the chosen unit, and `forms` always the word forms."""
+
     def __init__(self, folder: Path, name: str, reading: Reading) -> None:
         facts = json.loads((folder / "facts.json").read_bytes())
         self.key = folder.name
@@ -91,6 +85,7 @@ class Corpus:
         return map(slice, edges, edges[1:])
 
     def untagged(self, word: str) -> str:
+        """Return a word without the tag that the unit lemma_pos adds."""
         return word.rpartition("_")[0] if self.unit == "lemma_pos" else word
 
     def usual_tags(self, words: int) -> list[str]:
@@ -99,35 +94,6 @@ class Corpus:
         counts = np.zeros(words * tags, np.int64)
         for span in self.spans():
             word, tag = self.words.ids[span].astype(np.int64), self.tags.ids[span]
-            np.add.at(counts, (word * tags + tag)[(word < words) & (tag < tags)], 1)
+            counted = (word < words) & (tag < tags)
+            np.add.at(counts, word[counted] * tags + tag[counted], 1)
         return [self.tags.names[tag] for tag in counts.reshape(words, tags).argmax(axis=1)]
-
-
-@dataclass(frozen=True)
-class CorpusFiles:
-    files: list[Path]
-    fingerprints: list[str]
-    name: str
-
-    @classmethod
-    def find(cls, paths: Sequence[StrPath]) -> "CorpusFiles":
-        files = find_files(paths)
-        return cls(files, [fingerprint(file) for file in files], ", ".join(map(str, paths)))
-
-    def encode(
-        self, reading: Reading, report: Report = silent, *, needs_heads: bool = False
-    ) -> Corpus:
-        """Open the store of these files, encoding them if the cache does not hold it.
-
-        With `needs_heads`, a corpus whose first sentences have none is refused before that work.
-        """
-
-        def build(folder: Path) -> None:
-            from ctxopt.corpus.encoding import write_store  # joblib is slow to import
-
-            if needs_heads and not first_chunk_has_heads(self.files, reading):
-                raise no_heads(self.name)
-            write_store(self.files, reading, folder, report)
-
-        key = cache_key("corpus", self.fingerprints, reading.model_dump())
-        return Corpus(cached(key, build), self.name, reading)

@@ -1,9 +1,9 @@
-"""Reads plain text: a sentence a line, tokens parted by white space."""
+"""Reads plain text: a sentence a line, tokens separated by white space."""
 
 from collections.abc import Iterator
 
-from ctxopt.corpus.reading import (
-    LONGEST_SENTENCE,
+from ctxopt.corpus.sentences import (
+    MAX_SENTENCE_TOKENS,
     Damage,
     Event,
     NewDocument,
@@ -13,15 +13,16 @@ from ctxopt.corpus.reading import (
 
 
 def read_text(text: str, first_line: int) -> Iterator[Event]:
+    """Yield the sentences of a text that starts at line `first_line` of its file."""
     for number, line in enumerate(text.split("\n"), first_line):
         line = line.lstrip("\ufeff ")
         words = line.split()
         if opens_document(line):
             yield NewDocument()
-        elif len(words) > LONGEST_SENTENCE:
+        elif len(words) > MAX_SENTENCE_TOKENS:
             yield Damage(
                 number,
-                f"a sentence is limited to {LONGEST_SENTENCE:,} tokens "
+                f"a sentence is limited to {MAX_SENTENCE_TOKENS:,} tokens "
                 "(break the line; cross=yes lets windows span the breaks)",
             )
         elif words:

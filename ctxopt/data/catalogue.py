@@ -4,21 +4,23 @@ import shutil
 import tarfile
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ctxopt.corpus.cache import cache_folder, cached
-from ctxopt.corpus.store import CorpusFiles
+from ctxopt.cache import Cache, cache_folder
+from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.errors import CtxoptError, unknown
-from ctxopt.files import StrPath, fingerprint
+from ctxopt.files import StrPath, find_files, fingerprint
 
 PREFIX = "data:"
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """A public benchmark or treebank, and where it is downloaded from."""
+
     about: str
     credit: str
     licence: str
@@ -34,13 +36,13 @@ _MSIMLEX = (
     "/data/word_similarity_datasets/wordsim_foreign_clean/monolingual/SimLex"
 )
 _GENSIM = f"{_GITHUB}/piskvorky/gensim/4.4.0/gensim/test/test_data"
-_ASK = "see the authors' terms"
+_NO_LICENCE = "see the authors' terms"
 
 DATASETS = {
     "simlex": Dataset(
         "SimLex-999, English",
         "Hill, Reichart and Korhonen 2015",
-        _ASK,
+        _NO_LICENCE,
         "https://fh295.github.io/SimLex-999.zip",
         "30f40eb18f41b08b65dfbc328f473e8b69ba444b1c9d053c1adde2324fc76315",
         "*/SimLex-999.txt",
@@ -48,35 +50,35 @@ DATASETS = {
     "simlex-de": Dataset(
         "SimLex-999, German",
         "Leviant and Reichart 2015",
-        _ASK,
+        _NO_LICENCE,
         f"{_MSIMLEX}/MSimLex999_German.txt",
         "e7d01a7583671431ca99e1c251e2f07a2778b2395e36924c8a7a3742baef83e5",
     ),
     "simlex-it": Dataset(
         "SimLex-999, Italian",
         "Leviant and Reichart 2015",
-        _ASK,
+        _NO_LICENCE,
         f"{_MSIMLEX}/MSimLex999_Italian.txt",
         "cbde158ed63fccfe27b68e996d1b2a68b20c183ae289528c8f37d297ef4dbe23",
     ),
     "simverb": Dataset(
         "SimVerb-3500",
         "Gerz et al. 2016",
-        _ASK,
+        _NO_LICENCE,
         f"{_WORD2GM}/simverb/data/SimVerb-3500.txt",
         "b58f68454cf9354b94ecd8bfd778ff2cc784a25fc7dca02bc695319ad2b4157e",
     ),
     "simverb-dev": Dataset(
         "SimVerb, development part",
         "Gerz et al. 2016",
-        _ASK,
+        _NO_LICENCE,
         f"{_WORD2GM}/simverb/data/SimVerb-500-dev.txt",
         "33f8998ac40478ab1e271cf10d2097c2e5de4d9780c6644ff054a601d892d791",
     ),
     "simverb-test": Dataset(
         "SimVerb, test part",
         "Gerz et al. 2016",
-        _ASK,
+        _NO_LICENCE,
         f"{_WORD2GM}/simverb/data/SimVerb-3000-test.txt",
         "4e689048a940833239733e91a313715a49e9ecb958cd6c98069bbd103f1a066f",
     ),
@@ -90,14 +92,14 @@ DATASETS = {
     "wordsim": Dataset(
         "WordSim-353",
         "Finkelstein et al. 2002",
-        _ASK,
+        _NO_LICENCE,
         f"{_GENSIM}/wordsim353.tsv",
         "f92a022fc2537793a15bc3a8c162ebcd74990e033a228bb6388cb71e4c0b1e1d",
     ),
     "analogies": Dataset(
         "Google analogies",
         "Mikolov et al. 2013",
-        _ASK,
+        _NO_LICENCE,
         f"{_GENSIM}/questions-words.txt",
         "8c29b3332afc46f3fb8be04cb5297bf96f39aa7131272dff57869b4485b22a36",
     ),
@@ -112,7 +114,7 @@ DATASETS = {
     "amalgum": Dataset(
         "AMALGUM, 4M parsed tokens",
         "Gessler et al. 2020",
-        _ASK,
+        _NO_LICENCE,
         "https://github.com/gucorpling/amalgum/archive/"
         "0017a2a8882fa0f009b258c42de3f70132bfb98c.tar.gz",
         None,
@@ -129,11 +131,13 @@ def locate(path: StrPath) -> StrPath:
 
 
 def find_corpus(paths: Sequence[StrPath]) -> CorpusFiles:
-    files = CorpusFiles.find([locate(path) for path in paths])
-    return replace(files, name=", ".join(map(str, paths)))
+    """Return the files that some paths, folders, globs or `data:NAME`s stand for."""
+    files = find_files(locate(path) for path in paths)
+    return CorpusFiles.hashed(", ".join(map(str, paths)), files)
 
 
 def download_path(name: str) -> Path:
+    """Return where a set's download is kept."""
     return cache_folder() / "downloads" / name / PurePosixPath(DATASETS[name].url).name
 
 
@@ -152,9 +156,9 @@ def get_dataset(name: str) -> Path:
     if not dataset.members:
         return path
     key = f"data-{name}-{fingerprint(path)[:16]}"
-    folder = cached(key, lambda draft: _unpack(dataset, path, draft / "files")) / "files"
-    files = list(folder.iterdir())
-    return files[0] if len(files) == 1 else folder
+    entry = Cache().entry(key, lambda draft: _unpack(dataset, path, draft / "files"))
+    files = list((entry / "files").iterdir())
+    return files[0] if len(files) == 1 else entry / "files"
 
 
 def _download(dataset: Dataset, path: Path) -> None:
@@ -171,7 +175,7 @@ def _download(dataset: Dataset, path: Path) -> None:
 
 
 def _unpack(dataset: Dataset, archive: Path, folder: Path) -> None:
-    """Members are written under their bare names, so no archive decides where a file goes."""
+    """Extract the wanted members under their bare names, so no archive decides where they go."""
 
     def keep(name: str, member: IO[bytes] | None) -> None:
         if member and fnmatch(name, dataset.members or ""):

@@ -10,15 +10,18 @@ from typing import Any, NamedTuple
 
 from joblib import Parallel, cpu_count, delayed
 
-from ctxopt.corpus.store import Report
 from ctxopt.errors import CtxoptError
 from ctxopt.files import plain_name, read_lines, writing
+from ctxopt.progress import Progress
 
 PIECE_CHARACTERS = 50_000  # a parser's memory grows with the length of its text
+# The longest stretch that ends with a sentence, or else the longest stretch.
 _STRETCH = re.compile(rf".{{1,{PIECE_CHARACTERS}}}(?:(?<=[.!?]) |$)|.{{1,{PIECE_CHARACTERS}}} ?")
 
 
 class _Piece(NamedTuple):
+    """The paragraphs that one task parses, and the file that they go to."""
+
     target: Path
     paragraphs: list[str]
 
@@ -29,7 +32,7 @@ def parse_files(
     folder: Path,
     encoding: str,
     workers: int | None,
-    report: Report,
+    progress: Progress,
 ) -> list[Path]:
     """Write a .conllu file for each text, as one document. Those already there are kept."""
     sources = _targets(files, folder)
@@ -48,12 +51,12 @@ def parse_files(
             file.write(f"# newdoc id = {' '.join(target.stem.split())}\n".encode())
             for _, text in parts:
                 file.write(text.encode())
-                report(f"Parsing {sources[target].name}", done / len(missing))
+                progress(f"Parsing {sources[target].name}", done / len(missing))
     return list(sources)
 
 
 def _targets(files: Sequence[Path], folder: Path) -> dict[Path, Path]:
-    """An output is named after its input's path below the folder that all inputs share."""
+    """Return the input of each output, which is named after its path below the inputs' root."""
     root = os.path.commonpath([file.absolute().parent for file in files])
     sources: dict[Path, Path] = {}
     for file in files:
@@ -65,7 +68,7 @@ def _targets(files: Sequence[Path], folder: Path) -> dict[Path, Path]:
 
 
 def _paragraphs(path: Path, encoding: str) -> Iterator[str]:
-    """Blank lines part paragraphs. Lines within one are joined, since text is often wrapped."""
+    """Yield the text between blank lines. Its lines are joined, since text is often wrapped."""
     held = ""
     for _, line in read_lines(path, encoding):
         words = " ".join(line.split())

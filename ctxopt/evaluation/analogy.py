@@ -1,5 +1,6 @@
 """Analogies, a is to b as c is to d. An outcome is 1 if d is found, or 0."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import Benchmark, Outcomes
-from ctxopt.evaluation.lexicon import Lexicon, unit_rows
+from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, mean_outcome
 from ctxopt.files import read_entries
-from ctxopt.training.vectors import Vectors
+from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
+from ctxopt.vectors.vectors import Vectors, unit_rows
 
 Method = Literal["3cosadd", "3cosmul"]
 _CANDIDATE_BLOCK, _QUESTION_BLOCK = 2048, 64
@@ -19,24 +20,44 @@ _CANDIDATE_BLOCK, _QUESTION_BLOCK = 2048, 64
 
 @dataclass(frozen=True, eq=False)
 class Analogies(Benchmark):
-    """The answer is sought in the whole vocabulary, less every variant of a, b and c."""
+    """Analogy questions. The answer is sought among all words but the variants of a, b and c."""
 
     kind = "analogy"
+    has_distinctive_subsets = True
 
     method: Method
 
-    def outcomes(self, vectors: Vectors, lexicon: Lexicon) -> Outcomes:
-        rows = np.array(self.rows(lexicon))
-        known = (rows >= 0).all(axis=1)
+    @staticmethod
+    def metric(outcomes: Outcomes, ratings: Numbers | None, weights: Numbers) -> Numbers:
+        """Return the share of right answers."""
+        return mean_outcome(outcomes, weights)
+
+    @staticmethod
+    def subsets(classes: Sequence[str]) -> dict[str, NDArray[np.bool_]]:
+        """Return the semantic and the syntactic questions, and then each section."""
+        syntactic = np.char.startswith(np.array(classes), "gram")
+        found = {"semantic": ~syntactic, "syntactic": syntactic}
+        for section, mask in Benchmark.subsets(classes).items():
+            found.setdefault(section, mask)
+        return found
+
+    @staticmethod
+    def headline_subsets(names: Sequence[str]) -> list[str]:
+        return [name for name in names if name in ("semantic", "syntactic")]
+
+    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
+        rows = np.array(self.rows(lookup))
+        known = (rows != NOT_FOUND).all(axis=1)
         right = np.full(len(rows), np.nan, np.float32)
         if known.any():
-            answers = self._answers(rows[known, :3], vectors, lexicon.first_variants)
+            answers = self._answers(rows[known, :3], vectors, lookup.first_variants)
             right[known] = answers == rows[known, 3]
         return right
 
     def _answers(
         self, questions: NDArray[np.int64], vectors: Vectors, variants: NDArray[np.int64]
     ) -> NDArray[np.int64]:
+        """Return the row of the best candidate for each (a, b, c)."""
         # Questions share their words, so each word's cosines are computed once.
         words, places = np.unique(questions, return_inverse=True)
         a, b, c = places.reshape(-1, 3).T
@@ -67,10 +88,13 @@ class Analogies(Benchmark):
 
 
 def has_sections(path: Path, encoding: str) -> bool:
-    return next(read_entries(path, encoding), (0, ""))[1].startswith(":")
+    """Return whether a file opens with a line such as `: family`."""
+    _, first_line = next(read_entries(path, encoding), (0, ""))
+    return first_line.startswith(":")
 
 
 def read_analogies(path: Path, encoding: str, method: Method) -> Analogies:
+    """Read word2vec's format: `: section` lines, and four words a line."""
     questions, sections, section = [], [], ""
     for number, line in read_entries(path, encoding):
         if line.startswith(":"):

@@ -1,20 +1,24 @@
-"""What every kind of benchmark is: items, each with a class and an outcome under given vectors."""
+"""What every kind of benchmark offers: items, an outcome for each, and a metric over outcomes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.corpus.reading import normalise
-from ctxopt.evaluation.lexicon import Lexicon
-from ctxopt.training.vectors import Vectors
+from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
+from ctxopt.vectors.vectors import Vectors
+from ctxopt.words import normalise
 
-Kind = Literal["similarity", "analogy", "choice", "function"]
 Outcomes = NDArray[np.float32]
+"""A number for each item, such as a cosine. NaN marks an item with a word that has no vector."""
+Items = NDArray[np.int64]
+"""The positions of some items in their benchmark."""
+Numbers = NDArray[np.float64]
 
+_MAX_HEADLINE_CLASSES = 5
 _CLASS_NAMES = {
     **dict.fromkeys(["a", "j", "adj", "adjective", "adjectives"], "A"),
     **dict.fromkeys(["n", "noun", "nouns"], "N"),
@@ -23,35 +27,101 @@ _CLASS_NAMES = {
 
 
 def is_word_class(name: str) -> bool:
+    """Return whether a name stands for adjectives, nouns or verbs."""
     return name.lower() in _CLASS_NAMES
 
 
 def class_name(name: str) -> str:
+    """Return A, N or V for the usual spellings of those classes, and any other name as it is."""
     return _CLASS_NAMES.get(name.lower(), name)
+
+
+def mean_outcome(outcomes: Outcomes, weights: Numbers) -> Numbers:
+    """Return the mean outcome under each row of weights, or NaN for a row of zeros."""
+    with np.errstate(invalid="ignore"):
+        return np.asarray((weights * outcomes).sum(axis=1) / weights.sum(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
 class Benchmark(ABC):
-    kind: ClassVar[Kind]
+    """The items of one benchmark.
 
-    items: Sequence[tuple[str, ...]]
+    A stored study is read without its benchmark files. So whatever turns outcomes into scores is
+    a static method, which needs only the benchmark's kind.
+    """
+
+    kind: ClassVar[str]
+    # Whether a subset's name finds this benchmark as a target, even if it is not the first.
+    has_distinctive_subsets: ClassVar[bool] = False
+
+    items: Sequence[tuple[str, ...]]  # the words of each
     classes: Sequence[str]  # "" for an item that counts in `all` alone
     note: str  # how the file was understood
 
     @abstractmethod
-    def outcomes(self, vectors: Vectors, lexicon: Lexicon) -> Outcomes:
-        """Return a number for each item, or NaN where one of its words has no vector."""
+    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
+        """Return each item's outcome under these vectors."""
+
+    @staticmethod
+    @abstractmethod
+    def metric(outcomes: Outcomes, ratings: Numbers | None, weights: Numbers) -> Numbers:
+        """Return a score for each row of `weights`, or NaN where it is undefined.
+
+        A weight is how often an item counts: 1 in a plain score, any count in a bootstrap.
+        """
+
+    @staticmethod
+    def stand_in(known: Outcomes) -> float:
+        """Return the outcome that an item without one gets in a study, given the others'."""
+        return 0.0
+
+    @staticmethod
+    def subsets(classes: Sequence[str]) -> dict[str, NDArray[np.bool_]]:
+        """Return the subsets that are scored beside `all`, each as a mask over the items."""
+        names = dict.fromkeys(filter(None, classes))
+        array = np.array(classes)
+        return {name: array == name for name in names}
+
+    @staticmethod
+    def headline_subsets(names: Sequence[str]) -> list[str]:
+        """Return the subsets that tables have room for."""
+        classes = [name for name in names if name != "all"]
+        return [*classes, "all"] if 2 <= len(classes) <= _MAX_HEADLINE_CLASSES else ["all"]
+
+    def outcomes_by_fold(
+        self, vectors: Vectors, lookup: WordLookup, development: Sequence[Items]
+    ) -> list[Outcomes]:
+        """Return one set of outcomes for all folds, or one for each.
+
+        A kind that fits a model to its items fits one to each fold's `development` items.
+        """
+        return [self.outcomes(vectors, lookup)]
 
     def ratings(self) -> list[float] | None:
-        """Return what the outcomes are correlated with, or None if they are averaged."""
+        """Return the human rating of each item, if the metric needs them."""
         return None
 
-    def rows(self, lexicon: Lexicon) -> list[list[int]]:
-        return [[lexicon.find(word) for word in item] for item in self.items]
+    def can_be_halved(self) -> bool:
+        """Return whether some items can be held out from the others."""
+        return True
 
-    def covered(self, lexicon: Lexicon) -> list[bool]:
-        return [-1 not in rows for rows in self.rows(lexicon)]
+    def classified(self, tag_of: Callable[[str], str]) -> Self:
+        """Return the benchmark with the classes that its words' tags give, if it lacks any."""
+        return self
+
+    def followed_by(self, other: Self) -> Self:
+        """Return one benchmark with this one's items, and then the other's."""
+        items = [*self.items, *other.items]
+        return replace(self, items=items, classes=[*self.classes, *other.classes])
+
+    def rows(self, lookup: WordLookup) -> list[list[int]]:
+        """Return the vocabulary rows of each item's words."""
+        return [[lookup.find(word) for word in item] for item in self.items]
+
+    def covered(self, lookup: WordLookup) -> list[bool]:
+        """Return for each item whether the vocabulary has all its words."""
+        return [NOT_FOUND not in rows for rows in self.rows(lookup)]
 
     def identities(self) -> Sequence[Hashable]:
-        """Items with the same words, in any order, are the same item and share a half."""
+        """Return a key for each item. Items with the same words, in any order, share a key."""
         return [tuple(sorted(map(normalise, item))) for item in self.items]

@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import Benchmark, Outcomes, class_name
-from ctxopt.evaluation.lexicon import Lexicon, unit_rows
-from ctxopt.evaluation.table import Row
+from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, class_name, mean_outcome
+from ctxopt.evaluation.rows import Row
 from ctxopt.files import read_entries
-from ctxopt.training.vectors import Vectors
+from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
+from ctxopt.vectors.vectors import Vectors, unit_rows
 
 _NUMBERED = re.compile(r"(?:([0-9]+)|([a-z]))[.)]?\s+(.+)", re.IGNORECASE)
 _CLASS_OF_TAG = {"ADJ": "A", "ADV": "A", "NOUN": "N", "VERB": "V"}
@@ -21,30 +22,36 @@ _CLASS_OF_TAG = {"ADJ": "A", "ADV": "A", "NOUN": "N", "VERB": "V"}
 
 @dataclass(frozen=True, eq=False)
 class Choices(Benchmark):
-    """An item is the question word, the right choice, and the wrong ones."""
+    """Synonym questions. An item is the question word, the right choice, and the wrong ones."""
 
     kind = "choice"
 
-    def outcomes(self, vectors: Vectors, lexicon: Lexicon) -> Outcomes:
+    @staticmethod
+    def metric(outcomes: Outcomes, ratings: Numbers | None, weights: Numbers) -> Numbers:
+        """Return the share of right answers."""
+        return mean_outcome(outcomes, weights)
+
+    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
         right = np.full(len(self.items), np.nan, np.float32)
-        for index, rows in enumerate(self.rows(lexicon)):
-            if -1 not in rows:
+        for index, rows in enumerate(self.rows(lookup)):
+            if NOT_FOUND not in rows:
                 unit = unit_rows(vectors.matrix[rows])
                 cosines = unit[1:] @ unit[0]
                 right[index] = cosines[0] > cosines[1:].max()
         return right
 
-    def classified(self, tag_of: Callable[[str], str]) -> "Choices":
+    def classified(self, tag_of: Callable[[str], str]) -> Self:
         """Give each question that has no class the commonest one among the tags of its words."""
         classes = []
         for given, words in zip(self.classes, self.items, strict=True):
-            votes = Counter(_CLASS_OF_TAG[t] for t in map(tag_of, words) if t in _CLASS_OF_TAG)
-            classes.append(given or max(votes, key=votes.__getitem__, default=""))
+            tags = [] if given else map(tag_of, words)
+            votes = Counter(_CLASS_OF_TAG[tag] for tag in tags if tag in _CLASS_OF_TAG)
+            classes.append(votes.most_common(1)[0][0] if votes else given)
         return replace(self, classes=classes)
 
 
 def read_question_lines(path: Path, rows: list[Row]) -> Choices:
-    """Each row is a word, the right choice, the wrong ones, and perhaps A, N or V."""
+    """Read rows of a word, the right choice, the wrong ones, and perhaps A, N or V."""
     questions, classes = [], []
     for row in rows:
         words = [cell for cell in row.cells if cell]

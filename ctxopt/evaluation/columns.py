@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.evaluation.benchmark import is_word_class
-from ctxopt.evaluation.table import Row, is_number
+from ctxopt.evaluation.rows import Row, is_number
 
 _WORD = re.compile(r"(word|w|term|wort|concept|verb)[ _-]?[12ab]")
 _CLASS = re.compile(r"(word[ _-]?)?(pos|upos|class|category)|part.of.speech")
@@ -23,6 +23,8 @@ _NO_LABEL = re.compile(r"n/?a|nan|null|none|-?inf(inity)?|[-?.]+|[#\d].*|[^(]*\d
 
 @dataclass(frozen=True)
 class Layout:
+    """A table's header and rows of ratings, and the number of each column in them."""
+
     header: Row | None
     body: list[Row]
     words: tuple[int, int]
@@ -40,11 +42,11 @@ class Layout:
 
 
 def find_layout(path: Path, rows: list[Row], columns: str | None) -> Layout:
-    """`columns` is the user's own answer: names or numbers of WORD,WORD,SCORE[,CLASS]."""
+    """Return a table's layout. `columns` are the user's WORD,WORD,SCORE[,CLASS], if given."""
     table = _Table(path, rows)
     if columns is not None:
         first, second, score, *rest = table.named(columns)
-        return Layout(table.header, table.body, (first, second), score, next(iter(rest), None))
+        return Layout(table.header, table.body, (first, second), score, rest[0] if rest else None)
     score = table.score_column()
     word_class = table.class_column(score)
     words = table.word_columns(score, word_class)
@@ -52,6 +54,8 @@ def find_layout(path: Path, rows: list[Row], columns: str | None) -> Layout:
 
 
 class _Table:
+    """The rows of a file, with its columns sorted into numeric ones and those of text."""
+
     def __init__(self, path: Path, rows: list[Row]) -> None:
         self._path = path
         wide = [row for row in rows if row.filled >= 3]
@@ -70,7 +74,7 @@ class _Table:
             for column in self._columns
             if column not in self._numeric and any(row.cell(column) for row in late)
         ]
-        self.header, self.body = self._part(rows)
+        self.header, self.body = self._header_and_body(rows)
         self._labels = [self.header.cell(c).lower() if self.header else "" for c in self._columns]
 
     def _is_header(self, row: Row) -> bool:
@@ -80,20 +84,20 @@ class _Table:
         )
         return row.filled >= 3 and (named or all(is_number(row.cell(c)) for c in self._text))
 
-    def _part(self, rows: list[Row]) -> tuple[Row | None, list[Row]]:
+    def _header_and_body(self, rows: list[Row]) -> tuple[Row | None, list[Row]]:
         header, start = None, 0
         for index, row in enumerate(rows):
             has_score = any(is_number(row.cell(column)) for column in self._numeric)
             if self._is_header(row) and not (header and has_score):
                 header, start = row, index + 1
-            elif row.filled == 1:
-                start += start == index
+            elif row.filled == 1 and index == start:  # a title
+                start += 1
             elif row.filled >= 3 and has_score:
                 break
         body = [row for row in rows[start:] if header is None or row.cells != header.cells]
         if not body:
             raise CtxoptError(f"There is no row of two words and a score in {self._path}.")
-        for row in body if header else ():
+        for row in body:
             if header and len(row.cells) > len(header.cells):
                 raise CtxoptError(
                     f"{self._path}, line {row.line}: there are {len(row.cells)} cells under a "
@@ -102,6 +106,7 @@ class _Table:
         return header, body
 
     def named(self, columns: str) -> list[int]:
+        """Return the columns that the user has named, by header or number."""
         found = []
         for name in map(str.strip, columns.split(",")):
             if name.isdecimal() and int(name) - 1 in self._columns:
@@ -121,12 +126,14 @@ class _Table:
         return [row.cell(column) for row in self.body]
 
     def _is_index(self, column: int) -> bool:
+        """Return whether a column only numbers the rows."""
         if self.header and column < min(self._text, default=0):
             return bool(_INDEX.fullmatch(self._labels[column]))
         counting = [str(number) for number in range(len(self.body) + 1)]
         return column == 0 and self._values(column) in (counting[:-1], counting[1:])
 
     def score_column(self) -> int:
+        """Return the one numeric column, or the one whose header says that it is the score."""
         candidates = [column for column in self._numeric if not self._is_index(column)]
         if self.header is None:
             # A stray number can be the second half of a decimal comma.
@@ -147,6 +154,7 @@ class _Table:
         raise self._ambiguous("the score", candidates)
 
     def class_column(self, score: int) -> int | None:
+        """Return the column that is headed as the class, or whose values look like classes."""
         for column in self._columns:
             if _CLASS.fullmatch(self._labels[column]) and column != score:
                 return column
@@ -158,6 +166,7 @@ class _Table:
         return None
 
     def word_columns(self, score: int, word_class: int | None) -> tuple[int, int]:
+        """Return the two columns headed as words, or else the only two that can be them."""
         text = [column for column in self._text if column != word_class]
         named = [column for column in self._columns if _WORD.fullmatch(self._labels[column])]
         for candidates in (named, text, [column for column in text if column < score]):

@@ -9,21 +9,29 @@ from typing import Any
 import numpy as np
 
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import Benchmark, Outcomes
-from ctxopt.evaluation.lexicon import Lexicon
-from ctxopt.training.vectors import Vectors
+from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, mean_outcome
+from ctxopt.vectors.lookup import WordLookup
+from ctxopt.vectors.vectors import Vectors
 
 
 @dataclass(frozen=True, eq=False)
 class UserFunction(Benchmark):
-    """The function returns a score, a score for each of its examples, or a dict of either."""
+    """A function that returns a score, a score for each of its examples, or a dict of either.
+
+    An item is one returned number, and its class is its key in the dict.
+    """
 
     kind = "function"
 
     reference: str
     function: Callable[[Vectors], Any]
 
-    def outcomes(self, vectors: Vectors, lexicon: Lexicon) -> Outcomes:
+    @staticmethod
+    def metric(outcomes: Outcomes, ratings: Numbers | None, weights: Numbers) -> Numbers:
+        """Return the mean of the examples' scores."""
+        return mean_outcome(outcomes, weights)
+
+    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
         classes, scores = _call(self.reference, self.function, vectors)
         if classes != self.classes:
             raise CtxoptError(
@@ -31,23 +39,37 @@ class UserFunction(Benchmark):
             )
         return scores
 
+    def can_be_halved(self) -> bool:
+        """Return False if the function returns only one number for each name."""
+        return len(set(self.classes)) < len(self.classes)
+
     def identities(self) -> Sequence[Hashable]:
         return [(name, number) for number, name in enumerate(self.classes)]
 
 
-def load_function(reference: str, probe: Vectors) -> UserFunction:
-    """Load `FILE.py:NAME` or `MODULE:NAME`, and call it on `probe` to learn what it returns."""
+def probe_function(reference: str, probe: Vectors) -> list[str]:
+    """Call a function on some vectors, and return the class of each number that it returns."""
+    classes, _ = _call(reference, _import_function(reference), probe)
+    return classes
+
+
+def load_function(reference: str, classes: list[str]) -> UserFunction:
+    """Return the benchmark of a function, which must return numbers of these classes."""
+    function = _import_function(reference)
+    return UserFunction([()] * len(classes), classes, "the user's function", reference, function)
+
+
+def _import_function(reference: str) -> Callable[[Vectors], Any]:
     source, _, name = reference.rpartition(":")
     try:
         names = runpy.run_path(source) if source.endswith(".py") else vars(import_module(source))
-        function = names[name]
+        function: Callable[[Vectors], Any] = names[name]
     except Exception as error:
         raise CtxoptError(
             f"Cannot load the objective {reference!r}: {error!r}. "
             "Write it as FILE.py:FUNCTION or MODULE:FUNCTION."
         ) from error
-    classes, _ = _call(reference, function, probe)
-    return UserFunction([()] * len(classes), classes, "the user's function", reference, function)
+    return function
 
 
 def _call(

@@ -10,8 +10,8 @@ from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.analogy import Method, has_sections, read_analogies
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.choice import read_numbered_questions, read_question_lines
+from ctxopt.evaluation.rows import is_number, read_rows
 from ctxopt.evaluation.similarity import read_similarity
-from ctxopt.evaluation.table import is_number, read_rows
 from ctxopt.files import StrPath, find_files, plain_name
 from ctxopt.settings import Encoding, Settings
 
@@ -35,19 +35,21 @@ class BenchmarkFile(Settings):
 def find_benchmarks(
     entries: Iterable[BenchmarkFile], locate: Callable[[str], StrPath]
 ) -> dict[str, tuple[Path, BenchmarkFile]]:
-    """Name each file after itself. The answers to a .qst file are no benchmark of their own."""
+    """Return the benchmarks' files, each under a name made from its own."""
     found: dict[str, tuple[Path, BenchmarkFile]] = {}
     for entry in entries:
         for path in find_files([locate(entry.path)]):
-            if not (path.suffix == ".ans" and path.with_suffix(".qst").exists()):
-                name = plain_name(path).stem
-                while name in found or name == OBJECTIVE:
-                    name += "'"
-                found[name] = path, entry
+            if path.suffix == ".ans" and path.with_suffix(".qst").exists():
+                continue  # the answers to those questions, and no benchmark of their own
+            name = plain_name(path).stem
+            while name in found or name == OBJECTIVE:
+                name += "'"
+            found[name] = path, entry
     return found
 
 
 def read_benchmark(path: Path, options: BenchmarkFile) -> Benchmark:
+    """Read a benchmark, whose kind is told from its name and its first lines."""
     if path.suffix.lower() == ".qst":
         return read_numbered_questions(path, options.encoding)
     if not path.suffix.lower().startswith(".xls") and has_sections(path, options.encoding):

@@ -1,6 +1,5 @@
-"""Scores a set of vectors on a whole benchmark."""
+"""Scores a set of vectors on a whole benchmark, outside any study."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,9 +7,9 @@ import numpy as np
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
-from ctxopt.evaluation.lexicon import Lexicon
-from ctxopt.evaluation.yardstick import Yardstick
-from ctxopt.training.vectors import Vectors
+from ctxopt.evaluation.split import BenchmarkSplit
+from ctxopt.vectors.lookup import WordLookup
+from ctxopt.vectors.vectors import Vectors
 
 
 @dataclass(frozen=True)
@@ -19,26 +18,25 @@ class Score:
 
     benchmark: str
     subset: str
-    score: float
+    score: float | None  # None if it is undefined
     scored: int
     total: int
 
 
 def score_vectors(vectors: Vectors, name: str, benchmark: Benchmark) -> list[Score]:
-    """Items with an unknown word are left out, as in gensim."""
-    logging.getLogger("ctxopt").info("%s: %s.", name, benchmark.note)
-    outcomes = benchmark.outcomes(vectors, Lexicon(vectors.words))
+    """Return each subset's score. Items with an unknown word are left out, as in gensim."""
+    outcomes = benchmark.outcomes(vectors, WordLookup(vectors.words))
     known = (~np.isnan(outcomes)).tolist()
     check_coverage(name, known, "has a vector for each of its words")
-    stick = Yardstick(name, benchmark.kind, benchmark.classes, benchmark.ratings(), known, [])
+    split = BenchmarkSplit.whole(name, benchmark, known)
     return [
-        Score(name, subset, stick.score(outcomes, subset, items), len(items), int(mask.sum()))
-        for subset, mask in stick.subsets.items()
-        for items in [stick.items(subset)]
+        Score(name, subset, score, len(split.items(subset)), split.total(subset))
+        for subset, score in split.subset_scores([outcomes]).items()
     ]
 
 
 def check_coverage(name: str, covered: Sequence[bool], condition: str) -> None:
+    """Refuse a benchmark of which no item meets the `condition` for being scored."""
     if not any(covered):
         raise CtxoptError(
             f"None of the {len(covered):,} items of {name} {condition}. "

@@ -3,18 +3,21 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from ctxopt.corpus.reading import normalise
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import Benchmark, Outcomes, class_name
+from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, class_name
 from ctxopt.evaluation.columns import Layout, find_layout
-from ctxopt.evaluation.lexicon import Lexicon, unit_rows
-from ctxopt.evaluation.table import Row, is_number, to_number
-from ctxopt.training.vectors import Vectors
+from ctxopt.evaluation.rows import Row, is_number, to_number
+from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
+from ctxopt.vectors.vectors import Vectors, unit_rows
+from ctxopt.words import normalise
 
 SIMLEX_CLASSES = ["A"] * 111 + ["N"] * 666 + ["V"] * 222
 # The first two pairs of SimLex-999 and its translations: a file that has them is in its order.
@@ -28,29 +31,69 @@ _SUFFIXED = re.compile(r".+-[nvjar]", re.IGNORECASE)
 
 @dataclass(frozen=True, eq=False)
 class Similarity(Benchmark):
+    """Word pairs, each with a rating and the word classes that its words are looked up under."""
+
     kind = "similarity"
 
     scores: Sequence[float]
     word_classes: Sequence[tuple[str, str]]
 
+    @staticmethod
+    def metric(outcomes: Outcomes, ratings: Numbers | None, weights: Numbers) -> Numbers:
+        """Return Spearman's ρ between the cosines and the ratings.
+
+        scipy.stats.spearmanr takes no weights, and a bootstrap would have it sort every draw.
+        """
+        assert ratings is not None
+        x = _centred_ranks(outcomes, weights)
+        y = _centred_ranks(ratings, weights)
+        covariance = (weights * x * y).sum(axis=1)
+        variances = (weights * x * x).sum(axis=1) * (weights * y * y).sum(axis=1)
+        with np.errstate(invalid="ignore"):  # 0 / 0 where either side is constant
+            return np.asarray(covariance / np.sqrt(variances))
+
+    @staticmethod
+    def stand_in(known: Outcomes) -> float:
+        """Return the median cosine, which says as little as possible about a pair's rank."""
+        return float(np.median(known)) if len(known) else 0.0
+
+    def followed_by(self, other: Self) -> Self:
+        return replace(
+            super().followed_by(other),
+            scores=[*self.scores, *other.scores],
+            word_classes=[*self.word_classes, *other.word_classes],
+        )
+
     def ratings(self) -> list[float]:
         return list(self.scores)
 
-    def rows(self, lexicon: Lexicon) -> list[list[int]]:
+    def rows(self, lookup: WordLookup) -> list[list[int]]:
         return [
-            list(map(lexicon.find, words, classes))
+            list(map(lookup.find, words, classes))
             for words, classes in zip(self.items, self.word_classes, strict=True)
         ]
 
-    def outcomes(self, vectors: Vectors, lexicon: Lexicon) -> Outcomes:
-        rows = np.array(self.rows(lexicon))
-        known = (rows >= 0).all(axis=1)
+    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
+        rows = np.array(self.rows(lookup))
+        known = (rows != NOT_FOUND).all(axis=1)
         cosines = np.full(len(rows), np.nan, np.float32)
         cosines[known] = unit_rows(vectors.matrix[rows[known]]).prod(axis=1).sum(axis=1)
         return cosines
 
 
+def _centred_ranks(values: NDArray[Any], weights: Numbers) -> Numbers:
+    """Return each value's rank less the mean rank, when it counts as often as its weight says."""
+    distinct, places = np.unique(values, return_inverse=True)
+    is_at_place = csr_array(
+        (np.ones(len(values)), (np.arange(len(values)), places)), (len(values), len(distinct))
+    )
+    ties = weights @ is_at_place
+    middles = np.cumsum(ties, axis=1) - ties / 2
+    return np.asarray(middles[:, places] - weights.sum(axis=1, keepdims=True) / 2)
+
+
 def read_similarity(path: Path, rows: list[Row], columns: str | None) -> Similarity:
+    """Read rows of two words and a rating. `columns` names their columns, if the user has."""
     layout = find_layout(path, rows, columns)
     scores = _scores(path, layout)
     pairs = [(row.cell(layout.words[0]), row.cell(layout.words[1])) for row in layout.body]
@@ -73,6 +116,7 @@ def read_similarity(path: Path, rows: list[Row], columns: str | None) -> Similar
 
 
 def _scores(path: Path, layout: Layout) -> list[float]:
+    """Return the ratings, or refuse the first row that is incomplete."""
     cells = [row.cell(layout.score) for row in layout.body]
     with_points = any("." in cell for cell in cells)
     for row, cell in zip(layout.body, cells, strict=True):

@@ -9,25 +9,27 @@ from typing import Literal, get_args
 from optuna.samplers import BaseSampler
 
 from ctxopt.samplers.claiming import Fitness
-from ctxopt.samplers.plan import WORST, Plan, Search, best_of
+from ctxopt.samplers.proposals import WORST, Search, SearchState, best_of
 from ctxopt.samplers.subsets import Subset, SubsetSampler, in_tie_order
 
 Variant = Literal["beam", "greedy", "persistent", "exhaustive"]
 Scores = Mapping[Subset, float]
-MOST_EXHAUSTIVE = 16
+MAX_EXHAUSTIVE = 16
 
 
 @dataclass(frozen=True)
 class BeamSearch:
+    """The search, as a function of the scores so far. Line numbers are the paper's."""
+
     bags: Sequence[str]
     threshold: float
     variant: Variant = "beam"
     min_pool: int = 0
 
-    def __call__(self, scores: Scores) -> Plan[Subset]:
+    def __call__(self, scores: Scores) -> SearchState[Subset]:
         singles = [frozenset([bag]) for bag in self.bags]
         if needed := [single for single in singles if single not in scores]:
-            return Plan(needed, [single for single in singles if single in scores], None)
+            return SearchState(needed, [single for single in singles if single in scores], None)
 
         pool = self.pool(scores)  # line 1
         asked, kept = dict.fromkeys(singles), []
@@ -40,9 +42,10 @@ class BeamSearch:
             level = self._keep(candidates, level, scores) if level else candidates
             kept += level
             candidates = self._children(level, pool)
-        return Plan(needed, list(asked), _best(kept, scores), kept)  # line 7
+        return SearchState(needed, list(asked), _best(kept, scores), kept)  # line 7
 
     def pool(self, scores: Scores) -> Subset:
+        """Return the bags that reach the threshold alone, topped up to `min_pool`."""
         alone = {bag: scores[frozenset([bag])] for bag in sorted(self.bags)}
         ranked = sorted((b for b in alone if alone[b] > WORST), key=lambda bag: -alone[bag])
         passing = sum(alone[bag] >= self.threshold for bag in ranked)
@@ -67,13 +70,14 @@ class BeamSearch:
             if scores[child] >= scores[parent]
         }
         if not passing and self.variant == "persistent":  # footnote 4
-            return [best] if (best := _best(children, scores)) else []
+            best = _best(children, scores)
+            return [best] if best else []
         return [child for child in children if child in passing]
 
 
 @lru_cache(maxsize=2**13)  # every trial replays the search from its start
 def _one_bag_fewer(parent: Subset) -> tuple[Subset, ...]:
-    """Line 10. The empty set is no configuration."""
+    """Return a configuration's children (line 10). The empty set is no configuration."""
     return tuple(parent - {bag} for bag in sorted(parent) if len(parent) > 1)
 
 
@@ -90,11 +94,29 @@ class BeamSearchSampler(SubsetSampler):
     each child with one bag fewer that scores at least as well as a kept parent. The winner is not
     sure to be the best subset. `study.optimize` stops by itself when the search has ended.
 
-    `greedy` keeps only a level's best, strictly better child. `persistent` follows the level's
-    best child when none is kept. `exhaustive` tries every subset of the pool.
+    Args:
+        bags: The names to choose among.
+        threshold: The score that a bag needs alone. In a study that minimises, its greatest value.
+        variant: `greedy` keeps only a level's best, strictly better child. `persistent` follows
+            the level's best child when none is kept. `exhaustive` tries every subset of the pool.
+        min_pool: The least size of the pool.
+        searches: Several searches over the same trials: by name, a function of a complete trial,
+            higher being better. The default is one search on the trial's value.
+        fallback: The sampler of any other parameters. The default is `RandomSampler`.
+        lease: The seconds after which a silent worker is taken for dead.
 
-    In a study that minimises, a bag joins the pool when its value is at most `threshold`. Other
-    parameters are left to `fallback`. See ClaimingSampler for `searches` and `lease`.
+    Raises:
+        ValueError: A name is repeated, the variant is unknown, or `exhaustive` has over 16 bags.
+
+    Example:
+        >>> worth = {"a": 0.5, "b": 0.3, "c": -0.1}
+        >>> def objective(trial):
+        ...     return sum(worth[n] for n in worth if trial.suggest_categorical(n, [False, True]))
+        >>> sampler = BeamSearchSampler(list(worth))
+        >>> study = optuna.create_study(direction="maximize", sampler=sampler)
+        >>> study.optimize(objective)
+        >>> sorted(sampler.best_subset(study))
+        ['a', 'b']
     """
 
     def __init__(
@@ -110,9 +132,9 @@ class BeamSearchSampler(SubsetSampler):
     ) -> None:
         if variant not in get_args(Variant):
             raise ValueError(f"Unknown variant {variant!r}. The choices are {get_args(Variant)}.")
-        if variant == "exhaustive" and len(bags) > MOST_EXHAUSTIVE:
+        if variant == "exhaustive" and len(bags) > MAX_EXHAUSTIVE:
             raise ValueError(
-                f"An exhaustive search is limited to {MOST_EXHAUSTIVE} bags, not {len(bags)}."
+                f"An exhaustive search is limited to {MAX_EXHAUSTIVE} bags, not {len(bags)}."
             )
         self._threshold, self._variant, self._min_pool = threshold, variant, min_pool
         super().__init__(bags, searches, fallback, lease)

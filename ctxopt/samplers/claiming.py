@@ -21,23 +21,34 @@ from optuna.samplers import BaseSampler, RandomSampler
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
-from ctxopt.samplers.lease import RELEASED, LeaseWatch, hold_lease, mark
-from ctxopt.samplers.plan import WORST, Config, Plan, Search
+from ctxopt.samplers.lease import RELEASED, LeaseWatch, hold_lease
+from ctxopt.samplers.optuna_internals import set_system_attr, trial_id
+from ctxopt.samplers.proposals import WORST, Config, Search, SearchState
 
 CLAIM = "ctxopt:claim"
-MOST_FAILURES = 2
+MAX_FAILURES = 2
 DEFAULT_SEARCH = "value"
-Fitness = Callable[[FrozenTrial], float]
+Fitness = Callable[[FrozenTrial], float | None]
+"""A complete trial's score. NaN scores worst, and with None its configuration is run again."""
 
 
 class _Outcome(NamedTuple, Generic[Config]):
+    """What a finished trial tells the searches."""
+
     config: Config | None
     scores: dict[str, float] | None  # by search; None for a trial that gave none
-    failed: bool
+    failed: bool  # whether it counts against its configuration
+
+
+class _OwnTrial(NamedTuple):
+    """A running trial of this process."""
+
+    thread: int
+    ended: threading.Event  # setting it gives up the lease
 
 
 class ClaimingSampler(BaseSampler, Generic[Config]):
-    """A configuration is one value for each of `axes`.
+    """A sampler that runs each needed configuration once. That is a value for each of `axes`.
 
     `searches` maps a name to a function of a finished trial, higher being better. The default is
     one search on the trial's value, in the study's direction. A configuration scores worst once
@@ -59,26 +70,28 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         self._search_names = list(searches or [DEFAULT_SEARCH])
         self._fallback = fallback or RandomSampler()
         self._lease = lease
-        self._forget()
+        self._reset_process_state()
 
     @abstractmethod
     def _new_search(self, sign: int) -> Search[Config]:
-        """`sign` is -1 where the scores are the negated values of a study that minimises."""
+        """Return a search. `sign` is -1 if its scores are a minimising study's negated values."""
 
     @abstractmethod
-    def params_of(self, config: Config) -> dict[str, Any]: ...
+    def params_of(self, config: Config) -> dict[str, Any]:
+        """Return the Optuna parameters of a configuration."""
 
     @abstractmethod
-    def _to_config(self, params: Mapping[str, Any]) -> Config: ...
+    def _to_config(self, params: Mapping[str, Any]) -> Config:
+        """Return the configuration that some Optuna parameters stand for."""
 
-    def _forget(self) -> None:
+    def _reset_process_state(self) -> None:
         """Reset what belongs to this process."""
         self._lock = threading.RLock()
         self._watch = LeaseWatch(self._lease)
         self._searches: dict[tuple[str, int], Search[Config]] = {}
         self._outcomes: dict[object, _Outcome[Config]] = {}
-        self._last: tuple[int, object, dict[str, Plan[Config]]] | None = None
-        self._own: dict[int, tuple[int, threading.Event]] = {}
+        self._last: tuple[int, object, dict[str, SearchState[Config]]] | None = None
+        self._own: dict[int, _OwnTrial] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         local = ("_lock", "_watch", "_searches", "_outcomes", "_own", "_last")
@@ -86,18 +99,19 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._forget()
+        self._reset_process_state()
 
-    def plans(self, study: Study) -> dict[str, Plan[Config]]:
+    def search_states(self, study: Study) -> dict[str, SearchState[Config]]:
         """Return where each search stands."""
         return self._replay(study, study.get_trials(deepcopy=False))
 
     def is_finished(self, study: Study) -> bool:
-        return not any(plan.needed for plan in self.plans(study).values())
+        """Return whether every search has ended in this study."""
+        return not any(state.needed for state in self.search_states(study).values())
 
     def release(self, trial: Trial) -> None:
         """Say that a running trial is about to fail through no fault of its configuration."""
-        trial.storage.set_trial_system_attr(trial._trial_id, RELEASED, True)
+        set_system_attr(trial.study, trial, RELEASED, True)
 
     def config_of(self, trial: FrozenTrial) -> Config | None:
         """Return what a trial has run or claimed, or None if it has neither."""
@@ -106,52 +120,66 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         return self._to_config(params) if params.keys() >= self._space.keys() else None
 
     def _outcome(self, study: Study, trial: FrozenTrial) -> _Outcome[Config]:
-        config, scores = self.config_of(trial), None
-        if config is not None and trial.state == TrialState.COMPLETE:
-            scores = {name: self._score(study, trial, name) for name in self._search_names}
-        elif trial.state == TrialState.PRUNED:
-            scores = dict.fromkeys(self._search_names, WORST)
-        return _Outcome(config, scores, scores is None and RELEASED not in trial.system_attrs)
-
-    def _score(self, study: Study, trial: FrozenTrial, search: str) -> float:
-        score = float(self._fitness[search](trial) if self._fitness else trial.values[0])
-        return WORST if math.isnan(score) else self._sign(study) * score
+        config = self.config_of(trial)
+        if trial.state == TrialState.PRUNED:
+            return _Outcome(config, dict.fromkeys(self._search_names, WORST), failed=False)
+        if trial.state == TrialState.FAIL or config is None:
+            return _Outcome(config, None, failed=RELEASED not in trial.system_attrs)
+        scores = {}
+        for name in self._search_names:
+            score = self._fitness[name](trial) if self._fitness else trial.values[0]
+            if score is None:
+                return _Outcome(config, None, failed=False)
+            scores[name] = WORST if math.isnan(score) else self._sign(study) * float(score)
+        return _Outcome(config, scores, failed=False)
 
     def _sign(self, study: Study) -> int:
         return -1 if not self._fitness and study.directions[0] == StudyDirection.MINIMIZE else 1
 
-    def _replay(self, study: Study, trials: Sequence[FrozenTrial]) -> dict[str, Plan[Config]]:
-        known: dict[Config, dict[str, float]] = {}
-        failures: Counter[Config] = Counter()
+    def _replay(
+        self, study: Study, trials: Sequence[FrozenTrial]
+    ) -> dict[str, SearchState[Config]]:
+        """Run each search on the scores of the finished trials."""
         with self._lock:
-            for trial in trials:
-                if not trial.state.is_finished():
-                    continue
-                # The times tell apart the trials of two studies that share this sampler.
-                key = trial.number, trial.datetime_start, trial.datetime_complete
-                if key not in self._outcomes:
-                    self._outcomes[key] = self._outcome(study, trial)
-                config, scores, failed = self._outcomes[key]
-                if config is None or config in known:
-                    continue
-                if failed:
-                    failures[config] += 1
-                    if failures[config] >= MOST_FAILURES:
-                        scores = dict.fromkeys(self._search_names, WORST)
-                if scores is not None:
-                    known[config] = scores
-            plans, sign = {}, self._sign(study)
+            known, sign = self._known_scores(study, trials), self._sign(study)
             if self._last and self._last[:2] == (sign, known):
                 return self._last[2]
+            states = {}
             for name in self._search_names:
                 if (name, sign) not in self._searches:
                     self._searches[name, sign] = self._new_search(sign)
-                plans[name] = self._searches[name, sign]({c: s[name] for c, s in known.items()})
-            self._last = sign, known, plans
-            return plans
+                own_scores = {config: scores[name] for config, scores in known.items()}
+                states[name] = self._searches[name, sign](own_scores)
+            self._last = sign, known, states
+            return states
+
+    def _known_scores(
+        self, study: Study, trials: Sequence[FrozenTrial]
+    ) -> dict[Config, dict[str, float]]:
+        """Return, by configuration and search, the score of the first trial that settled it."""
+        known: dict[Config, dict[str, float]] = {}
+        failures: Counter[Config] = Counter()
+        for trial in trials:
+            if not trial.state.is_finished():
+                continue
+            # The times tell apart the trials of two studies that share this sampler.
+            key = trial.number, trial.datetime_start, trial.datetime_complete
+            if key not in self._outcomes:
+                self._outcomes[key] = self._outcome(study, trial)
+            config, scores, failed = self._outcomes[key]
+            if config is None or config in known:
+                continue
+            if failed:
+                failures[config] += 1
+                if failures[config] >= MAX_FAILURES:
+                    scores = dict.fromkeys(self._search_names, WORST)
+            if scores is not None:
+                known[config] = scores
+        return known
 
     def before_trial(self, study: Study, trial: FrozenTrial) -> None:
-        self._own[trial._trial_id] = threading.get_ident(), hold_lease(study, trial, self._lease)
+        ended = hold_lease(study, trial, self._lease)
+        self._own[trial_id(trial)] = _OwnTrial(threading.get_ident(), ended)
         self._fallback.before_trial(study, trial)
 
     def infer_relative_search_space(
@@ -174,7 +202,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             if (own := self.config_of(trials[trial.number])) is not None:
                 return self.params_of(own)
             for other in running:
-                if other._trial_id not in self._own:
+                if trial_id(other) not in self._own:
                     self._watch.fail_if_dead(study, other)
             claims = [self.config_of(other) for other in running]
             first_in_line = running[claims.index(None)]
@@ -182,7 +210,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             if first_in_line.number == trial.number or self._is_this_threads(first_in_line):
                 free = self._free_config(study, trials, dict(zip(claims, running, strict=True)))
                 if free is not None:
-                    mark(study, first_in_line, CLAIM, self.params_of(free))
+                    set_system_attr(study, first_in_line, CLAIM, self.params_of(free))
                     if first_in_line.number == trial.number:
                         return self.params_of(free)
                     continue
@@ -190,12 +218,15 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             pause = min(2 * pause, self._lease / 12, 0.5)
 
     def _is_this_threads(self, trial: FrozenTrial) -> bool:
-        return self._own.get(trial._trial_id, [None])[0] == threading.get_ident()
+        own = self._own.get(trial_id(trial))
+        return own is not None and own.thread == threading.get_ident()
 
     def _free_config(
         self, study: Study, trials: Sequence[FrozenTrial], holders: Mapping[Any, FrozenTrial]
     ) -> Config | None:
-        needed = [config for plan in self._replay(study, trials).values() for config in plan.needed]
+        """Return a needed configuration that no running trial holds, or None if all are held."""
+        states = self._replay(study, trials).values()
+        needed = [config for state in states for config in state.needed]
         if not needed:
             _stop(study)
             raise TrialPruned("The search has ended.")
@@ -216,8 +247,8 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
     def after_trial(
         self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
     ) -> None:
-        if own := self._own.pop(trial._trial_id, None):
-            own[1].set()
+        if own := self._own.pop(trial_id(trial), None):
+            own.ended.set()
         self._fallback.after_trial(study, trial, state, values)
         # Stopping now spares an empty trial. The storage does not hold this one's result yet.
         ended = copy.copy(trial)
@@ -226,7 +257,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             ended if t.number == trial.number else t for t in study.get_trials(deepcopy=False)
         ]
         queued = any(other.state == TrialState.WAITING for other in trials)
-        if not queued and not any(plan.needed for plan in self._replay(study, trials).values()):
+        if not queued and not any(state.needed for state in self._replay(study, trials).values()):
             _stop(study)
 
     def reseed_rng(self) -> None:

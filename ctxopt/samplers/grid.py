@@ -7,13 +7,13 @@ from typing import Any
 from optuna.samplers import BaseSampler
 
 from ctxopt.samplers.claiming import ClaimingSampler, Fitness
-from ctxopt.samplers.plan import Plan, Search, best_of
+from ctxopt.samplers.proposals import Search, SearchState, best_of
 
 Cell = tuple[Any, ...]
 
 
 class CellSampler(ClaimingSampler[Cell]):
-    """A configuration is a tuple with a value for each axis."""
+    """A sampler whose configurations are cells: tuples with a value for each axis."""
 
     def params_of(self, config: Cell) -> dict[str, Any]:
         return dict(zip(self._space, config, strict=True))
@@ -25,8 +25,23 @@ class CellSampler(ClaimingSampler[Cell]):
 class GridSampler(CellSampler):
     """Runs each cell of `axes`, which the objective suggests as categorical parameters.
 
-    Of the cells for which `key` returns the same value, only the first is run. Other parameters
-    are left to `fallback`. See ClaimingSampler for `searches` and `lease`.
+    Args:
+        axes: The values of each parameter.
+        key: Of the cells for which this returns the same value, only the first is run.
+        searches: Several searches over the same trials: by name, a function of a complete trial,
+            higher being better. The default is one search on the trial's value.
+        fallback: The sampler of any other parameters. The default is `RandomSampler`.
+        lease: The seconds after which a silent worker is taken for dead.
+
+    Raises:
+        ValueError: There is no axis, or an axis has no value.
+
+    Example:
+        >>> sampler = GridSampler({"size": [1, 2, 5]})
+        >>> study = optuna.create_study(sampler=sampler)
+        >>> study.optimize(lambda trial: trial.suggest_categorical("size", [1, 2, 5]))
+        >>> [trial.value for trial in study.trials]
+        [1.0, 2.0, 5.0]
     """
 
     def __init__(
@@ -47,6 +62,6 @@ class GridSampler(CellSampler):
     def _new_search(self, sign: int) -> Search[Cell]:
         return self._sweep
 
-    def _sweep(self, scores: Mapping[Cell, float]) -> Plan[Cell]:
+    def _sweep(self, scores: Mapping[Cell, float]) -> SearchState[Cell]:
         done = [cell for cell in self._cells if cell in scores]
-        return Plan([c for c in self._cells if c not in scores], done, best_of(done, scores))
+        return SearchState([c for c in self._cells if c not in scores], done, best_of(done, scores))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from optuna.samplers import BaseSampler
 
 from ctxopt.samplers.claiming import Fitness
-from ctxopt.samplers.plan import WORST, Dialogue, Replayed, Search
+from ctxopt.samplers.proposals import WORST, GeneratorSearch, Search, SearchGenerator
 from ctxopt.samplers.subsets import Subset, SubsetSampler
 
 Rows = NDArray[np.bool_]  # a subset in each row
@@ -21,7 +21,7 @@ _RANDOM_CANDIDATES = 512
 
 @dataclass(frozen=True)
 class Priors:
-    """Standard deviations, in units of that of one member's effect."""
+    """The model's prior standard deviations, in units of that of one member's effect."""
 
     size: float = 3.0  # of the slope on the logarithm of a subset's cost
     pair: float = 0.2  # of the extra effect of two members together
@@ -30,7 +30,9 @@ class Priors:
 
 
 class EffectModel:
-    """score = level + slope × log cost + members' effects + pairs' effects + noise.
+    """A model of a subset's score.
+
+        score = level + slope × log cost + members' effects + pairs' effects + noise
 
     All terms are normal, so this is a Gaussian process. Its one unknown scale is that of
     maximum likelihood, which makes the search blind to the units of the score.
@@ -53,6 +55,7 @@ class EffectModel:
         return total
 
     def mean(self, rows: Rows) -> Numbers:
+        """Return each row's expected score, less the mean of those seen."""
         return np.asarray(self._covariance(rows, self._seen) @ self._weights)
 
     def expected_improvement(self, rows: Rows, best: Rows) -> Numbers:
@@ -71,6 +74,8 @@ class EffectModel:
 
 @dataclass(frozen=True)
 class GuidedSearch:
+    """The search, as a generator that yields subsets and is sent their scores."""
+
     names: Sequence[str]
     costs: Sequence[float]
     max_trials: int
@@ -78,7 +83,7 @@ class GuidedSearch:
     tolerance: float = TOLERANCE
     priors: Priors = field(default_factory=Priors)
 
-    def __call__(self) -> Dialogue[Subset]:
+    def __call__(self) -> SearchGenerator[Subset]:
         random = np.random.default_rng(self.seed)
         shares = np.array(self.costs) / sum(self.costs)
         # The opening, the full set and each member left out of it, is the same for all searches.
@@ -103,9 +108,11 @@ class GuidedSearch:
             # A trial costs its pairs, and as much again as a full one's for being a trial at all.
             chosen = candidates[[(promise / (1 + candidates @ shares)).argmax()]]
             tried = np.vstack([tried, chosen])
-            scores = np.append(scores, (yield self._subsets(chosen), self._subsets(best)[0]))
+            new_scores = yield self._subsets(chosen), self._subsets(best)[0]
+            scores = np.append(scores, new_scores)
 
     def _candidates(self, best: Rows, tried: Rows, random: np.random.Generator) -> Rows:
+        """Return the untried subsets that differ from the best in one member or a random few."""
         flips = random.random((_RANDOM_CANDIDATES, len(best))) < 3 / max(len(best), 6)
         return _distinct(best ^ np.vstack([np.eye(len(best), dtype=bool), flips]), tried)
 
@@ -130,8 +137,29 @@ class GuidedSampler(SubsetSampler):
     promises `tolerance` times the effect of a typical bag. So it may miss small effects; lower
     `tolerance` to look for them.
 
-    `costs` are relative, and equal by default. Other parameters are left to `fallback`. See
-    ClaimingSampler for `searches` and `lease`.
+    Args:
+        bags: The names to choose among, which the objective suggests as booleans.
+        costs: The relative cost of each bag. The default is equal costs.
+        max_trials: The most configurations that one search tries.
+        tolerance: The least promise that is worth a trial, in units of a typical bag's effect.
+        seed: Of the random candidates that the model ranks.
+        searches: Several searches over the same trials: by name, a function of a complete trial,
+            higher being better. The default is one search on the trial's value.
+        fallback: The sampler of any other parameters. The default is `RandomSampler`.
+        lease: The seconds after which a silent worker is taken for dead.
+
+    Raises:
+        ValueError: A name is repeated, a cost is not above 0, or `max_trials` is below 1.
+
+    Example:
+        >>> worth = {"a": 0.5, "b": 0.3, "c": -0.4}
+        >>> def objective(trial):
+        ...     return sum(worth[n] for n in worth if trial.suggest_categorical(n, [False, True]))
+        >>> sampler = GuidedSampler(list(worth))
+        >>> study = optuna.create_study(direction="maximize", sampler=sampler)
+        >>> study.optimize(objective)
+        >>> sorted(sampler.best_subset(study))
+        ['a', 'b']
     """
 
     def __init__(
@@ -153,4 +181,4 @@ class GuidedSampler(SubsetSampler):
         self._search = GuidedSearch(self._names, prices, max_trials, seed, tolerance)
 
     def _new_search(self, sign: int) -> Search[Subset]:
-        return Replayed(self._search)
+        return GeneratorSearch(self._search)

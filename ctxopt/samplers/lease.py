@@ -9,19 +9,15 @@ import threading
 import time
 from contextlib import suppress
 from itertools import count
-from typing import Any
 
 from optuna import Study
 from optuna.exceptions import UpdateFinishedTrialError
-from optuna.trial import FrozenTrial, TrialState
+from optuna.trial import FrozenTrial
+
+from ctxopt.samplers.optuna_internals import fail_trial, set_system_attr
 
 BEAT = "ctxopt:beat"
-RELEASED = "ctxopt:released"
-
-
-def mark(study: Study, trial: FrozenTrial, key: str, value: Any) -> None:
-    """Set a system attribute. Optuna's own samplers do it this way: there is no public setter."""
-    study._storage.set_trial_system_attr(trial._trial_id, key, value)
+RELEASED = "ctxopt:released"  # marks a trial that failed through no fault of its configuration
 
 
 def hold_lease(study: Study, trial: FrozenTrial, seconds: float) -> threading.Event:
@@ -33,7 +29,7 @@ def hold_lease(study: Study, trial: FrozenTrial, seconds: float) -> threading.Ev
             if done.wait(seconds / 6):
                 return
             try:
-                mark(study, trial, BEAT, number)
+                set_system_attr(study, trial, BEAT, number)
             except UpdateFinishedTrialError:
                 return
             except Exception:  # the storage may be back before the lease runs out
@@ -44,16 +40,19 @@ def hold_lease(study: Study, trial: FrozenTrial, seconds: float) -> threading.Ev
 
 
 class LeaseWatch:
+    """Watches the leases of other workers' trials."""
+
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._seen: dict[int, tuple[object, float]] = {}
 
     def fail_if_dead(self, study: Study, trial: FrozenTrial) -> None:
+        """Fail a trial whose counter has stood still under this watch for a whole lease."""
         beat, now = trial.system_attrs.get(BEAT), time.monotonic()
         last_beat, since = self._seen.setdefault(trial.number, (beat, now))
         if beat != last_beat:
             self._seen[trial.number] = beat, now
         elif now - since > self._seconds:
             with suppress(UpdateFinishedTrialError):
-                mark(study, trial, RELEASED, True)
-                study._storage.set_trial_state_values(trial._trial_id, TrialState.FAIL)
+                set_system_attr(study, trial, RELEASED, True)
+                fail_trial(study, trial)

@@ -12,11 +12,13 @@ Subset = frozenset[str]
 
 
 def in_tie_order(subsets: Iterable[Subset]) -> list[Subset]:
-    """Ties go to fewer members, then to name order."""
+    """Sort subsets by which wins a tie: fewer members first, then name order."""
     return sorted(subsets, key=lambda subset: (len(subset), sorted(subset)))
 
 
 class SubsetSampler(ClaimingSampler[Subset]):
+    """A sampler whose configurations are subsets of `names`."""
+
     def __init__(
         self,
         names: Sequence[str],
@@ -36,13 +38,24 @@ class SubsetSampler(ClaimingSampler[Subset]):
         return frozenset(name for name in self._names if params[name])
 
     def best_subset(self, study: Study, search: str = DEFAULT_SEARCH) -> Subset:
-        """Return a search's winner, or its best so far. Raises ValueError if it has none."""
-        plans = self.plans(study)
-        if search not in plans:
-            raise ValueError(f"Name one of the searches: {', '.join(plans)}.")
-        plan = plans[search]
-        if plan.best is not None:
-            return plan.best
-        if plan.needed:
+        """Return a search's winner, or its best subset so far.
+
+        Args:
+            study: The study that this sampler ran.
+            search: One of the names in `searches`, if those were given.
+
+        Returns:
+            The chosen names. The examples of the samplers show its use.
+
+        Raises:
+            ValueError: The search is unknown, or has no winner.
+        """
+        states = self.search_states(study)
+        if search not in states:
+            raise ValueError(f"Name one of the searches: {', '.join(states)}.")
+        state = states[search]
+        if state.best is not None:
+            return state.best
+        if state.needed:
             raise ValueError("The search has no winner yet. Run more trials.")
         raise ValueError("The search has no winner: its pool is empty, or its trials failed.")

@@ -1,1 +1,1 @@
-"""From a study file to a search space, an objective, workers and results."""
+"""A study, from its settings to its result. docs/architecture.md follows a trial through it."""

@@ -1,136 +1,171 @@
 """Trains a study's winners and baselines on another corpus, as in Table 6 of the bag paper."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import mean
 from typing import Any
 
 from joblib import Parallel, delayed
 
-from ctxopt.corpus.store import Report
 from ctxopt.errors import CtxoptError, TrainingError
-from ctxopt.evaluation.benchmark import Benchmark, Outcomes
-from ctxopt.evaluation.yardstick import UNDEFINED, Yardstick
+from ctxopt.evaluation.benchmark import Benchmark
+from ctxopt.evaluation.split import BenchmarkSplit
+from ctxopt.evaluation.target import Target, TrialOutcomes, mean_score
+from ctxopt.progress import Progress
+from ctxopt.search_space.configuration import Configuration
 from ctxopt.settings import apply_overrides
-from ctxopt.study.course import Course
-from ctxopt.study.forecast import default_workers
-from ctxopt.study.materials import Materials
-from ctxopt.study.objective import measure
-from ctxopt.study.planning import build_yardsticks, corpus_notes
-from ctxopt.study.recipe import Recipe
-from ctxopt.study.results import summarise
+from ctxopt.study.create import corpus_notes
+from ctxopt.study.estimate import default_workers
+from ctxopt.study.inputs import Inputs
+from ctxopt.study.results import StudyResult
 from ctxopt.study.settings import StudySettings
+from ctxopt.study.storage.snapshot import Snapshot
+from ctxopt.study.targets import split_benchmarks
+
+MIN_SCORED_ITEMS = 3
+# These describe the study's own data, so they do not carry over.
+_RESET = {
+    "objective": None,
+    "evaluation.test": None,
+    "contexts.scheme": None,
+    "reading.encoding": "utf-8",
+}
 
 
 @dataclass(frozen=True)
 class TransferResult:
-    """Scores and coverage go by column, a subset of a benchmark. None stands for no score."""
+    """A table with a row for each winner and baseline, and a column for each benchmark subset."""
 
-    configurations: dict[str, list[str]]  # by row: its SPEC, or that of each fold
-    scores: dict[str, dict[str, float | None]]
-    coverage: dict[str, tuple[int, int]]
+    configurations: dict[str, list[str]]  # by row: its configuration, or that of each fold
+    scores: dict[str, dict[str, float | None]]  # by row and column; None is no score
+    coverage: dict[str, tuple[int, int]]  # by column: the items scored, and all items
     held_out: bool
     notes: list[str]
 
 
 def transfer(
-    course: Course, overrides: Mapping[str, Any], workers: int | None, report: Report
+    snapshot: Snapshot, overrides: Mapping[str, Any], workers: int | None, progress: Progress
 ) -> TransferResult:
-    blueprint, summary = course.record.blueprint, summarise(course)
-    if not summary.finished or not all(result.recommended for result in summary.results):
-        raise CtxoptError(f"The study {summary.name!r} has no winners yet. Run it to its end.")
-    # These describe the study's own data.
-    reset = {"objective": None, "evaluation.test": None, "contexts.scheme": None}
-    document = apply_overrides(
-        blueprint.settings.model_dump(), reset | {"reading.encoding": "utf-8"}
-    )
-    settings = StudySettings.parse(apply_overrides(document, overrides))
-    materials = Materials.open(settings, report)
-    sticks = build_yardsticks(materials, settings.seed)
-    notes = corpus_notes(materials.source)
+    """Score a finished study's choices under settings that name other data."""
+    definition, result = snapshot.definition, snapshot.result
+    if result is None or not all(target.recommended for target in result.results):
+        raise CtxoptError(f"The study {snapshot.name!r} has no winners yet. Run it to its end.")
+    keys = apply_overrides(definition.settings.model_dump(), _RESET)
+    settings = StudySettings.parse(apply_overrides(keys, overrides))
+    inputs = Inputs.new(settings, progress)
+    splits = split_benchmarks(inputs, settings.seed)
+    notes = corpus_notes(inputs.models.base_source())
 
-    steering = blueprint.targets[0].yardstick
-    held_out = _is_translation(sticks[0], steering)
+    original = definition.targets[0].split
+    held_out = _is_translation(splits[0], original)
     if held_out:
-        sticks[0] = _with_halves_of(sticks[0], materials.benchmarks[sticks[0].name], steering)
+        splits[0] = _with_halves_of(original, splits[0], inputs.benchmarks[splits[0].name])
         notes.append(
-            f"{sticks[0].name} has the rows of {steering.name}, so each fold's winner is scored on "
+            f"{splits[0].name} has the rows of {original.name}, so each fold's winner is scored on "
             "the half that did not choose it, and a cell is the mean of the two folds."
         )
-    rows = {
-        name if len(specs) == 1 else spec: [course.as_baseline(spec)]
-        for name, specs in blueprint.baselines.items()
-        for spec in specs
-    }
-    for result in summary.results:
-        winners = [f.winner for f in course.folds() if f.target.name == result.target and f.winner]
-        by_fold = held_out and result.benchmark == steering.name
-        rows[f"best for {result.target}"] = winners if by_fold else [result.recipe]
+    rows = _rows(snapshot, result, by_fold_in=original.name if held_out else None)
+    configurations = list(dict.fromkeys(each for row in rows.values() for each in row))
+    workers = workers or default_workers(settings.training)
+    outcomes, errors = _train_all(configurations, inputs, splits, workers, progress)
 
-    recipes = list(dict.fromkeys(recipe for row in rows.values() for recipe in row))
-    pool = Parallel(workers or default_workers(settings.training), "threading", "generator")
-    trainings = pool(delayed(_outcomes)(materials, recipe, settings) for recipe in recipes)
-    outcomes = {}
-    for done, (recipe, found) in enumerate(zip(recipes, trainings, strict=True), 1):
-        report(f"{done} of {len(recipes)} trainings done", done / len(recipes))
-        if isinstance(found, str):
-            notes.append(f"{recipe}: {found}")
-        else:
-            outcomes[recipe] = found
-
-    columns = {
-        subset if len(sticks) == 1 else f"{stick.name} {subset}": (stick, subset)
-        for stick in sticks
-        for subset in stick.headline_subsets
-    }
-
-    def cell(row: list[Recipe], stick: Yardstick, subset: str) -> float | None:
-        parts = [stick.items(subset)]
-        if held_out and stick is sticks[0]:
-            parts = [fold.held_out for fold in stick.folds(subset)]
-        if min(map(len, parts)) < 3 or not outcomes.keys() >= set(row):
-            return None
-        scores = [
-            stick.score(outcomes[row[n % len(row)]][stick.name], subset, parts[n % len(parts)])
-            for n in range(max(len(row), len(parts)))
-        ]
-        return None if UNDEFINED in scores else mean(scores)
-
+    columns = _columns(splits)
+    scores: dict[str, dict[str, float | None]] = {name: {} for name in rows}
+    for name, row in rows.items():
+        for column in columns:
+            by_halves = held_out and column.split is splits[0]
+            scores[name][column.name] = _cell([outcomes.get(c) for c in row], column, by_halves)
     return TransferResult(
-        {name: list(map(str, row)) for name, row in rows.items()},
-        {
-            name: {c: cell(row, *column) for c, column in columns.items()}
-            for name, row in rows.items()
-        },
-        {
-            c: (len(s.items(subset)), int(s.subsets[subset].sum()))
-            for c, (s, subset) in columns.items()
-        },
-        held_out,
-        notes,
+        configurations={name: [each.text for each in row] for name, row in rows.items()},
+        scores=scores,
+        coverage={column.name: (column.scored_items, column.total_items) for column in columns},
+        held_out=held_out,
+        notes=[*notes, *errors],
     )
 
 
-def _outcomes(
-    materials: Materials, recipe: Recipe, settings: StudySettings
-) -> dict[str, Outcomes] | str:
-    try:
-        return measure(materials, recipe, settings.training).outcomes
-    except TrainingError as error:
-        return str(error)
+def _rows(
+    snapshot: Snapshot, result: StudyResult, by_fold_in: str | None
+) -> dict[str, list[Configuration]]:
+    """Return what each row trains. A target in the benchmark `by_fold_in` has its fold winners."""
+    rows = {}
+    for name, configurations in snapshot.definition.baselines.items():
+        for configuration in configurations:
+            label = name if len(configurations) == 1 else configuration.model.contexts.text
+            rows[label] = [configuration]
+    parse = snapshot.definition.settings.configuration
+    for target in result.results:
+        texts = target.fold_winners if target.benchmark == by_fold_in else [target.recommended_text]
+        rows[f"best for {target.target}"] = [parse(text) for text in texts]
+    return rows
 
 
-def _is_translation(new: Yardstick, old: Yardstick) -> bool:
-    """The same benchmark and its translations have the same classes, row by row."""
-    return old.split == "drawn" and new.kind == old.kind and list(new.classes) == list(old.classes)
-
-
-def _with_halves_of(new: Yardstick, benchmark: Benchmark, old: Yardstick) -> Yardstick:
-    """Two pairs can share a translation. If that then stands in both halves, it is left out."""
-    identities = benchmark.identities()
-    places = set(zip(identities, old.halves, strict=True))
-    covered = [
-        known and (identity, 1 - half) not in places
-        for known, identity, half in zip(new.covered, identities, old.halves, strict=True)
+def _columns(splits: Sequence[BenchmarkSplit]) -> list[Target]:
+    return [
+        Target(subset if len(splits) == 1 else f"{split.name} {subset}", split, subset)
+        for split in splits
+        for subset in split.headline_subsets
     ]
-    return replace(new, halves=old.halves, covered=covered)
+
+
+def _train_all(
+    configurations: Sequence[Configuration],
+    inputs: Inputs,
+    splits: Sequence[BenchmarkSplit],
+    workers: int,
+    progress: Progress,
+) -> tuple[dict[Configuration, TrialOutcomes], list[str]]:
+    """Return the outcomes of each configuration that trains, and a message for each other."""
+
+    def train(configuration: Configuration) -> TrialOutcomes | TrainingError:
+        try:
+            return inputs.outcomes(inputs.models.train(configuration).vectors, splits)
+        except TrainingError as error:
+            return error
+
+    pool = Parallel(workers, backend="threading", return_as="generator")
+    trainings = pool(delayed(train)(configuration) for configuration in configurations)
+    outcomes, errors = {}, []
+    for done, (configuration, found) in enumerate(zip(configurations, trainings, strict=True), 1):
+        progress(f"{done} of {len(configurations)} trainings done", done / len(configurations))
+        if isinstance(found, TrainingError):
+            errors.append(f"{configuration}: {found}")
+        else:
+            outcomes[configuration] = found
+    return outcomes, errors
+
+
+def _cell(row: Sequence[TrialOutcomes | None], column: Target, by_halves: bool) -> float | None:
+    """Return a row's mean score: on the held-out halves, or else on all items."""
+    trained = [outcomes for outcomes in row if outcomes is not None]
+    sizes = [len(fold.held_out) for fold in column.folds] if by_halves else [column.scored_items]
+    if len(trained) < len(row) or min(sizes) < MIN_SCORED_ITEMS:
+        return None
+    if by_halves:
+        by_fold = trained if len(trained) == 2 else trained * 2
+        return mean_score(column.held_out_score(each, fold) for fold, each in enumerate(by_fold))
+    split = column.split
+    return mean_score(split.subset_scores(each[split.name])[column.subset] for each in trained)
+
+
+def _is_translation(new: BenchmarkSplit, original: BenchmarkSplit) -> bool:
+    """Return whether a benchmark has the original's classes row by row, as a translation does."""
+    return original.method == "drawn" and (new.kind, new.classes) == (
+        original.kind,
+        original.classes,
+    )
+
+
+def _with_halves_of(
+    original: BenchmarkSplit, new: BenchmarkSplit, benchmark: Benchmark
+) -> BenchmarkSplit:
+    """Give a translation the original's halves, less any item that would stand in both.
+
+    That happens when two pairs have the same translation.
+    """
+    identities = benchmark.identities()
+    places = set(zip(identities, original.halves, strict=True))
+    covered = [
+        is_covered and (identity, 1 - half) not in places
+        for is_covered, identity, half in zip(new.covered, identities, original.halves, strict=True)
+    ]
+    return replace(new, halves=original.halves, covered=covered)

@@ -1,1 +1,1 @@
-"""Views of the Optuna record: tables, figures, the report, the dashboard and MLflow."""
+"""Mirrors a study in MLflow and in the Optuna dashboard, and serves both."""

@@ -1,27 +1,31 @@
 """Puts a study's note and figures where the Optuna dashboard shows them."""
 
+from optuna import Study
 from optuna_dashboard import get_note, save_note, save_plotly_graph_object
 
-from ctxopt.study.record import SEARCH
-from ctxopt.tracking.digest import Digest
-from ctxopt.tracking.figures import study_figures
-from ctxopt.tracking.formats import as_markdown, markdown_text
-from ctxopt.tracking.tables import summary_tables
+from ctxopt.reporting.figures import study_figures
+from ctxopt.reporting.formats import as_markdown, markdown_text
+from ctxopt.reporting.sentences import result_sentences
+from ctxopt.reporting.summary import Summary
+from ctxopt.reporting.tables import summary_tables
+from ctxopt.study.storage.ownership import name_values
 
-_OWN_NOTES = "*ctxopt rewrites what is above this line, and keeps what you add below it.*"
+_END_OF_OURS = "*ctxopt rewrites what is above this line, and keeps what you add below it.*"
 
 
-def refresh_dashboard(digest: Digest) -> None:
-    study = digest.course.record.studies[SEARCH]
-    parts = [f"**{markdown_text(answer)}**" for answer in digest.answers()]
+def refresh_dashboard(study: Study, summary: Summary) -> None:
+    """Write the note and the figures into a study's main Optuna study."""
+    if study.metric_names is None:  # the dashboard's Rename drops them
+        name_values(study, list(summary.definition.target_subsets))
+    parts = [f"**{markdown_text(text)}**" for text in result_sentences(summary.result)]
     parts.append(
         "The figures of ctxopt are on the *History* page. Prefer its signed effects to the "
         "dashboard's importances, which do not tell harm from help."
     )
-    for table in reversed(summary_tables(digest)):
+    for table in reversed(summary_tables(summary)):
         parts += [f"### {table.title}", as_markdown(table), markdown_text(table.caption)]
-    parts += map(markdown_text, digest.remarks())
-    users_own = get_note(study).split(_OWN_NOTES)[-1].strip()
-    save_note(study, "\n\n".join([*parts, _OWN_NOTES, users_own]))
-    for name, figure in study_figures(digest).items():
+    parts += map(markdown_text, summary.remarks())
+    users_part = get_note(study).split(_END_OF_OURS)[-1].strip()
+    save_note(study, "\n\n".join([*parts, _END_OF_OURS, users_part]))
+    for name, figure in study_figures(summary).items():
         save_plotly_graph_object(study, figure, graph_object_id=f"ctxopt-{name}")

@@ -2,73 +2,78 @@
 
 import re
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from ctxopt.study.blueprint import Blueprint
-from ctxopt.study.recipe import Run
-from ctxopt.study.record import SEARCH
+from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.results import StudyResult
+from ctxopt.study.storage.trial_result import EndedTrial, TrialFailure, TrialResult
+
+_MAX_KEY_PART = 80  # a key has two parts, and at most 250 characters
 
 
 @dataclass(frozen=True)
-class Entry:
+class RunEntry:
+    """The content of a trial's run."""
+
     name: str
     started: int  # in milliseconds
     ended: int
     status: str
-    params: dict[str, str] = field(default_factory=dict)
+    params: dict[str, str]
+    tags: dict[str, str]
     metrics: dict[str, float] = field(default_factory=dict)
     losses: dict[int, float] = field(default_factory=dict)  # by epoch
-    tags: dict[str, str] = field(default_factory=dict)
 
 
 def metric_key(*parts: str) -> str:
-    """MLflow refuses most punctuation in keys. A checksum keeps changed names apart."""
+    """Join names into a key. MLflow refuses most punctuation, so a changed name gets a checksum."""
     cleaned = []
     for part in parts:
-        safe = re.sub(r"[^A-Za-z0-9_ -]", "_", part)[:80]
+        safe = re.sub(r"[^A-Za-z0-9_ -]", "_", part)[:_MAX_KEY_PART]
         cleaned.append(part if safe == part else f"{safe}-{zlib.crc32(part.encode()):08x}")
     return ".".join(cleaned)
 
 
-def trial_entry(blueprint: Blueprint, run: Run) -> Entry:
-    trial, settings = run.trial, blueprint.settings
-    assert trial.datetime_start and trial.datetime_complete
-    params = run.recipe.training(settings.training).model_dump()
-    params["unit"] = settings.reading.unit
-    if run.stage == SEARCH:
-        # Numbers, since the parallel-coordinates plot draws them best.
-        in_bags = settings.space == "bags"
-        params |= {f"bag.{k}" if in_bags else k: v * 1 for k, v in trial.params.items()}
-    tags = {"contexts": run.recipe.contexts, "stage": run.stage, "trial": str(trial.number)}
-    started, ended = (
-        int(t.timestamp() * 1000) for t in (trial.datetime_start, trial.datetime_complete)
-    )
-    entry = Entry(str(run.recipe), started, ended, "FAILED", {k: str(v) for k, v in params.items()})
-    if "error" in trial.user_attrs:
-        return replace(entry, tags=tags | {"error": trial.user_attrs["error"]})
+def trial_entry(definition: StudyDefinition, trial: TrialResult | TrialFailure) -> RunEntry:
+    """Return the run of a trial. An undefined score is left out."""
+    name, params = trial.configuration.text, _params(definition, trial)
+    ended = int(1000 * trial.ended.timestamp())
+    contexts = trial.configuration.model.contexts.text
+    tags = {"contexts": contexts, "stage": trial.stage, "trial": str(trial.number)}
+    if isinstance(trial, TrialFailure):
+        return RunEntry(name, ended, ended, "FAILED", params, tags | {"error": trial.error})
 
-    details = run.details
-    metrics: dict[str, float] = {"pairs": run.pairs, "seconds": run.seconds}
-    for benchmark, scores in run.scores.items():
+    measured = trial.measurement
+    metrics: dict[str, float | None] = {"pairs": measured.pairs, "seconds": measured.seconds}
+    for benchmark, scores in measured.scores.items():
         metrics |= {metric_key(benchmark, subset): score for subset, score in scores.items()}
-    for search in (search for target in blueprint.targets for search in target.folds):
-        metrics[metric_key("development", search)] = trial.user_attrs[search]
-    tags |= {f"version.{name}": version for name, version in details["versions"].items()}
-    return replace(
-        entry,
-        started=ended - int(1000 * run.seconds),  # the trial's own start includes its waiting
-        status="FINISHED",
-        metrics=metrics,
-        losses={epoch: loss for epoch, loss in enumerate(details["losses"], 1) if loss is not None},
-        tags=tags | {"kernel": details["kernel"]},
-    )
+    for search, score in measured.development.items():
+        metrics[metric_key("development", search)] = score
+    tags |= {f"version.{package}": version for package, version in measured.versions.items()}
+    tags |= {"version.trainer": str(measured.trainer_version), "kernel": measured.kernel}
+    losses = {epoch: loss for epoch, loss in enumerate(measured.losses, 1) if loss is not None}
+    started = ended - int(1000 * measured.seconds)  # the trial's own start includes its waiting
+    return RunEntry(name, started, ended, "FINISHED", params, tags, _defined(metrics), losses)
+
+
+def _params(definition: StudyDefinition, trial: EndedTrial) -> dict[str, str]:
+    model, settings = trial.configuration.model, definition.settings
+    params = model.training(settings.training).model_dump()
+    params["unit"] = model.reading(settings.reading).unit
+    if trial.stage == SEARCH:
+        params |= definition.space.logged_parameters(trial.params)
+    return {key: str(value) for key, value in params.items()}
 
 
 def study_metrics(result: StudyResult) -> dict[str, float]:
+    """Return the metrics of a study's parent run."""
     metrics: dict[str, float | None] = {"trainings": result.trainings}
     for target in result.results:
         low, high = target.interval or (None, None)
         figures = {"held_out": target.held_out, "gain": target.gain, "low": low, "high": high}
         metrics |= {metric_key(name, target.target): value for name, value in figures.items()}
+    return _defined(metrics)
+
+
+def _defined(metrics: dict[str, float | None]) -> dict[str, float]:
     return {key: value for key, value in metrics.items() if value is not None}

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxopt.study.storage import SQLITE, create_database, local_file
+from ctxopt.study.storage.connection import SQLITE, create_database, local_file
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -24,18 +24,22 @@ ENVIRONMENT = {
 
 
 def choose_tracking_uri(given: str | None, stored: str | None) -> str:
+    """Return the first of: the given address, the study's, the environment's and the default."""
     return given or stored or os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_TRACKING
 
 
 def database_file(uri: str) -> Path | None:
+    """Return the file of an SQLite store, or None for any other."""
     return local_file(uri) if uri.startswith(SQLITE) else None
 
 
 def artifact_folder(database: Path, uid: str) -> Path:
+    """Return where a study's artifacts lie, beside an SQLite store."""
     return database.absolute().parent / "artifacts" / uid
 
 
 def open_client(uri: str) -> "MlflowClient":
+    """Return a client of a store, which is created if it is a file that does not exist."""
     for name, value in ENVIRONMENT.items():
         os.environ.setdefault(name, value)
     from mlflow import MlflowClient  # only now: it reads the environment, and takes seconds
@@ -50,7 +54,7 @@ def open_client(uri: str) -> "MlflowClient":
 
 
 def relocate_artifacts(database: Path, experiment_id: str, old: str, new: str) -> None:
-    """MLflow stores absolute paths, and has no call that changes them after a move."""
+    """Rewrite an experiment's paths after a move. MLflow stores them absolute, with no setter."""
     with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
         connection.execute(
             "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?) WHERE experiment_id = ?",

@@ -18,7 +18,7 @@ import optuna_dashboard
 from optuna.storages import BaseStorage
 
 from ctxopt.errors import CtxoptError
-from ctxopt.study.storage import redact
+from ctxopt.study.storage.connection import redact
 from ctxopt.tracking.mlflow_store import ENVIRONMENT
 
 HOST = "127.0.0.1"
@@ -35,6 +35,7 @@ class _QuietHandler(WSGIRequestHandler):
 
 
 def check_port(port: int, flag: str) -> None:
+    """Refuse a port that cannot be listened on, and name the flag that chooses another."""
     try:
         socket.create_server((HOST, port)).close()
     except OSError as error:
@@ -46,7 +47,7 @@ def check_port(port: int, flag: str) -> None:
 
 @contextmanager
 def dashboard_server(storage: BaseStorage, port: int) -> Iterator[str]:
-    """It runs in this process, so that the storage's password is on no command line."""
+    """Yield the dashboard's address. It runs in this process, so no command line has a password."""
     with make_server(HOST, port, optuna_dashboard.wsgi(storage), _Server, _QuietHandler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
@@ -62,18 +63,10 @@ def mlflow_server(uri: str, port: int) -> Iterator[str]:
         yield redact(uri, uri).rstrip("/")
         return
     settings = {"MLFLOW_BACKEND_STORE_URI": uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    command = [
-        sys.executable,
-        "-m",
-        "mlflow",
-        "ui",
-        f"--host={HOST}",
-        f"--port={port}",
-        "--workers=1",
-    ]
+    flags = [f"--host={HOST}", f"--port={port}", "--workers=1"]
     with TemporaryFile() as log:
         process = subprocess.Popen(
-            command,
+            [sys.executable, "-m", "mlflow", "ui", *flags],
             env=ENVIRONMENT | dict(os.environ) | settings,
             stdout=log,
             stderr=log,
@@ -82,8 +75,8 @@ def mlflow_server(uri: str, port: int) -> Iterator[str]:
         try:
             if not _comes_up(process, port):
                 log.seek(0)
-                last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
-                raise CtxoptError(redact(f"MLflow's server did not start: {last_words}", uri))
+                last_line = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise CtxoptError(redact(f"MLflow's server did not start: {last_line}", uri))
             yield f"http://{HOST}:{port}"
         finally:
             with suppress(ProcessLookupError):

@@ -1,58 +1,97 @@
-"""Keeps the views of a running study fresh. A view that fails never stops the study."""
+"""Keeps MLflow and the dashboard up to date with a study. A failure in either never stops it."""
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from typing import TypeVar
+from pathlib import Path
 
 from ctxopt.errors import CtxoptError
-from ctxopt.study.course import Course
-from ctxopt.study.storage import redact
+from ctxopt.reporting.summary import Summary
+from ctxopt.study.definition import SEARCH
+from ctxopt.study.storage.connection import redact
+from ctxopt.study.storage.snapshot import Snapshot
+from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard import refresh_dashboard
-from ctxopt.tracking.digest import Digest
 from ctxopt.tracking.mlflow_view import MlflowView
 
-T = TypeVar("T")
 _log = logging.getLogger("ctxopt")
 # Drawing the figures takes about a second, which is taken from the workers' cores.
 DASHBOARD_SECONDS = 60
 
 
+@contextmanager
+def mlflow_errors(uri: str) -> Iterator[None]:
+    """Turn any failure of MLflow, its database or its HTTP library into one line."""
+    try:
+        yield
+    except Exception as error:
+        reason = redact(str(error), uri).partition("\n")[0][:200]
+        raise CtxoptError(f"MLflow at {redact(uri, uri)} failed: {reason}") from None
+
+
 class Tracker:
-    def __init__(self, course: Course, uri: str, *, deferred: bool = False) -> None:
-        self._course, self._uri = course, uri
-        self._given_up = deferred
+    """Mirrors one study. With `deferred`, or after one failure, MLflow is left alone."""
+
+    def __init__(self, stored: StoredStudy, uri: str, *, deferred: bool = False) -> None:
+        self._stored = stored
+        self._uri = uri
+        self._uses_mlflow = not deferred
         self._next_refresh = 0.0
+
+    def log_new_trials(self, run_id: str, snapshot: Snapshot) -> None:
+        """Log the trials of one run's workers. On other hosts, other runs log theirs."""
+        trials = [trial for trial in snapshot.trials if trial.run_id == run_id]
+        if trials and self._uses_mlflow:
+            with self._mlflow_warning():
+                self._view.log_trials(trials)
+        if trials and time.monotonic() > self._next_refresh and snapshot.result is None:
+            self._refresh_dashboard(Summary(snapshot))
+            self._next_refresh = time.monotonic() + DASHBOARD_SECONDS
+
+    def log_study(self, summary: Summary) -> None:
+        """Bring both mirrors up to date, and warn if one fails."""
+        self._refresh_dashboard(summary)
+        if self._uses_mlflow:
+            with self._mlflow_warning():
+                self._view.log_study(summary)
+
+    def sync(self, summary: Summary) -> None:
+        """Bring both mirrors up to date, and raise an error if one fails."""
+        refresh_dashboard(self._stored.studies[SEARCH], summary)
+        with mlflow_errors(self._uri):
+            self._view.log_study(summary)
+
+    def log_vectors(self, path: Path) -> None:
+        """Add exported vectors to the study's parent run."""
+        with self._mlflow_warning():
+            self._view.log_vectors(path)
+
+    def experiment_id(self) -> str | None:
+        """Return the id of the study's experiment, whose paths are mended if it has moved."""
+        with self._mlflow_warning():
+            return self._view.experiment_id
+        return None
 
     @cached_property
     def _view(self) -> MlflowView:
-        return MlflowView(self._course.record, self._uri)
+        return MlflowView(self._stored, self._uri)
 
-    def attempt(self, action: Callable[[MlflowView], None]) -> None:
-        """After one failure and one warning, MLflow is left alone."""
-        if self._given_up:
-            return
+    @contextmanager
+    def _mlflow_warning(self) -> Iterator[None]:
         try:
-            self.insist(action)
+            with mlflow_errors(self._uri):
+                yield
         except CtxoptError as error:
-            self._given_up = True
+            self._uses_mlflow = False
             _log.warning("%s\nThe study is unharmed. `ctxopt study sync` logs its trials.", error)
 
-    def insist(self, action: Callable[[MlflowView], T]) -> T:
+    def _refresh_dashboard(self, summary: Summary) -> None:
         try:
-            return action(self._view)
-        except Exception as error:  # MLflow's own, its database's, or its HTTP library's
-            reason = redact(str(error), self._uri).partition("\n")[0][:200]
-            raise CtxoptError(
-                f"MLflow at {redact(self._uri, self._uri)} failed: {reason}"
-            ) from None
-
-    def observe(self, runner: str) -> None:
-        """Log the trials of our own workers: on other hosts, others log theirs."""
-        runs = [run for run in self._course.record.runs() if run.details["runner"] == runner]
-        if runs:
-            self.attempt(lambda view: view.log_trials(runs))
-            if time.monotonic() > self._next_refresh:
-                refresh_dashboard(Digest(self._course))
-                self._next_refresh = time.monotonic() + DASHBOARD_SECONDS
+            refresh_dashboard(self._stored.studies[SEARCH], summary)
+        except Exception as error:  # its text could hold the storage's password
+            _log.warning(
+                "The dashboard's figures were not updated (%s). `ctxopt study sync` tries again.",
+                type(error).__name__,
+            )

@@ -1,1 +1,1 @@
-"""The trainer and its vectors. It sees ids, and does not know what a context is."""
+"""The trainer. It sees ids, and does not know what a context is."""

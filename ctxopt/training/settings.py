@@ -8,7 +8,7 @@ from ctxopt.settings import Settings
 
 
 class Training(Settings):
-    """The defaults suit corpora of 1M to 100M tokens."""
+    """The `training` section of a study file. The defaults suit 1M to 100M tokens."""
 
     dim: int = Field(default=100, ge=1, le=4096)
     negative: int = Field(default=15, ge=1, le=100_000)

@@ -12,18 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.contexts.stream import Batch, Stream
-from ctxopt.corpus.store import Report, silent
 from ctxopt.errors import TrainingError, unknown
+from ctxopt.progress import Progress, no_progress
 from ctxopt.training import _rows, _sgns
 from ctxopt.training.settings import Training
-from ctxopt.training.vectors import Vectors
+from ctxopt.vectors.vectors import Vectors
+
+# Trials record this. Raise it whenever the same seed and kernel give other vectors than before.
+TRAINER_VERSION = 2
 
 LAST_LR_SHARE = 1e-4
 NOISE_POWER = 0.75
 # A row of n pairs steps lr × n along each of its negatives. Up to this length that costs little
 # quality. Longer steps in those random directions blur the vectors, and in the end diverge.
-LONGEST_STEP = 0.2
-LONGEST_ROW = 16  # longer ones are no faster
+MAX_STEP = 0.2
+MAX_ROW_PAIRS = 16  # longer ones are no faster
 # At first every negative pulls hard, so steps of joined rows would be shortened and learn slowly.
 WARM_UP_PAIRS = 1_000_000
 
@@ -31,7 +34,7 @@ _Side = tuple[NDArray[np.int32], NDArray[np.int32]]
 
 
 @dataclass(frozen=True)
-class Model:
+class TrainedModel:
     """The outcome of a training."""
 
     vectors: Vectors
@@ -42,7 +45,12 @@ class Model:
     kernel: str
     _stream: Stream
 
+    def pairs_per_epoch(self) -> int:
+        """Return the expected pairs of one epoch, before subsampling."""
+        return self._stream.pair_count()
+
     def context_vectors(self) -> Vectors:
+        """Return the vectors of the contexts, under names such as `stars_obj`."""
         return Vectors(self._stream.context_names(), self.context_matrix)
 
 
@@ -54,7 +62,7 @@ def kernel_name() -> str:
     return name
 
 
-def train(stream: Stream, settings: Training, report: Report = silent) -> Model:
+def train(stream: Stream, settings: Training, progress: Progress = no_progress) -> TrainedModel:
     """Train vectors. With one thread they depend on the seed and the kernel alone."""
     started = time.perf_counter()
     if settings.model == "cbow":
@@ -64,26 +72,29 @@ def train(stream: Stream, settings: Training, report: Report = silent) -> Model:
             f"These contexts have no pairs at min_count={settings.min_count}. "
             "`ctxopt corpus stats` shows the pairs of each bag."
         )
-    run = _Run(stream, settings, report)
-    losses = [run.epoch(number) for number in range(settings.epochs)]
-    matrix = run.words[:, : settings.dim]
+    trainer = _Trainer(stream, settings, progress)
+    losses = [trainer.epoch(number) for number in range(settings.epochs)]
+    matrix = trainer.words[:, : settings.dim]
     _check_convergence(losses, matrix, settings)
-    return Model(
-        _trained_vectors(stream, matrix, run.trained),
-        run.contexts[:, : settings.dim],
+    return TrainedModel(
+        _trained_vectors(stream, matrix, trainer.trained),
+        trainer.contexts[:, : settings.dim],
         losses,
-        run.updates,
+        trainer.updates,
         time.perf_counter() - started,
         kernel_name(),
         stream,
     )
 
 
-class _Run:
-    """Threads take the stream's parts in order. The calling thread waits, so Ctrl-C reaches it."""
+class _Trainer:
+    """The state of one training.
 
-    def __init__(self, stream: Stream, settings: Training, report: Report) -> None:
-        self._settings, self._report, self._parts = settings, report, stream.parts
+    Threads take the stream's parts in order. The calling thread waits, so Ctrl-C reaches it.
+    """
+
+    def __init__(self, stream: Stream, settings: Training, progress: Progress) -> None:
+        self._settings, self._progress, self._parts = settings, progress, stream.parts
         self._batch = stream.sampled(settings.sample)
         self._random = np.random.default_rng(settings.seed)
         self.words = _sgns.zero_matrix(len(stream.words), settings.dim)
@@ -125,7 +136,7 @@ class _Run:
                 len(batch.contexts),
             )
             self.trained[inputs[0]] = True
-            self._report(f"Training: epoch {epoch + 1} of {epochs}", last)
+            self._progress(f"Training: epoch {epoch + 1} of {epochs}", last)
         return totals
 
     def _sides(self, batch: Batch) -> tuple[_Side, _Side]:
@@ -133,15 +144,15 @@ class _Run:
         if self._settings.model == "cbow":
             words, starts, contexts = _rows.dealt(*batch, max(len(batch.contexts), 1))
             return (contexts, starts), _one_a_row(words)
-        longest = int(np.clip(LONGEST_STEP / self._settings.lr, 1, LONGEST_ROW))
+        longest = int(np.clip(MAX_STEP / self._settings.lr, 1, MAX_ROW_PAIRS))
         if self._started_pairs >= WARM_UP_PAIRS:
             batch = Batch(*_rows.joined(*batch, longest))
         self._started_pairs += len(batch.contexts)  # a race between threads only delays the joining
         words, starts, contexts = _rows.dealt(*batch, longest)
         return _one_a_row(words), (contexts, starts)
 
-    def _rate(self, progress: float) -> float:
-        return self._settings.lr * (1 - progress * (1 - LAST_LR_SHARE))
+    def _rate(self, share_done: float) -> float:
+        return self._settings.lr * (1 - share_done * (1 - LAST_LR_SHARE))
 
 
 def _one_a_row(ids: NDArray[np.int32]) -> _Side:

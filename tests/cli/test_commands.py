@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import ctxopt
-import ctxopt.samplers
 from ctxopt.cli.options import gather, parse_duration
 from ctxopt.data.planted import write_planted
 from helpers import ROOT, command, conllu, write
@@ -28,14 +27,6 @@ def test_help_imports_nothing_heavy():
     assert "study" in done.stdout
     assert "typer" in imported
     assert imported.isdisjoint({"mlflow", "scipy", "optuna", "numpy"})
-
-
-def test_the_public_api_is_the_one_that_the_manual_lists():
-    manual = (ROOT / "docs/python.md").read_text()
-    for module in (ctxopt, ctxopt.samplers):
-        for name in module.__all__:
-            assert getattr(module, name).__name__ == name
-            assert f"`{name}" in manual
 
 
 def test_the_readmes_offline_commands():

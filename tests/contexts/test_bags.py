@@ -3,10 +3,11 @@ import pytest
 
 from ctxopt import CtxoptError
 from ctxopt.api.corpora import corpus_stats
-from ctxopt.contexts import table
-from ctxopt.contexts.spec import parse_spec
+from ctxopt.contexts import pair_table
+from ctxopt.contexts.kinds import parse_context
+from ctxopt.contexts.schemes import BAGS
 from ctxopt.corpus import store
-from ctxopt.corpus.schemes import BAGS
+from ctxopt.progress import no_progress
 from helpers import conllu, pairs_of, stream_of, write
 
 EVERY_BAG = "+".join(BAGS)
@@ -51,7 +52,7 @@ def test_the_same_sentences_give_the_same_pairs_in_every_scheme(scheme):
     path = parsed_in(scheme)
     expected = [pair.strip() for pair in ON_PAPER.strip().replace("\n", "|").split("|")]
     assert sorted(pairs_of(path, EVERY_BAG)) == sorted(expected)
-    assert corpus_stats(path, {}, store.silent).scheme == scheme.rstrip("1")
+    assert corpus_stats(path, {}, no_progress).scheme == scheme.rstrip("1")
 
 
 def test_pairs_come_in_corpus_order_and_not_bag_after_bag():
@@ -105,8 +106,8 @@ def test_spans_and_scans_do_not_change_the_pairs(planted, monkeypatch, tmp_path)
     expected = pairs_of(planted[0], "prep+obj")
     monkeypatch.setenv("CTXOPT_CACHE", str(tmp_path))
     monkeypatch.setattr(store, "SPAN_TOKENS", 1000)
-    monkeypatch.setattr(table, "PART_PAIRS", 777)
-    monkeypatch.setattr(table, "MOST_COPIED_PAIRS", 0)
+    monkeypatch.setattr(pair_table, "PART_PAIRS", 777)
+    monkeypatch.setattr(pair_table, "MAX_COPIED_PAIRS", 0)
     assert pairs_of(planted[0], "prep+obj") == expected
 
 
@@ -144,8 +145,8 @@ def test_word_and_context_are_subsampled_separately():
     ],
 )
 def test_specs_that_mean_the_same_are_written_the_same(text, canonical):
-    assert str(parse_spec(text)) == canonical
-    assert parse_spec(canonical) == parse_spec(text)
+    assert parse_context(text).text == canonical
+    assert parse_context(canonical) == parse_context(text)
 
 
 @pytest.mark.parametrize(
@@ -162,4 +163,4 @@ def test_specs_that_mean_the_same_are_written_the_same(text, canonical):
 )
 def test_a_wrong_spec_is_explained(text, message):
     with pytest.raises(CtxoptError, match=message):
-        parse_spec(text)
+        parse_context(text)

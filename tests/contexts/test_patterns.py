@@ -3,7 +3,7 @@ import pytest
 
 import ctxopt
 from ctxopt.api.corpora import corpus_patterns
-from ctxopt.corpus.store import silent
+from ctxopt.progress import no_progress
 from helpers import pairs_of, write
 
 PADDING = "the the the the the\n" * 1000  # makes the other words rare enough to be fillers
@@ -34,7 +34,7 @@ def test_discovery_keeps_the_symmetric_pattern_alone():
         f"w{a} and w{a + 1}\nw{a + 1} and w{a}\nw{a} of w{a + 1}\n" for a in np.arange(0, 200, 2)
     ]
     path = write("a.txt", frequent + "".join(lines) * 3)
-    assert corpus_patterns(path, 50, {}, silent) == [("X and Y", 200, 1.0)]
+    assert corpus_patterns(path, 50, {}, no_progress) == [("X and Y", 200, 1.0)]
 
 
 def test_a_pair_file_trains_on_the_pairs_that_it_holds():

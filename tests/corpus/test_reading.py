@@ -8,16 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxopt import CtxoptError
+from ctxopt.cache import Cache
 from ctxopt.corpus import chunks
-from ctxopt.corpus.reading import Reading, normalise
-from ctxopt.corpus.store import CorpusFiles
+from ctxopt.corpus.loading import load_corpus
+from ctxopt.corpus.settings import Reading
+from ctxopt.data.catalogue import find_corpus
+from ctxopt.words import normalise
 from helpers import conllu, write
 
 CLEAN = conllu("Dogs/2/nsubj/dog/NOUN bark/0/root/bark/VERB", "Café/0/root/_/NOUN")
 
 
 def encode(*paths, **reading):
-    return CorpusFiles.find(paths).encode(Reading(**reading))
+    return load_corpus(find_corpus(paths), Reading(**reading), Cache())
 
 
 def content(corpus):

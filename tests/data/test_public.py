@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 
 from ctxopt.api.corpora import corpus_stats
-from ctxopt.corpus.store import silent
 from ctxopt.data.catalogue import DATASETS
 from ctxopt.evaluation.loading import BenchmarkFile, read_benchmark
 from ctxopt.files import fingerprint
+from ctxopt.progress import no_progress
 
 BAGS = "subj obj comp nummod appos nmod acl amod prep adv compound conjlr conjll"
 SIMLEX = {"A": 111, "N": 666, "V": 222}
@@ -27,7 +27,7 @@ SIMLEX = {"A": 111, "N": 666, "V": 222}
     ],
 )
 def test_treebanks(public_data, name, tokens, sentences, scheme):
-    stats = corpus_stats(public_data / "treebanks" / f"{name}.bz2", {}, silent)
+    stats = corpus_stats(public_data / "treebanks" / f"{name}.bz2", {}, no_progress)
     assert (stats.tokens, stats.sentences, stats.scheme) == (tokens, sentences, scheme)
     assert stats.empty_bags == []
 
@@ -46,7 +46,7 @@ def test_treebanks(public_data, name, tokens, sentences, scheme):
     ],
 )
 def test_pairs_by_bag(public_data, name, pairs):
-    stats = corpus_stats(public_data / f"{name}.conllu.bz2", {}, silent)
+    stats = corpus_stats(public_data / f"{name}.conllu.bz2", {}, no_progress)
     assert stats.bags == dict(zip(BAGS.split(), map(int, pairs.split()), strict=True))
 
 

@@ -9,9 +9,10 @@ from scipy.stats import bootstrap, spearmanr
 
 import ctxopt
 from ctxopt import Vectors
-from ctxopt.evaluation.interval import gain_interval
-from ctxopt.evaluation.lexicon import Lexicon
-from ctxopt.evaluation.yardstick import Yardstick, draw_halves
+from ctxopt.evaluation.bootstrap import gain_interval
+from ctxopt.evaluation.split import BenchmarkSplit, draw_halves
+from ctxopt.evaluation.target import Target
+from ctxopt.vectors.lookup import WordLookup
 from helpers import write
 
 GENSIM_DATA = distribution("gensim").locate_file("gensim/test/test_data")
@@ -77,9 +78,9 @@ def test_3cosmul_equals_gensims(analogies):
 
 
 def test_in_tagged_vectors_a_word_without_class_is_found_under_its_commonest_tag():
-    lexicon = Lexicon(["run_VERB", "run_NOUN", "new_york_PROPN"])
-    found = [lexicon.find("Run"), lexicon.find("run", "N"), lexicon.find("run", "A")]
-    assert [*found, lexicon.find("New York")] == [0, 1, -1, 2]
+    lookup = WordLookup(["run_VERB", "run_NOUN", "new_york_PROPN"])
+    found = [lookup.find("Run"), lookup.find("run", "N"), lookup.find("run", "A")]
+    assert [*found, lookup.find("New York")] == [0, 1, -1, 2]
 
 
 def test_an_analogys_answer_may_have_any_tag_and_its_question_words_none():
@@ -104,24 +105,43 @@ def test_a_benchmark_with_no_usable_pair_is_named_with_its_count():
         scores(Vectors(["a"], np.ones((1, 2), np.float32)), write("mine.csv", "a,b,1\nc,d,2\n"))
 
 
-def yardstick(ratings, classes=None):
+def split_of(ratings, classes=None):
     count = len(ratings)
     halves = [n % 2 for n in range(count)]
-    return Yardstick("b", "similarity", classes or [""] * count, ratings, [True] * count, halves)
+    classes = classes or [""] * count
+    return BenchmarkSplit("b", "similarity", classes, ratings, [True] * count, halves, "drawn")
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=20))
-def test_rho_equals_scipys_with_ties_and_is_minus_one_where_undefined(rows):
+def test_rho_equals_scipys_with_ties_and_is_missing_where_undefined(rows):
     cosines, ratings = zip(*rows, strict=True)
     defined = len(set(cosines)) > 1 and len(set(ratings)) > 1
-    expected = spearmanr(cosines, ratings).statistic if defined else -1
-    found = yardstick(ratings).score(np.float32(cosines), "all", np.arange(len(rows)))
+    expected = spearmanr(cosines, ratings).statistic if defined else None
+    found = split_of(ratings).score(np.float32(cosines), "all", np.arange(len(rows)))
     assert found == pytest.approx(expected)
 
 
+@given(st.lists(st.tuples(*[st.integers(0, 4)] * 3), min_size=1, max_size=20))
+def test_a_weight_counts_as_so_many_copies_of_its_item(rows):
+    cosines, ratings, weights = np.array(rows).T
+    x, y = np.repeat(cosines, weights), np.repeat(ratings, weights)
+    expected = spearmanr(x, y).statistic if len(set(x)) > 1 and len(set(y)) > 1 else np.nan
+    items = np.arange(len(rows))
+    found = split_of(ratings).weighted_scores(
+        np.float32(cosines), "all", items, 1.0 * weights[None]
+    )
+    assert found[0] == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_subset_without_a_usable_pair_has_no_score():
+    vectors = Vectors(list("abc"), np.float32([[1, 0], [1, 1], [0, 1]]))
+    found = scores(vectors, write("r.csv", "w1,w2,pos,score\na,b,V,2\na,c,V,1\nx,y,N,3\n"))
+    assert (found["V"].score, found["N"].score) == (1, None)
+
+
 def test_an_untrained_pair_gets_the_median_cosine_of_its_subset():
-    stick = yardstick([1, 2, 3, 4, 5], list("VVVVN"))
-    assert stick.filled(np.float32([0.25, np.nan, 0.5, 0.75, -1]), "V")[1] == 0.5
+    split = split_of([1, 2, 3, 4, 5], list("VVVVN"))
+    assert split.filled(np.float32([0.25, np.nan, 0.5, 0.75, -1]), "V")[1] == 0.5
 
 
 def test_halves_are_even_by_class_keep_twins_together_and_ignore_row_order():
@@ -138,13 +158,15 @@ def test_the_interval_agrees_with_scipys_bootstrap():
     random = np.random.default_rng(0)
     ratings = random.normal(size=160)
     winner, baseline = np.float32(ratings + random.normal(size=(2, 160)) * [[0.7], [1.5]])
-    stick = yardstick(ratings.tolist())
+    split = split_of(ratings.tolist())
 
     def gain(*halves):
         rhos = [[spearmanr(run[h], ratings[h])[0] for run in (winner, baseline)] for h in halves]
         return np.mean(rhos, axis=0) @ [1, -1]
 
-    halves = [fold.held_out for fold in stick.folds("all")]
+    halves = [fold.held_out for fold in split.folds("all")]
     expected = bootstrap(halves, gain, n_resamples=600, method="percentile", rng=random)
-    found = gain_interval(stick, "all", [([winner], [baseline])] * 2, 1)
+    found = gain_interval(
+        Target("t", split, "all"), [[{"b": [winner]}]] * 2, [[{"b": [baseline]}]] * 2, 1
+    )
     assert found == pytest.approx(tuple(expected.confidence_interval), abs=0.02)

@@ -114,7 +114,7 @@ def test_a_configuration_that_keeps_failing_scores_worst(make, fault, tries):
     study = new(make)
     study.optimize(faulty, catch=[RuntimeError])
     assert len(attempts) == tries
-    best = study.sampler.params_of(study.sampler.plans(study)["value"].best)
+    best = study.sampler.params_of(study.sampler.search_states(study)["value"].best)
     assert best == study.best_params != dict.fromkeys(BAGS, True)
 
 

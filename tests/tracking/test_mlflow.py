@@ -1,34 +1,18 @@
 import json
 import logging
-from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 import ctxopt
-from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
 from ctxopt.tracking.servers import mlflow_server
-from helpers import command, free_port, new_study
-
-
-def runs_of(study, uri=DEFAULT_TRACKING):
-    client = open_client(uri)
-    runs = client.search_runs([client.get_experiment_by_name(study.name).experiment_id])
-    (parent,) = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
-    return client, parent, [run for run in runs if run is not parent]
-
-
-def assert_one_run_a_trial(study, uri=DEFAULT_TRACKING):
-    _, parent, children = runs_of(study, uri)
-    found = Counter((r.data.tags["stage"], r.info.run_name, r.info.status) for r in children)
-    assert found == Counter((r.stage, str(r.recipe), "FINISHED") for r in study._record.runs())
-    assert {run.data.tags["mlflow.parentRunId"] for run in children} == {parent.info.run_id}
+from helpers import assert_one_run_a_trial, command, free_port, mlflow_runs, new_study
 
 
 def test_a_run_holds_its_bags_settings_scores_and_costs(odd):
     assert_one_run_a_trial(odd)
-    client, parent, children = runs_of(odd)
+    client, parent, children = mlflow_runs(odd.name)
     assert parent.info.run_name == odd.name
     (run,) = [child for child in children if child.info.run_name == "obj+prep"]
     assert run.data.params.items() >= {"bag.obj": "1", "bag.amod": "0", "dim": "16"}.items()
@@ -36,7 +20,7 @@ def test_a_run_holds_its_bags_settings_scores_and_costs(odd):
     assert odd.result().results[0].recommended_score in run.data.metrics.values()
     assert run.data.metrics["pairs"] == 20_000
     assert len(client.get_metric_history(run.info.run_id, "loss")) == 20
-    assert run.data.tags.keys() >= {"kernel", "version.ctxopt"}
+    assert run.data.tags.keys() >= {"kernel", "version.ctxopt", "version.trainer"}
     assert {i.dataset.name for i in run.inputs.dataset_inputs} == {"generated.conllu", "odd.tsv"}
 
 
@@ -44,7 +28,7 @@ def test_artifacts_follow_a_moved_workspace_and_exports_join_them(odd, workspace
     # In a process of its own, since MLflow remembers where this one last saw each run's artifacts.
     exported = command("study", "export", odd.name, "-o", "best.bin")
     assert f"scores {odd.result().results[0].recommended_score:.3f}" in exported.stdout
-    _, parent, _ = runs_of(odd)
+    _, parent, _ = mlflow_runs(odd.name)
     assert parent.info.artifact_uri.startswith(workspace.as_uri())
     files = {path.name: path for path in Path(parent.info.artifact_uri[7:]).rglob("*.*")}
     assert files.keys() == {"study.toml", "summary.json", "report.html", "best.bin"}
@@ -52,7 +36,7 @@ def test_artifacts_follow_a_moved_workspace_and_exports_join_them(odd, workspace
 
 
 def test_sync_mends_missing_half_written_and_doubled_runs(odd):
-    client, parent, children = runs_of(odd)
+    client, parent, children = mlflow_runs(odd.name)
     client.delete_run(children[0].info.run_id)
     client.update_run(children[1].info.run_id, "RUNNING")
     client.create_run(parent.info.experiment_id, tags=children[2].data.tags)
@@ -64,7 +48,7 @@ def test_a_deleted_studys_name_can_be_used_again(odd, planted):
     ctxopt.delete_study(odd.name)
     again = new_study(planted, {"name": odd.name}, storage=None)
     again.run(max_trials=1)
-    assert len(runs_of(again)[2]) == 1
+    assert len(mlflow_runs(again.name)[2]) == 1
     assert ctxopt.list_studies() == ["windows", odd.name]
 
 
@@ -78,7 +62,7 @@ def test_a_server_that_goes_down_costs_one_warning_and_sync_fills_the_gap(odd, p
         study.run(max_trials=3, workers=1)
 
         def stop_in_mid_study(line, share):
-            if len(study._record.runs()) > 4:
+            if study.result().trainings > 4:
                 server.close()
 
         assert study.run(workers=1, progress=stop_in_mid_study).finished
@@ -88,6 +72,6 @@ def test_a_server_that_goes_down_costs_one_warning_and_sync_fills_the_gap(odd, p
     with pytest.raises(ctxopt.CtxoptError, match=r"MLflow at http://me:[*]+@"):
         study.sync()
     with mlflow_server(store, port):
-        assert 3 <= len(runs_of(study, uri)[2]) < study.result().trainings
+        assert 3 <= len(mlflow_runs(study.name, uri)[2]) < study.result().trainings
         study.sync()
         assert_one_run_a_trial(study, uri)

@@ -1,58 +1,17 @@
-"""The dashboard, MLflow and the report, in a headless browser."""
+"""The dashboard and MLflow, in a headless browser."""
 
 import json
-import os
-import shutil
 import signal
 import socket
 import subprocess
 from itertools import takewhile
-from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-import ctxopt
 from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
 from helpers import COMMAND, command, free_port
-
-
-@pytest.fixture
-def page():
-    """A page that reaches loopback alone. It lists other requests, dialogs and errors."""
-    chromium = os.environ.get("CTXOPT_TEST_CHROMIUM") or shutil.which("chromium")
-    if not chromium:
-        pytest.skip("needs chromium on PATH, or CTXOPT_TEST_CHROMIUM")
-    expect.set_options(timeout=90_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1500, "height": 1000})
-        page.set_default_timeout(90_000)
-        page.mishaps = []
-        page.on("dialog", lambda dialog: (page.mishaps.append(dialog.message), dialog.dismiss()))
-        page.on("pageerror", lambda error: page.mishaps.append(str(error)))
-        page.route(
-            lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"),
-            lambda route: (page.mishaps.append(route.request.url), route.abort()),
-        )
-        yield page
-        browser.close()
-
-
-def test_the_report_opens_with_the_answer_and_works_offline(odd, page):
-    odd.report("bags.html")
-    page.goto(Path("bags.html").absolute().as_uri())
-    expect(page.locator("h1")).to_have_text(odd.name)
-    expect(page.locator(".answer")).to_contain_text("For +<b>V</b> 5%_, use obj+prep.")
-    expect(page.locator(".js-plotly-plot")).to_have_count(5)
-    expect(page.locator("#lattice-0")).to_contain_text("The search for +<b>V</b> 5%_")
-    expect(page.locator("pre").first).to_contain_text('sampler = "beam"')
-
-    ctxopt.load_study("windows").report("windows.html")
-    page.goto(Path("windows.html").absolute().as_uri())
-    expect(page.locator("#windows .legendtext")).to_have_text(["left", "right", "symmetric"])
-    assert page.mishaps == []
 
 
 def test_ui_serves_the_dashboard_and_mlflows_comparison_until_ctrl_c(odd, page):

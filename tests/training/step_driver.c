@@ -38,7 +38,7 @@ int main(int argc, char **argv) {
     s.positive_g = zeros(s.outputs.starts[s.rows] + STEP_PADDING);
     s.negative_rows = zeros(2 * (s.negatives + 2));
 
-    kernel found[MOST_KERNELS];
+    kernel found[MAX_KERNELS];
     for (int k = usable_kernels(found); argc == 2 && k--;)
         if (!strcmp(found[k].name, argv[1])) {
             found[k].run(&s);

@@ -14,6 +14,8 @@ from scipy.stats import chisquare
 from ctxopt.training import _sgns
 from helpers import ROOT
 
+KERNEL_FOLDER = ROOT / "ext/training/kernels"
+
 VOCABULARY = 40
 SHAPES = [  # dim, negatives, rows, lr, cbow
     (1, 1, 1, 0.05, False),
@@ -101,7 +103,7 @@ def check_with_driver(kernel, compiler, emulator):
     if not all(map(shutil.which, [compiler[0], *emulator])):
         pytest.skip(f"needs {compiler[0]} and {emulator}")
     driver = Path(__file__).with_name("step_driver.c")
-    flags = ["-O2", "-static", f"-I{ROOT / 'ext'}", "-o", "driver", "-lm"]
+    flags = ["-O2", "-static", f"-I{KERNEL_FOLDER}", "-o", "driver", "-lm"]
     subprocess.run([*compiler, driver, *flags], check=True)
     for problem in (Problem(*shape) for shape in SHAPES):
         stride = problem.matrices[0].shape[1]
@@ -117,18 +119,20 @@ def check_with_driver(kernel, compiler, emulator):
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="Arm runs NEON natively")
 def test_neon_under_emulation():
-    check_with_driver("neon", ["aarch64-linux-gnu-gcc", *ROOT.glob("ext/*.c")], ["qemu-aarch64"])
+    check_with_driver(
+        "neon", ["aarch64-linux-gnu-gcc", *KERNEL_FOLDER.glob("*.c")], ["qemu-aarch64"]
+    )
 
 
 @pytest.mark.skipif(platform.system() != "Linux", reason="links statically")
 def test_the_tiling_of_avx512_on_any_processor():
     """The compiler splits its 16 lanes into narrower vectors, so all but the opcodes is tested."""
-    source = (ROOT / "ext/kernel_avx512.c").read_text()
+    source = (KERNEL_FOLDER / "kernel_avx512.c").read_text()
     defines = [line for line in source.split("\n") if "LANES" in line or "TILE_VECTORS" in line]
     Path("wide.c").write_text(
         "\n".join(["#define STEP_NAME step_portable", "#define TARGET", *defines])
         + '\n#include "vector.h"\n#undef IN_REGISTER\n#define IN_REGISTER(v)\n#include "kernel.h"\n'
-        + "int usable_kernels(kernel k[MOST_KERNELS]) {\n"
+        + "int usable_kernels(kernel k[MAX_KERNELS]) {\n"
         + '*k = (kernel){"wide", STEP_NAME}; return 1; }'
     )
     check_with_driver("wide", ["cc", "-Wno-psabi", "wide.c"], [])

@@ -27,7 +27,7 @@ def test_one_thread_and_one_seed_give_the_same_bytes(planted, monkeypatch):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_training_learns_what_was_planted(planted, kernel, threads, monkeypatch):
     monkeypatch.setenv("CTXOPT_KERNEL", kernel)
-    monkeypatch.setattr("ctxopt.contexts.table.PART_PAIRS", 2000)
+    monkeypatch.setattr("ctxopt.contexts.pair_table.PART_PAIRS", 2000)
     monkeypatch.setattr(trainer, "WARM_UP_PAIRS", 20_000)
     settings = QUICK | {"training.threads": threads, "training.epochs": 20}
     model = ctxopt.train(planted[0], "obj+prep", settings)

@@ -1,0 +1,31 @@
+"""What every kind of context offers."""
+
+from typing import ClassVar, NamedTuple, Protocol
+
+from ctxopt.contexts.source import ContextSource
+from ctxopt.contexts.stream import Stream
+
+
+class ContextSize(NamedTuple):
+    """How large a training on some contexts is, roughly."""
+
+    pairs: int  # in one epoch; 0 only if there are surely none
+    contexts: int  # the rows of the context matrix
+    disk_bytes: int = 0  # of an index that opening the contexts will add to the cache
+
+
+class Context(Protocol):
+    """A definition of what words are paired with. It is frozen, and equal if its text is."""
+
+    needs_heads: ClassVar[bool]  # whether the corpus must be parsed
+    supports_cbow: ClassVar[bool]  # whether each context is a plain word
+
+    @property
+    def text(self) -> str:
+        """The canonical text, which `parse_context` turns into an equal object."""
+
+    def open(self, source: ContextSource) -> Stream:
+        """Return the pairs that these contexts give in a corpus."""
+
+    def size(self, source: ContextSource) -> ContextSize:
+        """Estimate the size of a training, for a study's plan."""

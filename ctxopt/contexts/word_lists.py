@@ -1,0 +1,82 @@
+"""Loads the word lists that settings name: stop words, and symmetric patterns."""
+
+from pathlib import Path
+
+from ctxopt.corpus.store import Corpus
+from ctxopt.errors import CtxoptError, unknown
+from ctxopt.files import read_entries
+from ctxopt.words import normalise
+
+# Schwartz et al. 2015
+ENGLISH_PATTERNS = (
+    "X and Y",
+    "X or Y",
+    "X and the Y",
+    "X or the Y",
+    "X or a Y",
+    "X nor Y",
+    "X and one Y",
+    "either X or Y",
+    "X rather than Y",
+    "X as well as Y",
+    "from X to Y",
+)
+_STOP_LISTS = {
+    "da": "DANISH",
+    "de": "GERMAN",
+    "en": "EN_PLUS",
+    "es": "SPANISH",
+    "fr": "FRENCH",
+    "it": "ITALIAN",
+    "ko": "KOREAN",
+    "nl": "DUTCH",
+    "no": "NORWEGIAN",
+    "pt": "PORTUGUESE",
+    "ru": "RUSSIAN",
+    "sv": "SWEDISH",
+    "tr": "TURKISH",
+    "zh": "CHINESE",
+}
+_FUNCTION_TAGS = {"ADP", "AUX", "CCONJ", "CONJ", "DET", "PART", "PRON", "PRT", "PUNCT", "SCONJ"}
+
+
+def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, ...]:
+    """Return the stop words of a language code, of a file, or of the corpus's tags (`upos`)."""
+    if source in _STOP_LISTS:
+        from bm25s import stopwords  # slow to import, and most configurations keep stop words
+
+        words = getattr(stopwords, f"STOPWORDS_{_STOP_LISTS[source]}")
+    elif source == "upos":
+        if _FUNCTION_TAGS.isdisjoint(corpus.tags.names):
+            raise CtxoptError(
+                f"{corpus.name} has no universal part-of-speech tags to take stop words from. "
+                "Name a language or a file."
+            )
+        tags = corpus.usual_tags(corpus.words.frequent(min_count))
+        names = corpus.words.names
+        words = [corpus.untagged(names[i]) for i, tag in enumerate(tags) if tag in _FUNCTION_TAGS]
+    elif Path(source).is_file():
+        words = [word for _, line in read_entries(Path(source)) for word in line.split()]
+        if not words:
+            raise CtxoptError(f"There are no stop words in {source}.")
+    else:
+        raise unknown("stop list", source, [*_STOP_LISTS, "upos", "the path of a file"])
+    return tuple(sorted(set(map(normalise, words))))
+
+
+def load_patterns(source: str) -> tuple[str, ...]:
+    """Return the patterns `en`, `none`, or those of a file, where text after a tab is ignored."""
+    if source in ("en", "none"):
+        return ENGLISH_PATTERNS if source == "en" else ()
+    if not Path(source).is_file():
+        raise unknown("pattern list", source, ["en", "none", "the path of a file"])
+    patterns = []
+    for number, line in read_entries(Path(source)):
+        parts = line.partition("\t")[0].split()
+        if parts.count("X") != 1 or parts.count("Y") != 1:
+            raise CtxoptError(
+                f"{source}, line {number}: a pattern has one X and one Y, as in 'X and Y', "
+                f"but this is {line!r}."
+            )
+        patterns.append(" ".join(p if p in ("X", "Y") else normalise(p) for p in parts))
+    return tuple(dict.fromkeys(patterns))

@@ -1,0 +1,49 @@
+"""Opens a corpus's store, and encodes its files first if the cache does not hold it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ctxopt.cache import Cache, cache_key
+from ctxopt.corpus.chunks import first_chunk_has_heads
+from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.store import Corpus, no_heads
+from ctxopt.files import fingerprint
+from ctxopt.progress import Progress, no_progress
+
+
+@dataclass(frozen=True)
+class CorpusFiles:
+    """The files of a corpus, in order, with the SHA-256 of each."""
+
+    name: str  # what messages call the corpus
+    paths: list[Path]
+    fingerprints: list[str]
+
+    @classmethod
+    def hashed(cls, name: str, paths: list[Path]) -> "CorpusFiles":
+        """Return these files with their present fingerprints."""
+        return cls(name, paths, [fingerprint(path) for path in paths])
+
+
+def load_corpus(
+    files: CorpusFiles,
+    reading: Reading,
+    cache: Cache,
+    progress: Progress = no_progress,
+    *,
+    needs_heads: bool = False,
+) -> Corpus:
+    """Return the encoded corpus.
+
+    With `needs_heads`, a corpus whose first sentences have none is refused before it is encoded.
+    """
+
+    def build(folder: Path) -> None:
+        from ctxopt.corpus.writer import write_store  # joblib is slow to import
+
+        if needs_heads and not first_chunk_has_heads(files.paths, reading):
+            raise no_heads(files.name)
+        write_store(files.paths, reading, folder, progress)
+
+    key = cache_key("corpus", files.fingerprints, reading.model_dump())
+    return Corpus(cache.entry(key, build), files.name, reading)

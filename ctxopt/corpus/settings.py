@@ -1,0 +1,15 @@
+"""The settings of reading a corpus."""
+
+from typing import Literal
+
+from ctxopt.settings import Encoding, Settings
+
+Unit = Literal["form", "lemma", "lemma_pos"]
+
+
+class Reading(Settings):
+    """How a corpus is read. `unit` says what counts as a word."""
+
+    unit: Unit = "form"
+    encoding: Encoding = "utf-8"
+    skip_damaged: bool = False

@@ -1,0 +1,14 @@
+"""The table of kinds of benchmark, by the name under which a study stores them."""
+
+from ctxopt.evaluation.analogy import Analogies
+from ctxopt.evaluation.benchmark import Benchmark
+from ctxopt.evaluation.choice import Choices
+from ctxopt.evaluation.function import UserFunction
+from ctxopt.evaluation.similarity import Similarity
+
+KINDS: dict[str, type[Benchmark]] = {
+    "similarity": Similarity,
+    "analogy": Analogies,
+    "choice": Choices,
+    "function": UserFunction,
+}

@@ -1,0 +1,149 @@
+"""A benchmark as one study scores it: which items count, and which half each belongs to."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctxopt.evaluation.benchmark import Benchmark, Items, Numbers, Outcomes
+from ctxopt.evaluation.kinds import KINDS
+
+
+class Fold(NamedTuple):
+    """The items that a search chooses by, and those that its choice is scored on."""
+
+    development: Items
+    held_out: Items
+
+
+@dataclass(frozen=True)
+class BenchmarkSplit:
+    """All that is needed to score outcomes without the benchmark's file. A study stores it.
+
+    `method` says where the halves come from. If they are `drawn`, each is the development half
+    of one fold. If they are `given`, half 1 is a test file and there is one fold. With `none`,
+    nothing is held out.
+    """
+
+    name: str
+    kind: str
+    classes: list[str]
+    ratings: list[float] | None
+    covered: list[bool]  # whether an item is scored; the same for every trial
+    halves: list[int]
+    method: Literal["drawn", "given", "none"]
+
+    @classmethod
+    def whole(cls, name: str, benchmark: Benchmark, covered: list[bool]) -> "BenchmarkSplit":
+        """Return a benchmark's split with nothing held out."""
+        classes = list(benchmark.classes)
+        return cls(name, benchmark.kind, classes, benchmark.ratings(), covered, [], "none")
+
+    @cached_property
+    def subsets(self) -> dict[str, NDArray[np.bool_]]:
+        """A mask over the items for each subset, `all` first."""
+        found = {"all": np.ones(len(self.classes), bool)}
+        for name, mask in KINDS[self.kind].subsets(self.classes).items():
+            if mask.any():
+                found.setdefault(name, mask)
+        return found
+
+    @property
+    def headline_subsets(self) -> list[str]:
+        """The subsets that tables have room for."""
+        return KINDS[self.kind].headline_subsets(list(self.subsets))
+
+    @property
+    def fold_count(self) -> int:
+        """The number of searches that a target in this benchmark has."""
+        return 2 if self.method == "drawn" else 1
+
+    def total(self, subset: str) -> int:
+        """Return the number of a subset's items, covered or not."""
+        return int(self.subsets[subset].sum())
+
+    def items(self, subset: str) -> Items:
+        """Return a subset's covered items."""
+        return np.flatnonzero(self.subsets[subset] & self._covered)
+
+    def choosable_items(self, subset: str) -> Items:
+        """Return the items that a recommendation may look at: all but those of a test file."""
+        if self.method == "given":
+            return self.folds(subset)[0].development
+        return self.items(subset)
+
+    def folds(self, subset: str) -> list[Fold]:
+        """Return the folds over a subset's covered items."""
+        items = self.items(subset)
+        if self.method == "none":
+            return [Fold(items, held_out=items[:0])]
+        first = items[self._halves[items] == 0]
+        second = items[self._halves[items] == 1]
+        if self.method == "given":
+            return [Fold(first, second)]
+        return [Fold(first, second), Fold(second, first)]
+
+    def combined(self, by_fold: Sequence[Outcomes]) -> Outcomes:
+        """Return one outcome for each item: that of the fold which held it out."""
+        if len(by_fold) == 1:
+            return by_fold[0]
+        return np.where(self._halves == 1, by_fold[0], by_fold[1])
+
+    def subset_scores(self, by_fold: Sequence[Outcomes]) -> dict[str, float | None]:
+        """Return each subset's score on the items that a recommendation may look at."""
+        outcomes = self.combined(by_fold)
+        return {
+            subset: self.score(outcomes, subset, self.choosable_items(subset))
+            for subset in self.subsets
+        }
+
+    def score(self, outcomes: Outcomes, subset: str, items: Items) -> float | None:
+        """Return the score on some of a subset's items, or None if it is undefined."""
+        (score,) = self.weighted_scores(outcomes, subset, items, np.ones((1, len(items))))
+        return None if math.isnan(score) else float(score)
+
+    def weighted_scores(
+        self, outcomes: Outcomes, subset: str, items: Items, weights: Numbers
+    ) -> Numbers:
+        """Return the score on some items under each row of weights, or NaN if it is undefined."""
+        if np.isnan(outcomes[items]).all():
+            return np.full(len(weights), np.nan)
+        ratings = None if self._ratings is None else self._ratings[items]
+        return KINDS[self.kind].metric(self.filled(outcomes, subset)[items], ratings, weights)
+
+    def filled(self, outcomes: Outcomes, subset: str) -> Outcomes:
+        """Return the outcomes with the kind's stand-in for items with an untrained word."""
+        in_subset = outcomes[self.items(subset)]
+        stand_in = KINDS[self.kind].stand_in(in_subset[~np.isnan(in_subset)])
+        return np.where(np.isnan(outcomes), np.float32(stand_in), outcomes)
+
+    @cached_property
+    def _covered(self) -> NDArray[np.bool_]:
+        return np.array(self.covered, bool)
+
+    @cached_property
+    def _halves(self) -> NDArray[np.int64]:
+        return np.array(self.halves)
+
+    @cached_property
+    def _ratings(self) -> Numbers | None:
+        return None if self.ratings is None else np.array(self.ratings, np.float64)
+
+
+def draw_halves(identities: Sequence[Hashable], classes: Sequence[str], seed: int) -> list[int]:
+    """Return a half, 0 or 1, for each item, so that each class is split evenly.
+
+    Equal identities share a half. The draw depends neither on the ratings nor on the row order.
+    """
+    half_of: dict[Hashable, int] = {}
+    random = np.random.default_rng(seed)
+    for name in sorted(set(classes)):
+        members = {i for i, c in zip(identities, classes, strict=True) if c == name}
+        undecided = sorted(members - half_of.keys(), key=repr)
+        halves = random.permutation(len(undecided)) % 2
+        half_of.update(zip(undecided, halves.tolist(), strict=True))
+    return [half_of[identity] for identity in identities]

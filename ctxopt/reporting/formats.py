@@ -1,0 +1,107 @@
+"""Tables, and their forms as CSV, LaTeX and Markdown. In each, a user's text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+Cell = str | int | float | None
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after \\, a bare [ or * would be read as an argument
+    "*": "{*}",
+    "ρ": r"$\rho$",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of cells under a header. None is an empty cell."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    caption: str = ""
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds only numbers."""
+        return [
+            not any(isinstance(row[column], str) for row in self.rows)
+            for column in range(len(self.header))
+        ]
+
+    @property
+    def texts(self) -> list[list[str]]:
+        """The rows as they are shown."""
+        return [list(map(cell_text, row)) for row in self.rows]
+
+
+def cell_text(cell: Cell) -> str:
+    """Return a cell as it is shown. Scores have three decimals."""
+    if isinstance(cell, float):
+        return f"{cell:.3f}" if abs(cell) < 10 else f"{cell:,.1f}"
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return cell or ""
+
+
+def as_csv(table: Table) -> str:
+    """Return a table as CSV. Text that a spreadsheet would run gets a leading apostrophe."""
+
+    def guarded(cell: Cell) -> Cell:
+        is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{cell}" if is_formula else cell
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        map(guarded, row) for row in [table.header, *table.rows]
+    )
+    return text.getvalue()
+
+
+def as_latex(table: Table) -> str:
+    """Return a table as LaTeX, for the booktabs package."""
+
+    def escaped(text: str) -> str:
+        return "".join(_LATEX.get(character, character) for character in text)
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(map(escaped, cells)) + r" \\"
+
+    columns = "".join("r" if numeric else "l" for numeric in table.numeric)
+    return "\n".join(
+        [
+            r"\begin{table}",
+            r"\centering",
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\toprule",
+            line(table.header),
+            r"\midrule",
+            *map(line, table.texts),
+            r"\bottomrule",
+            r"\end{tabular}",
+            rf"\caption{{{escaped(f'{table.title}. {table.caption}'.strip())}}}",
+            "\\end{table}\n",
+        ]
+    )
+
+
+def markdown_text(text: str) -> str:
+    """Return text on one line, with all that Markdown would interpret escaped."""
+    return re.sub(r"([\\`*_\[\]<>|#$~&!])", r"\\\1", " ".join(text.split()))
+
+
+def as_markdown(table: Table) -> str:
+    """Return a table as Markdown, without its title."""
+    rule = ["--:" if numeric else "---" for numeric in table.numeric]
+    rows = [[markdown_text(cell) for cell in row] for row in [table.header, *table.texts]]
+    return "".join(f"| {' | '.join(row)} |\n" for row in [rows[0], rule, *rows[1:]])

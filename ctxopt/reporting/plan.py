@@ -1,0 +1,32 @@
+"""The plan that is printed when a study is created."""
+
+from ctxopt.progress import bytes_text, duration_text
+from ctxopt.study.definition import StudyDefinition
+from ctxopt.study.estimate import Estimate
+
+
+def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
+    """Return what a study will search, and what that is expected to take."""
+    space = definition.space
+    corpus = f"{definition.tokens:,} tokens, {definition.words:,} words pass the cut"
+    if space.needs_heads:
+        corpus += f", scheme {definition.settings.contexts.scheme}"
+    targets = [
+        f"{target.name} ({target.scored_items} of {target.total_items} items covered)"
+        for target in definition.targets
+    ]
+    workers = "1 worker" if estimate.workers == 1 else f"{estimate.workers} workers"
+    expected = (
+        f"about {estimate.trials:,} trainings in {duration_text(estimate.seconds)} on {workers}, "
+        f"with {bytes_text(estimate.worker_bytes)} of memory each, "
+        f"and {bytes_text(estimate.disk_bytes)} more on disk"
+    )
+    return [
+        f"Study      {definition.settings.name}",
+        f"Corpus     {corpus}",
+        f"Search     {space.sampler_name} over {', '.join(space.choices)}",
+        f"Targets    {', '.join(targets)}",
+        f"Baselines  {', '.join(definition.baselines) or 'none'}",
+        f"Expect     {expected}",
+        *(f"Note       {note}" for note in definition.notes),
+    ]

@@ -1,0 +1,71 @@
+"""A study as its tables and figures need it: its snapshot, its result, and views of its trials."""
+
+from collections.abc import Callable
+from functools import cached_property
+from statistics import mean
+from typing import Any
+
+from ctxopt.evaluation.target import Target
+from ctxopt.study.analysis import result_of
+from ctxopt.study.definition import SEARCH
+from ctxopt.study.storage.snapshot import Snapshot
+from ctxopt.study.storage.trial_result import TrialResult
+
+
+class Summary:
+    """What every table, figure and page is made from. The result is worked out once."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.definition = snapshot.definition
+        self.result = result_of(snapshot)
+
+    @cached_property
+    def columns(self) -> list[Target]:
+        """The targets, and then the other subsets that tables have room for."""
+        columns = list(self.definition.targets)
+        for split in self.definition.splits:
+            for subset in split.headline_subsets:
+                if any(column.split is split and column.subset == subset for column in columns):
+                    continue
+                is_first = split is self.definition.splits[0]
+                is_free = all(column.name != subset for column in columns)
+                name = subset if is_first and is_free else f"{split.name}:{subset}"
+                columns.append(Target(name, split, subset))
+        return columns
+
+    @cached_property
+    def trial_by_text(self) -> dict[str, TrialResult]:
+        """The first trial of each configuration, by its text."""
+        return {configuration.text: trial for configuration, trial in self.snapshot.trained.items()}
+
+    @cached_property
+    def single_bags(self) -> dict[str, TrialResult]:
+        """The trial of each bag that has been trained alone."""
+        bags = [bag for bag in self.definition.space.choices if bag in self.trial_by_text]
+        return {bag: self.trial_by_text[bag] for bag in bags}
+
+    @cached_property
+    def cells(self) -> list[tuple[dict[str, Any], TrialResult]]:
+        """The searched cells of a grid. Cells that are the same configuration share a trial."""
+        space = self.definition.space
+        searched = {trial.configuration: trial for trial in self.snapshot.trials_in(SEARCH)}
+        cells = [(cell, space.configuration(cell)) for cell in space.cells()]
+        return [(cell, searched[each]) for cell, each in cells if each in searched]
+
+    def cell_mean(self, value: Callable[[TrialResult], float | None], **where: Any) -> float | None:
+        """Return the mean of a value over the cells with these parameters, where it is defined."""
+        values = [value(trial) for cell, trial in self.cells if where.items() <= cell.items()]
+        defined = [each for each in values if each is not None]
+        return mean(defined) if defined else None
+
+    def remarks(self) -> list[str]:
+        """Return all that a reader should know beside the figures."""
+        remarks = []
+        if not self.result.finished:
+            remarks.append("The study has not finished, so all may change.")
+        for stage in self.snapshot.deleted_stages:
+            remedy = "The result stands." if self.result.finished else "`study run` repeats them."
+            remarks.append(f"The trials of its {stage} were deleted from Optuna. {remedy}")
+        remarks += [f"{name} failed: {reason}" for name, reason in self.result.failed.items()]
+        return [*remarks, *self.result.notes]

@@ -1,0 +1,200 @@
+"""The tables of a study. An empty cell is a score that is undefined, or not known yet."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ctxopt.errors import unknown
+from ctxopt.reporting.formats import Cell, Table
+from ctxopt.reporting.summary import Summary
+from ctxopt.study.storage.trial_result import TrialResult
+from ctxopt.study.transfer import TransferResult
+
+_ALL_ITEMS = "Scores are on all items, so the best of them are optimistic."
+
+
+def _score_header(summary: Summary) -> list[str]:
+    return [column.name for column in summary.columns]
+
+
+def _score_cells(summary: Summary, trial: TrialResult) -> list[Cell]:
+    return [trial.score(column) for column in summary.columns]
+
+
+def winner_table(summary: Summary) -> Table:
+    """Return what the search recommends for each target."""
+    rows: list[list[Cell]] = [
+        [
+            result.target,
+            result.recommended_text,
+            "; ".join(result.fold_winners),
+            result.held_out,
+            f"{result.scored} of {result.total}",
+        ]
+        for result in summary.result.results
+    ]
+    return Table(
+        "Winners",
+        ["target", "recommended", "fold winners", "held out", "coverage"],
+        rows,
+        "Held out is the mean score of each fold's winner on the items that did not choose it.",
+    )
+
+
+def baseline_table(summary: Summary) -> Table:
+    """Return the held-out score of each baseline, and of the search."""
+    results = summary.result.results
+    rows: list[list[Cell]] = []
+    if any(result.baselines for result in results):
+        for name in summary.definition.baselines:
+            rows.append([name, *(result.baselines.get(name) for result in results)])
+        rows.append(["the search", *(result.held_out for result in results)])
+    header = ["contexts", *(result.target for result in results)]
+    return Table("Baselines", header, rows, "All are scored on the same held-out items.")
+
+
+def gain_table(summary: Summary) -> Table:
+    """Return the search's gain over the best baseline, with its interval."""
+    rows: list[list[Cell]] = []
+    for result in summary.result.results:
+        rivals = "; ".join(result.fold_baselines)
+        if result.interval:
+            rows.append([result.target, rivals, result.gain, *result.interval, result.verdict])
+        if fresh := result.reseeded:
+            rows.append([f"{result.target}, fresh seeds", rivals, fresh.gain, *fresh.interval, ""])
+    return Table(
+        "Gains",
+        ["target", "against", "gain", "95% from", "to", "verdict"],
+        rows,
+        "Each fold is set against the baseline that is best on its development items.",
+    )
+
+
+def cost_table(summary: Summary) -> Table:
+    """Return the pairs, time and scores of the baselines and the winners."""
+    labelled = []
+    for name, configurations in summary.definition.baselines.items():
+        for configuration in configurations:
+            contexts = configuration.model.contexts.text
+            label = contexts if contexts.startswith(f"{name}:") else name  # bow:2 for bow
+            labelled.append((label, configuration.text))
+    for result in summary.result.results:
+        labelled.append((f"best for {result.target}", result.recommended_text))
+
+    all_arcs = summary.trial_by_text.get("deps-all")
+    header = ["contexts", "pairs", "seconds"]
+    caption = "Pairs are those of one epoch before subsampling. "
+    if all_arcs:
+        header += ["pair share", "time share"]
+        caption += "Shares are of deps-all. "
+    rows = []
+    for label, text in labelled:
+        if trial := summary.trial_by_text.get(text):
+            pairs, seconds = trial.measurement.pairs, trial.measurement.seconds
+            row: list[Cell] = [label, pairs, seconds]
+            if all_arcs:
+                row += [pairs / all_arcs.measurement.pairs, seconds / all_arcs.measurement.seconds]
+            rows.append(row + _score_cells(summary, trial))
+    header += _score_header(summary)
+    return Table("Costs and other scores", header, rows, caption + _ALL_ITEMS)
+
+
+def bag_table(summary: Summary) -> Table:
+    """Return the scores of each bag alone, as in Table 1 of the bag paper."""
+    rows: list[list[Cell]] = []
+    if "bags" in summary.definition.space.tables:
+        for bag, trial in summary.single_bags.items():
+            rows.append([bag, trial.measurement.pairs, *_score_cells(summary, trial)])
+    return Table("Each bag alone", ["bag", "pairs", *_score_header(summary)], rows, _ALL_ITEMS)
+
+
+def mean_table(summary: Summary) -> Table:
+    """Return the mean scores for each value of each parameter of a grid."""
+    space = summary.definition.space
+    values: list[Callable[[TrialResult], float | None]] = [
+        *(partial(TrialResult.score, target=column) for column in summary.columns),
+        lambda trial: trial.measurement.seconds,
+    ]
+    rows: list[list[Cell]] = []
+    if "means" in space.tables and summary.cells:
+        varied = {axis: choices for axis, choices in space.choices.items() if len(choices) > 1}
+        for axis, choices in varied.items():
+            for choice in choices:
+                means = [summary.cell_mean(value, **{axis: choice}) for value in values]
+                rows.append([axis, str(choice), *means])
+    return Table(
+        "Means by parameter",
+        ["parameter", "value", *_score_header(summary), "seconds"],
+        rows,
+        "Each is the mean over the grid's cells with that value and a score, on all items.",
+    )
+
+
+def trial_table(summary: Summary) -> Table:
+    """Return a row for every trial."""
+    searches = summary.definition.search_names
+    rows: list[list[Cell]] = [
+        [
+            trial.stage,
+            trial.number,
+            trial.configuration.text,
+            trial.measurement.pairs,
+            trial.measurement.seconds,
+            *_score_cells(summary, trial),
+            *(trial.measurement.development[search] for search in searches),
+        ]
+        for trial in summary.snapshot.trials
+    ]
+    header = ["stage", "trial", "contexts", "pairs", "seconds", *_score_header(summary), *searches]
+    return Table("Trials", header, rows, "A fold's score is on its development items.")
+
+
+def result_table(summary: Summary) -> Table:
+    """Return one row a target, with all that is known of it, for a spreadsheet."""
+    baselines = list(summary.definition.baselines)
+    header = ["study", "target", "recommended", "fold_winners", "held_out", *baselines]
+    header += ["gain", "interval_low", "interval_high", "verdict", "scored", "total"]
+    rows = []
+    for result in summary.result.results:
+        low, high = result.interval or (None, None)
+        row: list[Cell] = [summary.result.name, result.target, result.recommended_text]
+        row += ["; ".join(result.fold_winners), result.held_out]
+        row += [result.baselines.get(name) for name in baselines]
+        row += [result.gain, low, high, result.verdict, result.scored, result.total]
+        rows.append(row)
+    return Table("Results", header, rows)
+
+
+_SUMMARY_TABLES: dict[str, Callable[[Summary], Table]] = {
+    "bags": bag_table,
+    "means": mean_table,
+    "costs": cost_table,
+    "baselines": baseline_table,
+    "gains": gain_table,
+    "winners": winner_table,
+}
+TABLES = {**_SUMMARY_TABLES, "results": result_table, "trials": trial_table}
+
+
+def named_table(summary: Summary, name: str) -> Table:
+    """Return one of TABLES."""
+    if name not in TABLES:
+        raise unknown("table", name, TABLES)
+    return TABLES[name](summary)
+
+
+def summary_tables(summary: Summary) -> list[Table]:
+    """Return the tables that have rows, from the details to the winners."""
+    tables = [make(summary) for make in _SUMMARY_TABLES.values()]
+    return [table for table in tables if table.rows]
+
+
+def transfer_table(result: TransferResult) -> Table:
+    """Return the scores of a transfer."""
+    rows: list[list[Cell]] = [
+        [name, *scores.values(), "; ".join(dict.fromkeys(result.configurations[name]))]
+        for name, scores in result.scores.items()
+    ]
+    covered = ", ".join(f"{name} {n} of {total}" for name, (n, total) in result.coverage.items())
+    header = ["contexts", *result.coverage, "configuration"]
+    caption = f"Coverage: {covered}. A blank has too few items to score."
+    return Table("Transfer", header, rows, caption)

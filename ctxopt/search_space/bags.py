@@ -1,0 +1,129 @@
+"""The bag paper's space: subsets of the context bags, with one Optuna parameter for each bag."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from optuna.distributions import CategoricalDistribution
+
+from ctxopt.contexts.arc_pairs import arc_table
+from ctxopt.contexts.bags import Bags, count_bags, parse_bags
+from ctxopt.contexts.source import ContextSource
+from ctxopt.errors import CtxoptError
+from ctxopt.samplers.beam import MAX_EXHAUSTIVE
+from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.sampling import forms_a_pool
+from ctxopt.search_space.settings import SpaceSettings
+from ctxopt.search_space.space import POOL_ALL, Params, Preparation, SearchSpace
+
+
+class BagSpace(SearchSpace):
+    """A bag's parameter is a boolean, or with `search.weights` the rate at which it is sampled."""
+
+    samplers = ("beam", "greedy", "persistent", "exhaustive", "guided", "tpe", "random")
+    own_keys = ("search.bags", "search.weights")
+    needs_heads = True
+    tables = ("bags",)
+    figures = ("single-bags", "effects", "lattice")
+
+    @classmethod
+    def check(cls, settings: SpaceSettings) -> None:
+        bags, weights = _chosen_bags(settings), settings.search.weights
+        if settings.training.model == "cbow":
+            raise CtxoptError('The model cbow needs space = "windows".')
+        if weights and settings.sampler not in ("tpe", "random"):
+            raise CtxoptError("Weights are searched by the samplers tpe and random.")
+        if weights and not any(weights):
+            raise CtxoptError("search.weights needs a weight above 0.")
+        if settings.sampler == "exhaustive" and len(bags) > MAX_EXHAUSTIVE:
+            raise CtxoptError(
+                f"An exhaustive search is limited to {MAX_EXHAUSTIVE} bags, and this has "
+                f"{len(bags)}. Choose some with search.bags."
+            )
+
+    @classmethod
+    def prepare(cls, settings: SpaceSettings, source: ContextSource) -> Preparation:
+        """Count the pairs of each bag, and leave out the bags that have none."""
+        in_corpus = arc_table(source, bagged=True).group_pairs()
+        bags = _chosen_bags(settings)
+        bag_pairs = {bag: in_corpus[bag] for bag in bags if in_corpus.get(bag)}
+        if not bag_pairs:
+            unmapped = list(count_bags(source.corpus, source.scheme).unmapped)
+            raise CtxoptError(
+                f"The pool would be empty: no bag has pairs at min_count={source.min_count} under "
+                f"the scheme {source.scheme.name}. "
+                f"Labels in no bag: {', '.join(unmapped[:10]) or 'none'}. "
+                "Lower training.min_count, or set contexts.scheme or contexts.bags."
+            )
+        empty = ", ".join(bag for bag in bags if bag not in bag_pairs)
+        notes = [f"These bags have no pairs and are left out: {empty}."] if empty else []
+        return Preparation(facts={"bag_pairs": bag_pairs}, notes=notes)
+
+    @classmethod
+    def default_baselines(cls, settings: SpaceSettings) -> list[str]:
+        coord = ["coord"] if "conjlr" in settings.contexts.bag_names else []
+        return ["bow", "posit", *coord, "sp", "deps-all", POOL_ALL]
+
+    @property
+    def distributions(self) -> dict[str, CategoricalDistribution]:
+        weights = sorted(set(self.settings.search.weights or ()))
+        return dict.fromkeys(self.costs(), CategoricalDistribution(weights or [False, True]))
+
+    def configuration(self, params: Params) -> Configuration:
+        return Configuration.of(Bags.of({bag: rate for bag, rate in params.items() if rate}))
+
+    def canonical(self, params: Params) -> dict[str, Any] | None:
+        return dict(params) if any(params.values()) else None
+
+    def logged_parameters(self, params: Params) -> dict[str, Any]:
+        """Return `bag.NAME` as numbers, which the parallel-coordinates plot draws best."""
+        return {
+            f"bag.{bag}": int(rate) if isinstance(rate, bool) else rate
+            for bag, rate in params.items()
+        }
+
+    def typical_configuration(self) -> Configuration:
+        every_other_bag = list(self.choices)[::2]
+        return self.configuration(dict.fromkeys(every_other_bag, True))
+
+    def largest_configuration(self) -> Configuration:
+        return self.full_pool()
+
+    def costs(self) -> Mapping[str, float]:
+        """Return the pairs of each bag that is searched."""
+        return dict(self.facts["bag_pairs"])
+
+    def full_pool(self) -> Configuration:
+        return self.configuration(dict.fromkeys(self.choices, True))
+
+    def search_note(
+        self, pool: Configuration | None, scores: Mapping[Configuration, float], has_ended: bool
+    ) -> str | None:
+        """Say if the pool was topped up with bags below the threshold, or is empty."""
+        threshold = self.settings.search.threshold
+        singles = {bag: self.configuration({bag: True}) for bag in sorted(self.choices)}
+        alone = {bag: scores[single] for bag, single in singles.items() if single in scores}
+        if pool is not None:
+            pooled = pool.model.contexts
+            assert isinstance(pooled, Bags)
+            added = [bag for bag, _ in pooled.rates if bag not in alone or alone[bag] < threshold]
+            if added:
+                return (
+                    f"search.min_pool added {', '.join(added)} to the pool, "
+                    f"though below the threshold {threshold:g}."
+                )
+        elif has_ended and alone and forms_a_pool(self.sampler_name):
+            best = max(alone, key=lambda bag: alone[bag])
+            return (
+                f"the pool is empty. The best bag, {best}, scores {alone[best]:.3f}, "
+                f"below search.threshold={threshold:g}. Lower it, or set search.min_pool."
+            )
+        return None
+
+
+def _chosen_bags(settings: SpaceSettings) -> Sequence[str]:
+    """Return the bags that `search.bags` names, or all of them, in the table's order."""
+    bags = settings.contexts.bag_names
+    if settings.search.bags is None:
+        return bags
+    chosen = dict(parse_bags("+".join(settings.search.bags), bags, "search.bags").rates)
+    return [bag for bag in bags if bag in chosen]

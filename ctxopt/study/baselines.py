@@ -1,0 +1,89 @@
+"""Which baselines a study trains, which of them each fold chooses, and what is reseeded."""
+
+from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.space import POOL_ALL
+from ctxopt.search_space.spaces import space_type
+from ctxopt.study.settings import StudySettings
+from ctxopt.study.storage.snapshot import FoldSearch, Snapshot
+from ctxopt.study.storage.trial_result import TrialResult
+
+_SIZED_BASELINES = ("bow", "posit")  # one configuration for each of evaluation.baseline_sizes
+
+
+def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
+    """Return a new study's baselines, each with the configurations that a fold chooses among."""
+    names = settings.evaluation.baselines
+    if names is None:
+        names = space_type(settings).default_baselines(settings)
+    baselines = {}
+    for name in names:
+        if name == POOL_ALL:
+            texts = []  # it depends on the search
+        elif name in _SIZED_BASELINES:
+            texts = [f"{name}:{size}" for size in settings.evaluation.baseline_sizes]
+        else:
+            texts = [name]
+        baselines[name] = [_trainable(settings.configuration(text), settings) for text in texts]
+    return baselines
+
+
+def _trainable(configuration: Configuration, settings: StudySettings) -> Configuration:
+    """Return a baseline with skip-gram in place of CBOW, if its contexts are not words."""
+    model = configuration.model
+    if model.training(settings.training).model == "cbow" and not model.contexts.supports_cbow:
+        return configuration.with_settings({"model": "sgns"})
+    return configuration
+
+
+def fold_candidates(snapshot: Snapshot, search: FoldSearch) -> dict[str, list[Configuration]]:
+    """Return, by baseline, the configurations that one fold chooses among."""
+    candidates = dict(snapshot.definition.baselines)
+    if POOL_ALL in candidates:
+        pool = search.pool or snapshot.definition.space.full_pool()
+        candidates[POOL_ALL] = [pool] if pool else []
+    return candidates
+
+
+def fold_choices(snapshot: Snapshot, search: FoldSearch) -> dict[str, TrialResult]:
+    """Return each baseline's best trial on a fold's development half, the best baseline first.
+
+    A baseline that has no trial with a defined score there is left out.
+    """
+    scores: dict[str, float] = {}
+    choices: dict[str, TrialResult] = {}
+    for name, configurations in fold_candidates(snapshot, search).items():
+        for trial in snapshot.trials_of(configurations):
+            score = trial.measurement.development[search.name]
+            if score is not None and (name not in scores or score > scores[name]):
+                scores[name], choices[name] = score, trial
+    ranked = sorted(choices, key=lambda name: -scores[name])
+    return {name: choices[name] for name in ranked}
+
+
+def baselines_to_train(snapshot: Snapshot) -> list[Configuration]:
+    """Return the configurations of the baselines' stage: those of every fold with a winner."""
+    configurations = []
+    for search in snapshot.searches:
+        if search.winner:
+            for candidates in fold_candidates(snapshot, search).values():
+                configurations += candidates
+    return list(dict.fromkeys(configurations))
+
+
+def reseeds_to_train(snapshot: Snapshot) -> list[Configuration]:
+    """Return each fold's winner and its best baseline, under each fresh seed."""
+    settings = snapshot.definition.settings
+    configurations = []
+    for search in snapshot.searches:
+        if search.winner:
+            best_baseline = list(fold_choices(snapshot, search).values())[:1]
+            for trial in (search.winner, *best_baseline):
+                configurations += reseeded(trial.configuration, settings)
+    return list(dict.fromkeys(configurations))
+
+
+def reseeded(configuration: Configuration, settings: StudySettings) -> list[Configuration]:
+    """Return a configuration under each of the `evaluation.reseeds` seeds after the study's."""
+    first = settings.training.seed + 1
+    seeds = range(first, first + settings.evaluation.reseeds)
+    return [configuration.with_settings({"seed": seed}) for seed in seeds]

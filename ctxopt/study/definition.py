@@ -1,0 +1,72 @@
+"""A study's definition: all that is fixed when it is created, and stored with it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ctxopt.evaluation.split import BenchmarkSplit
+from ctxopt.evaluation.target import Target
+from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.space import SearchSpace
+from ctxopt.search_space.spaces import space_type
+from ctxopt.study.settings import StudySettings
+
+# A study runs in stages. Each has an Optuna study of its own: the search has the main one, which
+# bears the user's name, and the other two have a helper study each.
+SEARCH, BASELINES, RESEEDS = "search", "baselines", "reseeds"
+HELPER_STAGES = (BASELINES, RESEEDS)
+
+Fingerprints = list[tuple[str, str]]
+"""The name and the SHA-256 of some files."""
+
+
+@dataclass(frozen=True)
+class StudyDefinition:
+    """What a study searches and how it scores. With it, reading a study needs none of its files."""
+
+    uid: str  # identifies the study, whatever it is renamed to
+    settings: StudySettings  # with what was inferred written out
+    corpus_files: Fingerprints
+    benchmark_files: Fingerprints
+    tokens: int
+    words: int  # that pass the count cut
+    space_facts: dict[str, Any]  # what the search space found in the corpus
+    # By baseline, the configurations that each fold chooses among; none for pool-all.
+    baseline_texts: dict[str, list[str]]
+    splits: list[BenchmarkSplit]  # the first is that of the benchmark which steers by default
+    target_subsets: dict[str, tuple[str, str]]  # by target, its benchmark and subset
+    notes: list[str]
+    tracking_uri: str | None
+
+    @cached_property
+    def space(self) -> SearchSpace:
+        """The search space."""
+        return space_type(self.settings)(self.settings, self.space_facts)
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        """The targets, in the order of a trial's values."""
+        splits = {split.name: split for split in self.splits}
+        return [
+            Target(name, splits[benchmark], subset)
+            for name, (benchmark, subset) in self.target_subsets.items()
+        ]
+
+    @cached_property
+    def baselines(self) -> dict[str, list[Configuration]]:
+        """By baseline, the configurations that each fold chooses among; none for pool-all."""
+        return {
+            name: [self.settings.configuration(text) for text in texts]
+            for name, texts in self.baseline_texts.items()
+        }
+
+    @property
+    def search_names(self) -> list[str]:
+        """The names of the searches: one for each target and fold."""
+        return [name for target in self.targets for name in target.search_names]
+
+    @property
+    def helper_stages(self) -> list[str]:
+        """The stages that this study has beside its search."""
+        is_needed = {BASELINES: self.baseline_texts, RESEEDS: self.settings.evaluation.reseeds}
+        return [stage for stage in HELPER_STAGES if is_needed[stage]]

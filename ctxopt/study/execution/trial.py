@@ -1,0 +1,114 @@
+"""Runs one trial: asks for a configuration, trains it, scores it and stores the measurement."""
+
+from contextlib import suppress
+from dataclasses import replace
+from importlib.metadata import version
+
+from optuna import Trial, TrialPruned
+from optuna.exceptions import UpdateFinishedTrialError
+from optuna.trial import TrialState
+
+from ctxopt.errors import TrainingError
+from ctxopt.search_space.configuration import Configuration
+from ctxopt.study.inputs import Inputs
+from ctxopt.study.stages import Stage
+from ctxopt.study.storage.measurement import (
+    Measurement,
+    development_scores,
+    pack_outcomes,
+    subset_scores,
+)
+from ctxopt.study.storage.stored_study import StoredStudy
+from ctxopt.study.storage.trial_result import (
+    optuna_values,
+    write_error,
+    write_measurement,
+    write_start,
+)
+from ctxopt.training.trainer import TRAINER_VERSION
+
+
+class TrialRunner:
+    """Runs the trials of one worker. `run_id` tells its parent process which ones to log."""
+
+    def __init__(self, stored: StoredStudy, inputs: Inputs, run_id: str) -> None:
+        self._stored = stored
+        self._inputs = inputs
+        self._run_id = run_id
+        self._versions = {name: version(name) for name in ("ctxopt", "optuna", "numpy")}
+
+    def run_trial(self, stage: Stage) -> bool:
+        """Run the stage's next trial, and return whether there was one.
+
+        Only a TrainingError counts against a configuration. After anything else, such as Ctrl-C,
+        a full disk or a fault in the user's objective, it is tried afresh.
+        """
+        trial = stage.study.ask()
+        # The trial can be finished from outside: by the user, or by a worker that took this one
+        # for dead. Its configuration is then handed out again.
+        with suppress(UpdateFinishedTrialError):
+            try:
+                values = self._evaluate(stage, trial)
+            except TrialPruned:
+                stage.study.tell(trial, state=TrialState.PRUNED, skip_if_finished=True)
+                return False
+            except TrainingError as error:
+                write_error(trial, str(error))
+                stage.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
+            except BaseException:
+                with suppress(Exception):  # if the storage is what failed, the lease runs out
+                    self._stored.check_still_there()
+                    stage.sampler.release(trial)
+                    stage.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
+                raise
+            else:
+                stage.study.tell(trial, values, skip_if_finished=True)
+        return True
+
+    def _evaluate(self, stage: Stage, trial: Trial) -> list[float]:
+        configuration = _claim_configuration(stage, trial)
+        write_start(trial, configuration, self._run_id)
+        measurement = self._earlier_measurement(stage, configuration)
+        if measurement is None:
+            measurement = self._measure(configuration)
+        self._stored.check_still_there()
+        write_measurement(trial, measurement)
+        return optuna_values(measurement, self._stored.definition)
+
+    def _earlier_measurement(
+        self, stage: Stage, configuration: Configuration
+    ) -> Measurement | None:
+        """Return the measurement of a configuration that another stage has trained."""
+        earlier = self._stored.snapshot().trained.get(configuration)
+        if earlier is None or earlier.stage == stage.name:
+            return None
+        return replace(earlier.measurement, copy_of=f"{earlier.stage} trial {earlier.number}")
+
+    def _measure(self, configuration: Configuration) -> Measurement:
+        definition = self._stored.definition
+        model = self._inputs.models.train(configuration)
+        outcomes = self._inputs.outcomes(model.vectors, definition.splits)
+        return Measurement(
+            scores=subset_scores(definition, outcomes),
+            development=development_scores(definition, outcomes),
+            packed_outcomes=pack_outcomes(outcomes),
+            pairs=model.pairs_per_epoch(),
+            seconds=round(model.seconds, 3),
+            losses=model.losses,
+            updates=model.updates,
+            kernel=model.kernel,
+            trainer_version=TRAINER_VERSION,
+            versions=self._versions,
+        )
+
+
+def _claim_configuration(stage: Stage, trial: Trial) -> Configuration:
+    """Return a trial's configuration. This waits while other workers hold all that is needed."""
+    _ = trial.relative_params  # Optuna would not ask the sampler about axes with one value
+    try:
+        configuration = stage.suggest(trial)
+    except ValueError:  # a value that is not among its parameter's choices
+        configuration = None
+    if configuration is None:
+        raise TrainingError("The enqueued parameters are no configuration of this study.")
+    return configuration

@@ -1,0 +1,102 @@
+"""A worker runs trials until the study has finished. It shares nothing but the storage.
+
+As a program, it reads its job from standard input, which keeps passwords off the command
+line, and stops when that input closes, so that it never outlives its parent.
+"""
+
+import json
+import math
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import FrameType
+
+from ctxopt.errors import CtxoptError
+from ctxopt.study.execution.trial import TrialRunner
+from ctxopt.study.inputs import InputCheck, Inputs
+from ctxopt.study.opening import open_study
+from ctxopt.study.stages import Stages
+from ctxopt.study.storage.attributes import from_json
+from ctxopt.study.storage.connection import storage_errors
+
+INTERRUPTED = 130  # the shell's exit status for Ctrl-C
+_MAX_MESSAGE_BYTES = 4000  # what a pipe takes without its reader
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a worker is told."""
+
+    storage: str = field(repr=False)  # Dask logs the arguments of a task that fails
+    name: str
+    run_id: str
+    max_trials: int | None = None
+    timeout: float | None = None  # seconds after which no trial is started
+    checks: list[InputCheck] = field(default_factory=list)  # one for each host
+
+
+def work(job: Job, told_to_stop: Callable[[], bool] = lambda: False) -> None:
+    """Run trials until the study has finished, or the job's limits are reached."""
+    deadline = time.monotonic() + (math.inf if job.timeout is None else job.timeout)
+    trials_left = math.inf if job.max_trials is None else job.max_trials
+    with storage_errors(job.storage):
+        stored = open_study(job.storage, job.name, to_run=True)
+        stages = Stages(stored)
+        runner = TrialRunner(stored, Inputs.of_study(stored.definition, job.checks), job.run_id)
+        with stored.deletion_as_error():
+            # `advance` comes first, since it also stores what follows from the last trial.
+            while stage := stages.advance():
+                if not trials_left or time.monotonic() >= deadline or told_to_stop():
+                    break
+                if runner.run_trial(stage):
+                    trials_left -= 1
+
+
+def check_inputs(job: Job) -> InputCheck:
+    """Check a study's inputs on this host, unless that has been done."""
+    with storage_errors(job.storage):
+        definition = open_study(job.storage, job.name).definition
+    return Inputs.of_study(definition, job.checks).check()
+
+
+def _interrupt_once(number: int, frame: FrameType | None) -> None:
+    """Raise KeyboardInterrupt, and ignore later signals while the trial is being released."""
+    for later in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(later, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def _stop_when_input_closes(main_thread: int) -> None:
+    os.read(0, 1)
+    signal.pthread_kill(main_thread, signal.SIGTERM)
+
+
+def main() -> int:
+    """Run the job on standard input, and return the exit status.
+
+    Standard output carries an error to the parent, so what user code prints goes to stderr.
+    """
+    errors = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, _interrupt_once)
+        job = from_json(Job, json.loads(sys.stdin.readline()))
+        threading.Thread(
+            target=_stop_when_input_closes, args=[threading.get_ident()], daemon=True
+        ).start()
+        work(job)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (CtxoptError, OSError, MemoryError) as error:
+        os.write(errors, str(error).encode()[:_MAX_MESSAGE_BYTES])
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,123 @@
+"""Decides what a study trains next: the search, then the baselines, then the fresh seeds.
+
+Each stage follows from the stored results of those before it, so every worker finds the same one.
+This is the only module that runs the samplers. It stores what they decide, for all others to read.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from optuna import Study, Trial
+from optuna.trial import FrozenTrial
+
+from ctxopt.samplers import GridSampler
+from ctxopt.samplers.claiming import ClaimingSampler
+from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.sampling import make_sampler
+from ctxopt.study.analysis import analyse
+from ctxopt.study.baselines import baselines_to_train, reseeds_to_train
+from ctxopt.study.definition import BASELINES, RESEEDS, SEARCH
+from ctxopt.study.storage.search_record import SearchRecord, as_ranges
+from ctxopt.study.storage.stored_study import StoredStudy
+from ctxopt.study.storage.trial_result import has_measurement, search_fitness
+
+_CONFIGURATIONS_OF_STAGE = {BASELINES: baselines_to_train, RESEEDS: reseeds_to_train}
+_LIST_PARAMETER = "configuration"
+
+
+@dataclass(frozen=True)
+class Stage:
+    """An Optuna study with work left, and the sampler that hands that work out."""
+
+    name: str
+    study: Study
+    sampler: ClaimingSampler[Any]
+    # Returns the configuration of a trial that was asked for, or None if it has nothing to train.
+    suggest: Callable[[Trial], Configuration | None]
+
+
+class Stages:
+    """The stages of one study, as one process sees them."""
+
+    def __init__(self, stored: StoredStudy) -> None:
+        self._stored = stored
+        self._last_written: dict[str, SearchRecord] | None = None
+
+    def advance(self) -> Stage | None:
+        """Store what has been decided, and return the first stage with work left.
+
+        If there is none, the study has finished: store its result, and return None.
+        """
+        if self._stored.has_result():
+            return None
+        if not self._stored.searches_have_ended() and not self._store_searches():
+            return self._with_its_sampler(self._search)
+        for name in self._stored.definition.helper_stages:
+            configurations = _CONFIGURATIONS_OF_STAGE[name](self._stored.snapshot())
+            if configurations:
+                stage = self._list_stage(name, configurations)
+                if not stage.sampler.is_finished(stage.study):
+                    return self._with_its_sampler(stage)
+        self._stored.write_result(analyse(self._stored.snapshot(), finished=True))
+        return None
+
+    @staticmethod
+    def _with_its_sampler(stage: Stage) -> Stage:
+        stage.study.sampler = stage.sampler
+        return stage
+
+    @cached_property
+    def _search(self) -> Stage:
+        """The search stage. Each search sees its own development half's score, and no other."""
+        definition = self._stored.definition
+        searches = {name: partial(search_fitness, name) for name in definition.search_names}
+        sampler = make_sampler(definition.space, searches)
+        return Stage(SEARCH, self._stored.studies[SEARCH], sampler, definition.space.suggest)
+
+    def _store_searches(self) -> bool:
+        """Run the searches on the trials so far, and store them. Return whether all have ended."""
+        study, sampler = self._search.study, self._search.sampler
+        states = sampler.search_states(study)
+        trials = [trial for trial in study.get_trials(deepcopy=False) if has_measurement(trial)]
+        number_of = {sampler.config_of(trial): trial.number for trial in reversed(trials)}
+
+        def numbers(configs: Sequence[Any]) -> list[tuple[int, int]]:
+            return as_ranges(number_of[config] for config in configs if config in number_of)
+
+        records = {}
+        for name, state in states.items():
+            pool = None
+            if state.kept:
+                pool = self._stored.definition.space.configuration(sampler.params_of(state.kept[0]))
+            records[name] = SearchRecord(
+                proposed=numbers(state.asked),
+                kept=numbers(state.kept),
+                pool=pool.text if pool else None,
+                winner=None if state.best is None else number_of[state.best],
+                waiting_for=len(state.needed),
+            )
+        if records != self._last_written:
+            self._stored.write_searches(records)
+            self._last_written = records
+        return not any(record.waiting_for for record in records.values())
+
+    def _list_stage(self, name: str, configurations: Sequence[Configuration]) -> Stage:
+        """Return a stage that trains each of some configurations once."""
+        by_text = {configuration.text: configuration for configuration in configurations}
+        sampler = GridSampler(
+            {_LIST_PARAMETER: list(by_text)},
+            searches={"list": _zero_if_measured},
+            lease=self._stored.definition.settings.search.lease,
+        )
+
+        def suggest(trial: Trial) -> Configuration | None:
+            # Not through suggest_categorical, whose choices could never change within a study.
+            return by_text.get(trial.relative_params[_LIST_PARAMETER])
+
+        return Stage(name, self._stored.studies[name], sampler, suggest)
+
+
+def _zero_if_measured(trial: FrozenTrial) -> float | None:
+    return 0.0 if has_measurement(trial) else None

@@ -1,0 +1,106 @@
+"""Opens Optuna's storage, and keeps its password out of every message."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import unquote
+
+import optuna
+from filelock import FileLock
+from optuna.exceptions import StorageInternalError
+from optuna.storages import BaseStorage, InMemoryStorage, JournalStorage, RDBStorage
+from optuna.storages.journal import JournalFileBackend
+from sqlalchemy.exc import SQLAlchemyError
+
+from ctxopt.errors import CtxoptError
+
+DEFAULT_STORAGE = "sqlite:///studies/optuna.db"
+SQLITE = "sqlite:///"
+WRITE_ERRORS = (SQLAlchemyError, StorageInternalError, OSError)  # of a database, or of a journal
+_PASSWORD = re.compile(r"://[^:/]*:(.+)@|(?:password|pwd|token)=([^&;]+)", re.IGNORECASE)
+
+
+def redact(text: str, url: str) -> str:
+    """Return `text` without any password that `url` holds."""
+    for match in _PASSWORD.finditer(url):
+        password = match[1] or match[2]
+        # A driver takes what follows an unescaped @ for the host, and prints it.
+        for form in filter(None, (password, unquote(password), *password.split("@"))):
+            text = text.replace(form, "***")
+    return text
+
+
+def storage_url(given: str | None) -> str:
+    """Return a database's URL, or the path of a journal file."""
+    if given and "://" not in given and given.endswith((".db", ".sqlite", ".sqlite3")):
+        return SQLITE + given
+    return given or DEFAULT_STORAGE
+
+
+def local_file(url: str) -> Path | None:
+    """Return the file of a journal or of an SQLite database, or None for a server."""
+    if "://" not in url:
+        return Path(url)
+    if url.startswith(SQLITE):
+        return Path(url.removeprefix(SQLITE).partition("?")[0])
+    return None
+
+
+def create_database(path: Path, initialise: Callable[[str], object]) -> None:
+    """Have a new SQLite file appear with all its tables, however many processes ask at once."""
+    if path.exists():
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{path}-lock"):
+        if not path.exists():
+            with TemporaryDirectory(prefix=f"{path.name}-", dir=path.parent) as folder:
+                draft = Path(folder, "draft.db").absolute()
+                initialise(f"{SQLITE}{draft}")
+                draft.rename(path)
+
+
+@contextmanager
+def storage_errors(url: str) -> Iterator[None]:
+    """Turn a database's errors into one line without its password."""
+    try:
+        yield
+    except (SQLAlchemyError, StorageInternalError) as error:
+        cause = error.__cause__ or error
+        reason = str(getattr(cause, "orig", cause)).strip().partition("\n")[0]
+        raise CtxoptError(redact(f"The storage {url} failed: {reason}", url)) from None
+
+
+def open_storage(url: str) -> BaseStorage:
+    """Open a storage, and create it if it is a file that does not exist."""
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    path = local_file(url)
+    if path and "://" not in url:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return JournalStorage(JournalFileBackend(str(path.absolute())))
+    options = {"connect_args": {"timeout": 120}} if path else {"pool_pre_ping": True}
+    with storage_errors(url):
+        if path:
+            create_database(path, lambda draft: RDBStorage(draft).engine.dispose())
+        try:
+            return optuna.storages.get_storage(RDBStorage(url, engine_kwargs=options))
+        except (ImportError, ValueError, RuntimeError) as error:
+            message = f"Cannot open the storage {url}: {error.__cause__ or error}."
+            if url.startswith("postgres"):
+                message += " Install the `postgres` extra, and use postgresql+psycopg://."
+            raise CtxoptError(redact(message, url)) from None
+
+
+def open_existing_storage(url: str) -> BaseStorage | None:
+    """Open a storage, or return None for a missing file: looking for a study creates nothing."""
+    path = local_file(url)
+    return None if path and not path.exists() else open_storage(url)
+
+
+def copy_to_memory(storage: BaseStorage, names: Iterable[str]) -> BaseStorage:
+    """Return a storage in memory with a copy of some Optuna studies."""
+    memory = InMemoryStorage()
+    for name in names:
+        optuna.copy_study(from_study_name=name, from_storage=storage, to_storage=memory)
+    return memory

@@ -1,0 +1,1 @@
+"""Word vectors: the `Vectors` class, its files, and looking words up."""

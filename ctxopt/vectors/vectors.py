@@ -1,0 +1,109 @@
+"""A vocabulary with a vector for each word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctxopt.files import StrPath
+from ctxopt.vectors.word2vec_files import read_vectors, write_vectors
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """Word vectors. `vectors[word]`, `word in vectors` and `len(vectors)` work as in a dict.
+
+    Args:
+        words: The vocabulary, frequent words first.
+        matrix: A float32 array whose row i is the vector of `words[i]`.
+
+    Example:
+        >>> vectors = Vectors(["cat", "dog"], np.eye(2, dtype=np.float32))
+        >>> vectors["dog"].tolist()
+        [0.0, 1.0]
+    """
+
+    words: Sequence[str]
+    matrix: NDArray[np.float32]
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return first_rows(self.words)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._rows
+
+    def __getitem__(self, word: str) -> NDArray[np.float32]:
+        vector: NDArray[np.float32] = self.matrix[self._rows[word]]
+        return vector
+
+    def get(self, word: str, default: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Return a word's vector, or a default.
+
+        Args:
+            word: The word, spelled as in `words`.
+            default: What to return if the word has no vector.
+
+        Returns:
+            A row of `matrix`, or `default`.
+
+        Example:
+            >>> vectors = Vectors(["cat"], np.ones((1, 2), np.float32))
+            >>> vectors.get("dog", np.zeros(2, np.float32)).tolist()
+            [0.0, 0.0]
+        """
+        return self[word] if word in self._rows else default
+
+    def save(self, path: StrPath) -> None:
+        """Write the vectors to a file that gensim and word2vec read.
+
+        Args:
+            path: `.bin` for word2vec's binary format, or `.vec` or `.txt` for its text format.
+                A further `.gz`, `.bz2` or `.xz` compresses the file.
+
+        Raises:
+            CtxoptError: The ending is another, or the file cannot be written.
+
+        Example:
+            >>> Vectors(["cat"], np.ones((1, 2), np.float32)).save("pets.vec")
+        """
+        write_vectors(Path(path), self.words, self.matrix)
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Vectors":
+        """Read vectors from a file.
+
+        Args:
+            path: A `.bin` file in word2vec's binary format, or a file in its or GloVe's text
+                format. Either may be compressed.
+
+        Returns:
+            The vectors, in the file's order.
+
+        Raises:
+            CtxoptError: The file is missing, cut off or malformed.
+
+        Example:
+            >>> Vectors(["cat"], np.ones((1, 2), np.float32)).save("pets.bin")
+            >>> Vectors.load("pets.bin").words
+            ['cat']
+        """
+        return cls(*read_vectors(Path(path)))
+
+
+def first_rows(words: Sequence[str]) -> dict[str, int]:
+    """Return the position at which each word first stands."""
+    rows = range(len(words))
+    return dict(zip(reversed(words), reversed(rows), strict=True))
+
+
+def unit_rows(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return the rows scaled to length 1. A row of zeros stays as it is."""
+    norms = np.linalg.norm(matrix, axis=-1, keepdims=True)
+    return np.asarray(matrix / np.where(norms > 0, norms, 1), np.float32)

@@ -1,0 +1,175 @@
+"""No finished trial is lost or repeated, whatever happens to the workers."""
+
+import errno
+import multiprocessing
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+
+import pytest
+from optuna.trial import TrialState
+
+import ctxopt
+from ctxopt.search_space import models
+from ctxopt.study.execution.worker import Job, work
+from ctxopt.study.storage.connection import redact
+from helpers import (
+    COMMAND,
+    SMALL,
+    command,
+    finish,
+    free_port,
+    new_study,
+    scores_by_configuration,
+    stored,
+    wait_until,
+    write,
+)
+
+LARGE = {"targets": ["A", "V", "N"], "search.lease": 4}
+
+
+@pytest.fixture(scope="module")
+def undisturbed(planted, tmp_path_factory):
+    found = {}
+    for name, settings in {"small": SMALL, "large": LARGE}.items():
+        study = new_study(planted, settings, str(tmp_path_factory.mktemp(name) / "journal.log"))
+        finish(study)
+        found[name] = scores_by_configuration(study)
+    return found
+
+
+@pytest.mark.parametrize(
+    "fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left"), ZeroDivisionError()]
+)
+def test_faults_do_not_count_against_a_configuration(planted, undisturbed, monkeypatch, fault):
+    study = new_study(planted, SMALL)
+    finish(study, max_trials=2)
+    with monkeypatch.context() as patch:
+        patch.setattr(models, "train", Mock(side_effect=fault))
+        for _ in range(3):
+            with pytest.raises(type(fault)):
+                finish(study)
+    finish(study)
+    assert scores_by_configuration(study) == undisturbed["small"]
+
+
+def test_a_worker_that_was_taken_for_dead_carries_on(planted, undisturbed, monkeypatch):
+    study, train = new_study(planted, SMALL), models.train
+
+    def train_and_be_failed(*arguments):
+        monkeypatch.setattr(models, "train", train)
+        stored(study).studies["search"].tell(0, state=TrialState.FAIL)
+        return train(*arguments)
+
+    monkeypatch.setattr(models, "train", train_and_be_failed)
+    finish(study)
+    assert scores_by_configuration(study) == undisturbed["small"]
+
+
+def test_limits_a_deleted_cache_and_a_finished_study(planted, undisturbed, own_cache):
+    study = new_study(planted, SMALL)
+    assert study.run(timeout=0, workers=1, defer_tracking=True).trainings == 0
+    assert study.run(max_trials=3, workers=2, defer_tracking=True).trainings == 3
+    shutil.rmtree(own_cache)
+    assert study.run(workers=2, defer_tracking=True).finished
+    trials = len(stored(study).studies["search"].trials)
+    study.run(defer_tracking=True)
+    assert len(stored(study).studies["search"].trials) == trials
+    assert scores_by_configuration(study) == undisturbed["small"]
+
+
+@pytest.mark.parametrize("changed", [0, 1])
+def test_a_changed_file_is_refused_by_name(planted, changed):
+    copies = [write(path.name, path.read_text()) for path in planted]
+    study = new_study(copies, SMALL)
+    copies[changed].write_text(copies[changed].read_text().replace("verb1\t", "verb2\t"))
+    with pytest.raises(ctxopt.CtxoptError, match=f"has changed .*{copies[changed].name}"):
+        study.run()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_to_the_command_ends_its_workers_and_frees_their_trials(planted, number):
+    study = new_study(planted, SMALL | {"training.epochs": 10**6})
+    arguments = ["study", "run", "s", "--storage=journal.log", "--workers=2", "--defer-tracking"]
+    search = stored(study).studies["search"]
+    with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: sum("contexts" in trial.user_attrs for trial in search.trials) == 2)
+        process.send_signal(number)
+        errors = process.communicate(timeout=60)[1]  # returns when the workers have closed it too
+    assert "Traceback" not in errors
+    assert process.returncode != 0
+    assert [trial.state for trial in search.trials] == [TrialState.FAIL] * 2
+    assert study.result().failed == {}
+
+
+@pytest.fixture(params=["sqlite:///optuna.db", "journal.log", "postgres"])
+def storage(request):
+    if request.param != "postgres":
+        return request.param
+    return os.environ.get("CTXOPT_TEST_POSTGRES") or pytest.skip("CTXOPT_TEST_POSTGRES is not set")
+
+
+def test_eight_workers_and_twenty_kills_end_like_one_undisturbed(planted, undisturbed, storage):
+    study = new_study(planted, LARGE | {"name": uuid.uuid4().hex}, storage)
+    draw, watched = random.Random(0), stored(study)
+    search = watched.studies["search"]
+    # Forked from a server that has done the imports, a worker is at work in a moment.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["ctxopt.study.execution.worker"])
+
+    def start():
+        worker = context.Process(target=work, args=[Job(storage, study.name, "test")])
+        worker.start()
+        return worker
+
+    workers = [start() for _ in range(8)]
+    try:
+        for kill in range(20):
+            wait_until(lambda kill=kill: len(watched.snapshot().trials) > kill)
+            time.sleep(draw.random() / 4)
+            victim = workers.pop(draw.randrange(4))  # one of the older ones, so one that is at work
+            assert victim.is_alive()
+            victim.kill()
+            workers.append(start())
+        for worker in workers:
+            worker.join(300)
+        assert [worker.exitcode for worker in workers] == [0] * 8
+    finally:
+        for worker in workers:
+            worker.kill()
+    assert scores_by_configuration(study) == undisturbed["large"]
+    assert len(search.get_trials(states=[TrialState.FAIL])) >= 5
+
+
+def test_a_study_finishes_on_dask_though_a_worker_is_killed(planted, undisturbed):
+    from distributed import Client, LocalCluster
+
+    study = new_study(planted, LARGE)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as cluster, ThreadPoolExecutor() as pool:
+        with Client(cluster) as client:
+            victim = next(iter(client.run(os.getpid).values()))
+        running = pool.submit(study.run, dask=cluster.scheduler_address, defer_tracking=True)
+        watcher = stored(study)
+        wait_until(lambda: len(watcher.snapshot().trials) >= 12 or running.done())
+        assert not running.done()
+        os.kill(victim, signal.SIGKILL)
+        assert running.result(300).finished
+    assert scores_by_configuration(study) == undisturbed["large"]
+
+
+def test_a_storages_password_reaches_no_message():
+    url = f"postgresql+psycopg://me:s3cr%40t@127.0.0.1:{free_port()}/db"
+    failed = command("study", "list", "--storage", url)
+    assert failed.returncode == 1
+    assert "me:***@127.0.0.1" in failed.stderr
+    assert "s3cr" not in failed.stderr
+    assert "Traceback" not in failed.stderr
+    assert redact("hunter2", "postgresql://host/db?password=hunter2&x=1") == "***"
