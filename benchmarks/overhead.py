@@ -29,9 +29,8 @@ CHOICES = optuna.distributions.CategoricalDistribution([False, True])
 def trial_overhead(corpus: str, benchmark: str) -> None:
     """The first trial is left out: it pays for imports and for creating MLflow's database."""
     settings = {"name": "s", "corpus": corpus, "benchmarks": benchmark, "training.epochs": 1}
-    study = ctxopt.create_study(
-        None, settings | {"targets": ["A", "V", "N"], "evaluation.baselines": []}
-    )
+    settings |= {"targets": ["A", "V", "N"], "evaluation.baselines": []}
+    study = ctxopt.create_study(None, settings)
     stored = open_study(DEFAULT_STORAGE, study.name)
     stages, tracker = Stages(stored), Tracker(stored, DEFAULT_TRACKING)
     runner = TrialRunner(stored, Inputs.of_study(stored.definition), "benchmark")

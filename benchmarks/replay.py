@@ -14,8 +14,9 @@ import optuna
 import typer
 from optuna.samplers import RandomSampler, TPESampler
 
+from ctxopt.evaluation.halves import draw_halves
 from ctxopt.evaluation.loading import BenchmarkFile, read_benchmark
-from ctxopt.evaluation.split import BenchmarkSplit, draw_halves
+from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.samplers.adapter import SamplerAdapter
 from ctxopt.samplers.beam import BeamSearch
 from ctxopt.samplers.guided import GuidedSearch
@@ -40,7 +41,7 @@ class Landscape:
         covered = (~np.isnan(cosines)).any(axis=0).tolist()
         whole = BenchmarkSplit.whole(path.stem, benchmark, covered)
         for seed in range(seeds):
-            halves = draw_halves(benchmark.identities(), benchmark.classes, seed)
+            halves = draw_halves(benchmark.units(), benchmark.classes, seed)
             split = replace(whole, halves=halves, method="drawn")
             by_half = []
             for items in split.folds(subset)[0]:

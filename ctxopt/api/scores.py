@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ctxopt.data.catalogue import locate
+from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.loading import BenchmarkFile, find_benchmarks, read_benchmark
 from ctxopt.evaluation.scoring import Score, score_vectors
 from ctxopt.files import StrPath
@@ -35,13 +36,20 @@ def evaluate(vectors: Vectors | StrPath, benchmarks: Benchmarks) -> list[Score]:
         >>> [score.subset for score in ctxopt.evaluate(vectors, "ratings.tsv")]
         ['all', 'A', 'V', 'N']
     """
-    entries: Any = benchmarks if isinstance(benchmarks, list | tuple) else [benchmarks]
-    files = find_benchmarks(map(BenchmarkFile.parse, entries), locate)
-    read = {name: read_benchmark(path, options) for name, (path, options) in files.items()}
+    read = read_benchmarks(benchmarks)
     if not isinstance(vectors, Vectors):
         vectors = Vectors.load(vectors)
     scores = []
     for name, benchmark in read.items():
-        _log.info("%s: %s.", name, benchmark.note)
         scores += score_vectors(vectors, name, benchmark)
     return scores
+
+
+def read_benchmarks(benchmarks: Benchmarks) -> dict[str, Benchmark]:
+    """Read the benchmarks that a user names, and log how each was understood."""
+    entries: Any = benchmarks if isinstance(benchmarks, list | tuple) else [benchmarks]
+    files = find_benchmarks(map(BenchmarkFile.parse, entries), locate)
+    read = {name: read_benchmark(path, options) for name, (path, options) in files.items()}
+    for name, benchmark in read.items():
+        _log.info("%s: %s.", name, benchmark.note)
+    return read

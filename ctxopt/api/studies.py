@@ -1,6 +1,7 @@
 """Creates, runs, reads and deletes studies, and connects them to MLflow and the dashboard."""
 
 import logging
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any
 
 import optuna
 
+from ctxopt.api.exports import save_export
 from ctxopt.api.scores import Benchmarks
 from ctxopt.api.training import Paths, as_paths
 from ctxopt.errors import CtxoptError, unknown
@@ -21,7 +23,7 @@ from ctxopt.study.analysis import result_of
 from ctxopt.study.create import define_study
 from ctxopt.study.estimate import estimate_study
 from ctxopt.study.execution.runner import RunOptions, run_study
-from ctxopt.study.export import train_recommended
+from ctxopt.study.export import ExportRequest
 from ctxopt.study.inputs import InputCheck
 from ctxopt.study.opening import open_study
 from ctxopt.study.results import StudyResult
@@ -39,7 +41,6 @@ from ctxopt.study.transfer import TransferResult, transfer
 from ctxopt.tracking.mlflow_experiment import delete_runs
 from ctxopt.tracking.mlflow_store import choose_tracking_uri
 from ctxopt.tracking.tracker import Tracker, mlflow_errors
-from ctxopt.vectors.word2vec_files import check_vector_path
 
 _log = logging.getLogger("ctxopt")
 
@@ -100,7 +101,7 @@ class Study:
         self._checks = ()
         with self._opened(to_run=True) as stored:
             tracker = Tracker(stored, self._tracking_uri, deferred=defer_tracking)
-            log_new_trials = partial(tracker.log_new_trials, options.run_id)
+            log_new_trials = partial(tracker.log_new_trials, options.runner_id)
             run_study(stored, self._url, options, progress, log_new_trials)
             summary = Summary(stored.snapshot())
             tracker.log_study(summary)
@@ -116,7 +117,7 @@ class Study:
             CtxoptError: The storage cannot be reached, or no longer holds the study.
 
         Example:
-            >>> ctxopt.load_study("verbs").result().results[0].recommended
+            >>> ctxopt.load_study("verbs").result().results[0].answer.configuration
             'obj+prep'
         """
         with self._opened() as stored:
@@ -153,32 +154,39 @@ class Study:
             file.write(page.encode())
 
     def export(
-        self, path: StrPath, target: str | None = None, *, progress: Progress = no_progress
+        self,
+        path: StrPath,
+        target: str | None = None,
+        *,
+        configuration: str | None = None,
+        trial: int | None = None,
+        progress: Progress = no_progress,
     ) -> float:
-        """Train a target's recommended configuration again, and save the vectors.
+        """Train a target's answer again, and save the vectors.
 
         Args:
             path: A `.bin`, `.vec` or `.txt` file. MLflow gets a copy.
             target: Which of the study's targets, if it has several.
+            configuration: The text of a configuration to save in place of the answer.
+            trial: The number of a trial of the search to save in place of the answer.
             progress: Called now and then with a message and the share that is done.
 
         Returns:
-            The vectors' score on the target. It is optimistic, since those items chose them.
+            The vectors' score on the target, or NaN if it is undefined. An answer's is
+            optimistic, since those items chose it.
 
         Raises:
-            CtxoptError: The target is unknown or has no winner, an input file has changed, or
-                the file cannot be written.
+            CtxoptError: The target is unknown or has no answer yet, an input file has changed,
+                or the file cannot be written.
 
         Example:
             >>> ctxopt.load_study("verbs").export("verbs.bin") > 0.5
             True
         """
-        check_vector_path(Path(path))
+        request = ExportRequest(target, configuration, trial)
         with self._opened() as stored:
-            vectors, score = train_recommended(stored.snapshot(), target, progress)
-            vectors.save(path)
-            Tracker(stored, self._tracking_uri).log_vectors(Path(path))
-        return score
+            score = save_export(stored, Path(path), request, self._tracking_uri, progress).score
+        return math.nan if score is None else score
 
     def transfer(
         self,
@@ -259,6 +267,8 @@ def create_study(
     # Whoever can read the storage could read a password in the address.
     has_password = tracking_uri and redact(tracking_uri, tracking_uri) != tracking_uri
     stored_uri = None if has_password else tracking_uri
+    if has_password:
+        _log.info("MLflow's address has a password and is not stored. Give it to later commands.")
     with storage_errors(url):
         Catalogue(open_existing_storage(url)).check_name_is_free(study_settings.name)
         definition, inputs = define_study(study_settings, stored_uri, progress)

@@ -1,5 +1,6 @@
 """One training, outside any study."""
 
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from ctxopt.contexts.pair_files import pair_file_table
 from ctxopt.data.catalogue import find_corpus
 from ctxopt.files import StrPath, find_files
 from ctxopt.progress import Progress, no_progress
+from ctxopt.search_space.configuration import Model
 from ctxopt.search_space.models import BaseSettings, ModelFactory
 from ctxopt.settings import apply_overrides
 from ctxopt.training import trainer
@@ -16,6 +18,8 @@ from ctxopt.training.trainer import TrainedModel
 from ctxopt.vectors.word2vec_files import check_vector_path as check_vector_path
 
 Paths = StrPath | Sequence[StrPath]
+
+_log = logging.getLogger("ctxopt")
 
 
 def train(
@@ -48,6 +52,7 @@ def train(
     """
     base = parse_base_settings(settings)
     configuration = base.configuration(contexts)
+    _warn_of_overridden_settings(configuration.model, base)
     return model_factory(corpus, base).train(configuration, progress)
 
 
@@ -76,6 +81,13 @@ def train_pairs(
     files = find_files(as_paths(pairs))
     table = pair_file_table(files, base.reading.encoding, base.training.min_count)
     return trainer.train(table.stream(), base.training, progress)
+
+
+def _warn_of_overridden_settings(model: Model, base: BaseSettings) -> None:
+    given = base.training.model_dump(exclude_unset=True)
+    for key, value in model.own_settings:
+        if given.get(key, value) != value:
+            _log.warning("%s has %s=%s, which wins over %s.", model.text, key, value, given[key])
 
 
 def parse_base_settings(settings: Mapping[str, Any] | None) -> BaseSettings:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ctxopt.cli import corpus, data, study, ui, vectors
+from ctxopt.cli import compare, corpus, data, study, ui, vectors
 from ctxopt.cli.output import StderrHandler
 from ctxopt.errors import CtxoptError
 
@@ -21,7 +21,7 @@ app = typer.Typer(
 app.add_typer(study.app, name="study")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(data.app, name="data")
-for command in (vectors.train, vectors.evaluate, vectors.neighbours, ui.ui):
+for command in (vectors.train, vectors.evaluate, compare.compare, vectors.neighbours, ui.ui):
     app.command()(command)
 
 

@@ -32,7 +32,9 @@ def create(
         str | None,
         Option(help="beam, greedy, persistent, exhaustive, guided, grid, tpe or random."),
     ] = None,
-    target: Annotated[str | None, Option(help="Word classes, such as A,V,N,all.")] = None,
+    target: Annotated[
+        str | None, Option(help="Word classes, such as A,V,N,all, or pooled.")
+    ] = None,
     assignments: o.Assignments = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
@@ -68,7 +70,7 @@ def create(
             progress=report,
         )
     if not no_run:
-        _run_and_print(study, workers, max_trials, seconds, dask, defer_tracking)
+        _run_and_print(study, workers, max_trials, seconds, dask, defer_tracking, storage)
 
 
 @app.command()
@@ -85,7 +87,7 @@ def run(
     """Start, resume or join a study."""
     seconds = o.parse_duration(timeout)
     study = ctxopt.load_study(name, storage=storage, tracking_uri=tracking_uri)
-    _run_and_print(study, workers, max_trials, seconds, dask, defer_tracking)
+    _run_and_print(study, workers, max_trials, seconds, dask, defer_tracking, storage)
 
 
 def _run_and_print(
@@ -95,8 +97,9 @@ def _run_and_print(
     timeout: float | None,
     dask: str | None,
     defer_tracking: bool,
+    storage: str | None,
 ) -> None:
-    from ctxopt.api.views import result_sentences
+    from ctxopt.api.printing import closing_lines, storage_flags
 
     try:
         with progress() as report:
@@ -109,13 +112,16 @@ def _run_and_print(
                 progress=report,
             )
     except KeyboardInterrupt:
-        typer.echo("Stopped. Finished trials are kept: resume with `ctxopt study run`.", err=True)
+        typer.echo(
+            "Stopped. Finished trials are kept: resume with `ctxopt study run`, "
+            "or save the provisional answer with `ctxopt study export`.",
+            err=True,
+        )
         raise
-    if result.finished and not any(target.recommended for target in result.results):
+    if result.finished and not any(target.answer for target in result.results):
         reasons = [*result.failed.values(), *reversed(result.notes)]
-        raise CtxoptError(f"The study found no winner. {reasons[0]}")
-    print(*result_sentences(result), sep="\n")
-    print("`ctxopt study show` has the tables.")
+        raise CtxoptError(f"The study has no answer. {reasons[0]}")
+    print(*closing_lines(result, storage_flags(storage)), sep="\n")
 
 
 @app.command()
@@ -126,12 +132,21 @@ def show(
     latex: Annotated[bool, Option("--latex", help="Print tables for LaTeX.")] = False,
     table: Annotated[
         str | None,
-        Option(help="Only winners, gains, baselines, costs, bags, means, results or trials."),
+        Option(
+            help="Only answers, versus, winners, gains, baselines, costs, bags, means, "
+            "results or trials."
+        ),
     ] = None,
     storage: o.Storage = None,
 ) -> None:
     """Print a study's results."""
-    from ctxopt.api.views import named_table, result_sentences, summarise_study, summary_tables
+    from ctxopt.api.printing import (
+        answer_lines,
+        named_table,
+        storage_flags,
+        summarise_study,
+        summary_tables,
+    )
 
     if json + csv + latex > 1:
         raise CtxoptError("Choose one of --json, --csv and --latex.")
@@ -149,13 +164,13 @@ def show(
         print(*(f"Note: {remark}" for remark in summary.remarks()), "", sep="\n")
         for each in summary_tables(summary):
             print_table(each)
-        print(*result_sentences(summary.result), sep="\n")
+        print(*answer_lines(summary.result, storage_flags(storage)), sep="\n")
 
 
 @app.command("list")
 def list_(storage: o.Storage = None) -> None:
     """List the studies."""
-    from ctxopt.api.views import study_list_table
+    from ctxopt.api.printing import study_list_table
 
     print_table(study_list_table(storage))
 
@@ -183,18 +198,31 @@ def export(
     name: o.Name,
     output: o.Output,
     target: Annotated[str | None, Option(help="Needed if the study has several.")] = None,
+    configuration: Annotated[
+        str | None, Option(metavar="TEXT", help="Save this configuration, and not the answer.")
+    ] = None,
+    trial: Annotated[
+        int | None, Option(metavar="N", help="Save this trial of the search, and not the answer.")
+    ] = None,
     storage: o.Storage = None,
     tracking_uri: o.TrackingUri = None,
 ) -> None:
-    """Train the recommended contexts again, and save the vectors as .bin, .vec or .txt."""
-    study = ctxopt.load_study(name, storage=storage, tracking_uri=tracking_uri)
+    """Train a study's answer again, and save the vectors as .bin, .vec or .txt."""
+    from ctxopt.api.exports import ExportRequest, export_study
+
+    request = ExportRequest(target, configuration, trial)
     with progress() as report:
-        score = study.export(output, target, progress=report)
-    result = next(r for r in study.result().results if target in (None, r.target))
-    print(
-        f"{output} holds {result.recommended_text}. It scores {score:.3f} on {result.target}, "
-        "which is optimistic: those items chose it."
-    )
+        saved = export_study(name, output, request, storage, tracking_uri, report)
+    print(f"{output} holds {len(saved.vectors):,} words, trained as {saved.configuration}.")
+    on_target = f"It covers {saved.covered:,} of the {saved.target.total_items:,} items of "
+    on_target += saved.target.name
+    if saved.score is not None:
+        on_target += f", and scores {saved.score:.3f}"
+    if saved.answer:
+        on_target += ". That is optimistic, since those items chose it"
+    if saved.answer and saved.answer.held_out is not None:
+        on_target += f": the held-out score is {saved.answer.held_out:.3f}"
+    print(f"{on_target}.")
 
 
 @app.command()
@@ -212,7 +240,7 @@ def transfer(
     storage: o.Storage = None,
 ) -> None:
     """Train a study's winners and baselines on another corpus, scheme or language."""
-    from ctxopt.api.views import transfer_table
+    from ctxopt.api.printing import transfer_table
 
     if not corpus or not benchmark:
         raise CtxoptError("A transfer needs --corpus and --benchmark.")

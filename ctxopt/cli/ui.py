@@ -17,7 +17,7 @@ def ui(
     tracking_uri: o.TrackingUri = None,
 ) -> None:
     """Serve the Optuna dashboard and MLflow on loopback, until Ctrl-C."""
-    from ctxopt.api.pages import serve_pages
+    from ctxopt.api.servers import serve_pages
 
     signal.signal(signal.SIGHUP, signal.default_int_handler)  # a closed terminal stops both too
     with serve_pages(name, storage, tracking_uri, (port, mlflow_port)) as links:

@@ -18,7 +18,9 @@ VectorFile = Annotated[Path, Argument(help="word2vec's binary format (.bin) or i
 def train(
     output: o.Output,
     corpus: o.Corpus = None,
-    contexts: Annotated[str | None, Option(metavar="SPEC", help="Such as amod+conj.")] = None,
+    contexts: Annotated[
+        str | None, Option(metavar="TEXT", help="Such as amod+conj or word2vec.")
+    ] = None,
     pairs: Annotated[list[str] | None, Option(metavar="FILE", help="word2vecf's pairs.")] = None,
     dim: Annotated[int | None, Option(help="Default: 100.")] = None,
     negative: Annotated[int | None, Option(help="Default: 15.")] = None,

@@ -1,5 +1,6 @@
 """Window contexts that keep their offset, the bag paper's POSIT: `posit:2`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -26,9 +27,14 @@ class Positional:
     def text(self) -> str:
         return f"posit:{self.window_size}"
 
+    @property
+    def shape(self) -> WindowShape:
+        """The flat window that these contexts come from."""
+        return WindowShape(size=self.window_size, weighting="flat")
+
     def open(self, source: ContextSource) -> Stream:
         counts = source.word_counts()
-        return PositionalStream(source.corpus, self.window_size, counts, source.min_count)
+        return PositionalStream(source.corpus, self.shape, counts, source.min_count)
 
     def size(self, source: ContextSource) -> ContextSize:
         offsets = 2 * self.window_size
@@ -44,10 +50,11 @@ class PositionalStream(WindowStream):
     """The pairs of positional contexts, which have a count cut of their own."""
 
     def __init__(
-        self, corpus: Corpus, size: int, counts: NDArray[np.int64], min_count: int
+        self, corpus: Corpus, shape: WindowShape, counts: NDArray[np.int64], min_count: int
     ) -> None:
-        super().__init__(corpus, WindowShape(size=size, weighting="flat"), counts)
-        self._slots = np.arange(len(counts) * 2 * size, dtype=np.int32).reshape(len(counts), -1)
+        super().__init__(corpus, shape, counts)
+        self._slots = np.arange(len(counts) * 2 * shape.size, dtype=np.int32)
+        self._slots = self._slots.reshape(len(counts), -1)
         seen, batch = np.zeros(self._slots.size, np.int64), self.unsampled()
         for part in range(self.parts):
             np.add.at(seen, batch(part, 0).contexts, 1)
@@ -57,13 +64,17 @@ class PositionalStream(WindowStream):
         self.context_counts = seen[self._frequent]
 
     def context_names(self) -> list[str]:
-        size = self._shape.size
-        offsets = [*range(-size, 0), *range(1, size + 1)]
-        words, slots = np.divmod(self._frequent, 2 * size)
-        return [f"{self.words[w]}_{offsets[s]:+d}" for w, s in zip(words, slots, strict=True)]
+        return positional_names(self.words, self._frequent, self._shape.size)
 
     def pair_count(self) -> int:
         return int(self.context_counts.sum())
 
     def by_context(self) -> Stream:
         return Stream.by_context(self)
+
+
+def positional_names(words: Sequence[str], slots: NDArray[np.int64], size: int) -> list[str]:
+    """Return names such as `stars_+1`. A slot counts through each word's offsets in turn."""
+    offsets = [*range(-size, 0), *range(1, size + 1)]
+    rows, columns = np.divmod(slots, len(offsets))
+    return [f"{words[row]}_{offsets[column]:+d}" for row, column in zip(rows, columns, strict=True)]

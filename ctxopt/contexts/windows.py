@@ -1,5 +1,6 @@
 """Window contexts, formed on the fly: `window:size=5,position=left`, and the flat `bow:2`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -98,10 +99,10 @@ class WindowStream(Stream):
 
     def __init__(self, corpus: Corpus, shape: WindowShape, counts: NDArray[np.int64]) -> None:
         self._corpus, self._shape, self._counts = corpus, shape, counts
-        self._bounds = corpus.documents if shape.cross == "yes" else corpus.sentences
+        self._bounds = _bounds(corpus, shape)
         self.words = corpus.words.names[: len(counts)]
         self.context_counts = counts
-        self.parts = -(-corpus.tokens // PART_TOKENS)
+        self.parts = window_parts(corpus)
 
     def context_names(self) -> Sequence[str]:
         return self.words
@@ -134,11 +135,33 @@ class WindowStream(Stream):
         return WindowStream(self._corpus, mirrored, self._counts)
 
     def _batches(self, keep: NDArray[np.float32], chances: NDArray[np.float32]) -> BatchMaker:
-        position, tokens = self._shape.position, self._corpus.words.ids
-        left, right = position != "right", position != "left"
-        cutter = _streams.WindowCutter(
-            tokens, self._bounds, keep, chances, left, right, self._slots
-        )
-        return lambda part, seed: Batch(
-            *cutter.batch(part * PART_TOKENS, min((part + 1) * PART_TOKENS, len(tokens)), seed)
-        )
+        return window_batches(self._corpus, self._shape, keep, chances, self._slots)
+
+
+def window_parts(corpus: Corpus) -> int:
+    """Return the number of parts in which a corpus's windows are formed."""
+    return math.ceil(corpus.tokens / PART_TOKENS)
+
+
+def window_batches(
+    corpus: Corpus,
+    shape: WindowShape,
+    keep: NDArray[np.float32],
+    chances: NDArray[np.float32],
+    slots: NDArray[np.int32] | None,
+) -> BatchMaker:
+    """Return the windows of each part. `WindowCutter` explains the last three arguments."""
+    left, right = shape.position != "right", shape.position != "left"
+    bounds = _bounds(corpus, shape)
+    cutter = _streams.WindowCutter(corpus.words.ids, bounds, keep, chances, left, right, slots)
+
+    def batch(part: int, seed: int) -> Batch:
+        first = part * PART_TOKENS
+        return Batch(*cutter.batch(first, min(first + PART_TOKENS, corpus.tokens), seed))
+
+    return batch
+
+
+def _bounds(corpus: Corpus, shape: WindowShape) -> NDArray[np.int64]:
+    """Return the positions that no window crosses."""
+    return corpus.documents if shape.cross == "yes" else corpus.sentences

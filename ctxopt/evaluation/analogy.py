@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, mean_outcome
+from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, Units, mean_outcome, word_set
 from ctxopt.files import read_entries
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 from ctxopt.vectors.vectors import Vectors, unit_rows
@@ -53,6 +53,11 @@ class Analogies(Benchmark):
             answers = self._answers(rows[known, :3], vectors, lookup.first_variants)
             right[known] = answers == rows[known, 3]
         return right
+
+    def units(self) -> Sequence[Units]:
+        """Return each question's two pairs. A set is made by crossing a few dozen such pairs."""
+        pairs = [(word_set(item[:2]), word_set(item[2:])) for item in self.items]
+        return [sorted(set(both)) for both in pairs]
 
     def _answers(
         self, questions: NDArray[np.int64], vectors: Vectors, variants: NDArray[np.int64]

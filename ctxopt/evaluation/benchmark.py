@@ -17,6 +17,8 @@ Outcomes = NDArray[np.float32]
 Items = NDArray[np.int64]
 """The positions of some items in their benchmark."""
 Numbers = NDArray[np.float64]
+Units = Sequence[Hashable]
+"""The independent things that one item is made of: see `Benchmark.units`."""
 
 _MAX_HEADLINE_CLASSES = 5
 _CLASS_NAMES = {
@@ -34,6 +36,11 @@ def is_word_class(name: str) -> bool:
 def class_name(name: str) -> str:
     """Return A, N or V for the usual spellings of those classes, and any other name as it is."""
     return _CLASS_NAMES.get(name.lower(), name)
+
+
+def word_set(words: Sequence[str]) -> tuple[str, ...]:
+    """Return a key that is equal for the same words in any order and case."""
+    return tuple(sorted(map(normalise, words)))
 
 
 def mean_outcome(outcomes: Outcomes, weights: Numbers) -> Numbers:
@@ -122,6 +129,14 @@ class Benchmark(ABC):
         """Return for each item whether the vocabulary has all its words."""
         return [NOT_FOUND not in rows for rows in self.rows(lookup)]
 
-    def identities(self) -> Sequence[Hashable]:
-        """Return a key for each item. Items with the same words, in any order, share a key."""
-        return [tuple(sorted(map(normalise, item))) for item in self.items]
+    def units(self) -> Sequence[Units]:
+        """Return what each item is made of. Items that share a unit are not independent.
+
+        So they are never put in different halves, and they are resampled together. Here an item
+        is one unit, which it shares with any item of the same words in any order.
+        """
+        return [[word_set(item)] for item in self.items]
+
+    def has_own_all(self) -> bool:
+        """Return whether `all` names one of the classes, and not all the items."""
+        return False

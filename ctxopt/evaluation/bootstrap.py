@@ -1,9 +1,17 @@
-"""The paired bootstrap of a difference in held-out score."""
+"""The paired bootstrap of a difference in held-out score.
 
-from collections.abc import Sequence
+What is drawn with replacement is units, not items: see `Benchmark.units`. So a pair that stands in
+two pooled benchmarks is drawn once for both. An analogy question counts as often as the product of
+its two pairs' counts, as in the pigeonhole bootstrap (Owen 2007).
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ctxopt.evaluation.benchmark import Numbers
 from ctxopt.evaluation.target import Target, TrialOutcomes
 
 BATCHES, BATCH_SIZE = 20, 100  # 2,000 resamples, in batches that bound the memory
@@ -12,21 +20,60 @@ OutcomesByFold = Sequence[Sequence[TrialOutcomes]]
 """For each fold, the outcomes of what it chose: of one training, or of one for each seed."""
 
 
-def gain_interval(
-    target: Target, ours: OutcomesByFold, theirs: OutcomesByFold, seed: int
-) -> tuple[float, float]:
-    """Return the 95% percentile interval of our held-out score less theirs, averaged over folds.
+def resampled_scores(target: Target, chosen: OutcomesByFold, seed: int) -> Numbers:
+    """Return the mean held-out score over the folds, on each of 2,000 resamples.
 
-    Each fold's held-out items are drawn with replacement, and both sides are scored on the same
-    draw. A draw on which a score is undefined is left out.
+    The resamples depend on the target and the seed alone, so two results can be subtracted.
     """
     random = np.random.default_rng(seed)
-    gains = np.zeros((len(ours), BATCHES, BATCH_SIZE))
-    for fold in range(len(ours)):
+    scores = np.zeros((len(chosen), BATCHES, BATCH_SIZE))
+    for fold, trainings in enumerate(chosen):
+        unit_count, units_by_part = _numbered_units(target, fold)
         for batch in range(BATCHES):
-            draws = target.resample(fold, BATCH_SIZE, random)
-            our_scores = [target.resampled_scores(each, fold, draws) for each in ours[fold]]
-            their_scores = [target.resampled_scores(each, fold, draws) for each in theirs[fold]]
-            gains[fold, batch] = np.mean(our_scores, axis=0) - np.mean(their_scores, axis=0)
-    low, high = np.nanpercentile(gains.mean(axis=0), [2.5, 97.5])
+            counts = _draw_counts(unit_count, random)
+            found = []
+            for part, units in zip(target.parts, units_by_part, strict=True):
+                weights = counts[:, units].prod(axis=2)
+                items = part.fold(fold).held_out
+                for outcomes in trainings:
+                    in_fold = part.outcomes_in(outcomes, fold)
+                    found.append(part.split.weighted_scores(in_fold, part.subset, items, weights))
+            scores[fold, batch] = np.mean(found, axis=0)
+    return np.asarray(scores.mean(axis=0).ravel())
+
+
+def difference_interval(ours: Numbers, theirs: Numbers) -> tuple[float, float]:
+    """Return the 95% percentile interval of one set of resampled scores less another.
+
+    A resample on which a score is undefined is left out.
+    """
+    low, high = np.nanpercentile(ours - theirs, [2.5, 97.5])
     return float(low), float(high)
+
+
+def _draw_counts(unit_count: int, random: np.random.Generator) -> Numbers:
+    """Return how often each unit is drawn in each resample of a batch, then a column of ones."""
+    counts = np.ones((BATCH_SIZE, unit_count + 1))
+    for row, draw in enumerate(random.integers(unit_count, size=(BATCH_SIZE, unit_count))):
+        counts[row, :-1] = np.bincount(draw, minlength=unit_count)
+    return counts
+
+
+def _numbered_units(target: Target, fold: int) -> tuple[int, list[NDArray[np.int64]]]:
+    """Number the units of a fold's held-out items.
+
+    Returns their count, and for each part a row of unit numbers for each item. Rows are filled up
+    with -1, which is the column of ones in `_draw_counts`.
+    """
+    by_part = [part.split.units_of(part.fold(fold).held_out) for part in target.parts]
+    uses = Counter(unit for items in by_part for units in items for unit in units)
+    numbers: dict[Hashable, int] = {}
+    tables = []
+    for items in by_part:
+        table = np.full((len(items), max(map(len, items))), -1)
+        for row, units in enumerate(items):
+            # Units that no other item has say nothing more than the item does.
+            shared = [unit for unit in units if uses[unit] > 1] or units[:1]
+            table[row, : len(shared)] = [numbers.setdefault(unit, len(numbers)) for unit in shared]
+        tables.append(table)
+    return len(numbers), tables

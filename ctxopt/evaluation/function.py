@@ -1,7 +1,7 @@
 """The user's own function of the vectors, as a benchmark."""
 
 import runpy
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, mean_outcome
+from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, Units, mean_outcome
 from ctxopt.vectors.lookup import WordLookup
 from ctxopt.vectors.vectors import Vectors
 
@@ -43,8 +43,11 @@ class UserFunction(Benchmark):
         """Return False if the function returns only one number for each name."""
         return len(set(self.classes)) < len(self.classes)
 
-    def identities(self) -> Sequence[Hashable]:
-        return [(name, number) for number, name in enumerate(self.classes)]
+    def units(self) -> Sequence[Units]:
+        return [[(name, number)] for number, name in enumerate(self.classes)]
+
+    def has_own_all(self) -> bool:
+        return "all" in self.classes
 
 
 def probe_function(reference: str, probe: Vectors) -> list[str]:

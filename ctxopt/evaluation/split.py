@@ -1,15 +1,16 @@
 """A benchmark as one study scores it: which items count, and which half each belongs to."""
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.evaluation.benchmark import Benchmark, Items, Numbers, Outcomes
+from ctxopt.evaluation.benchmark import Benchmark, Items, Numbers, Outcomes, Units
 from ctxopt.evaluation.kinds import KINDS
 
 
@@ -34,22 +35,37 @@ class BenchmarkSplit:
     classes: list[str]
     ratings: list[float] | None
     covered: list[bool]  # whether an item is scored; the same for every trial
-    halves: list[int]
+    halves: list[int]  # 0, 1 or NEITHER
     method: Literal["drawn", "given", "none"]
+    # Format 1 has none of these.
+    units: list[list[int]] = field(default_factory=list)  # from `unit_keys`
+    left_out: list[int] = field(default_factory=list)  # items that are in no subset
+    has_own_all: bool = False  # whether `all` is one of the classes
 
     @classmethod
     def whole(cls, name: str, benchmark: Benchmark, covered: list[bool]) -> "BenchmarkSplit":
         """Return a benchmark's split with nothing held out."""
-        classes = list(benchmark.classes)
-        return cls(name, benchmark.kind, classes, benchmark.ratings(), covered, [], "none")
+        return cls(
+            name=name,
+            kind=benchmark.kind,
+            classes=list(benchmark.classes),
+            ratings=benchmark.ratings(),
+            covered=covered,
+            halves=[],
+            method="none",
+            units=unit_keys(benchmark),
+            has_own_all=benchmark.has_own_all(),
+        )
 
     @cached_property
     def subsets(self) -> dict[str, NDArray[np.bool_]]:
         """A mask over the items for each subset, `all` first."""
-        found = {"all": np.ones(len(self.classes), bool)}
+        counted = np.ones(len(self.classes), bool)
+        counted[self.left_out] = False
+        found = {"all": counted}
         for name, mask in KINDS[self.kind].subsets(self.classes).items():
-            if mask.any():
-                found.setdefault(name, mask)
+            if (mask & counted).any() and (name != "all" or self.has_own_all):
+                found[name] = mask & counted
         return found
 
     @property
@@ -87,6 +103,10 @@ class BenchmarkSplit:
             return [Fold(first, second)]
         return [Fold(first, second), Fold(second, first)]
 
+    def units_of(self, items: Iterable[int]) -> list[Units]:
+        """Return the units of some items. Where none are stored, each item is one of its own."""
+        return [self.units[item] if self.units else [(self.name, item)] for item in items]
+
     def combined(self, by_fold: Sequence[Outcomes]) -> Outcomes:
         """Return one outcome for each item: that of the fold which held it out."""
         if len(by_fold) == 1:
@@ -116,7 +136,10 @@ class BenchmarkSplit:
         return KINDS[self.kind].metric(self.filled(outcomes, subset)[items], ratings, weights)
 
     def filled(self, outcomes: Outcomes, subset: str) -> Outcomes:
-        """Return the outcomes with the kind's stand-in for items with an untrained word."""
+        """Return the outcomes with the kind's stand-in for items with an untrained word.
+
+        It is one number for the whole subset. That leaks nothing, since no rating goes into it.
+        """
         in_subset = outcomes[self.items(subset)]
         stand_in = KINDS[self.kind].stand_in(in_subset[~np.isnan(in_subset)])
         return np.where(np.isnan(outcomes), np.float32(stand_in), outcomes)
@@ -134,16 +157,6 @@ class BenchmarkSplit:
         return None if self.ratings is None else np.array(self.ratings, np.float64)
 
 
-def draw_halves(identities: Sequence[Hashable], classes: Sequence[str], seed: int) -> list[int]:
-    """Return a half, 0 or 1, for each item, so that each class is split evenly.
-
-    Equal identities share a half. The draw depends neither on the ratings nor on the row order.
-    """
-    half_of: dict[Hashable, int] = {}
-    random = np.random.default_rng(seed)
-    for name in sorted(set(classes)):
-        members = {i for i, c in zip(identities, classes, strict=True) if c == name}
-        undecided = sorted(members - half_of.keys(), key=repr)
-        halves = random.permutation(len(undecided)) % 2
-        half_of.update(zip(undecided, halves.tolist(), strict=True))
-    return [half_of[identity] for identity in identities]
+def unit_keys(benchmark: Benchmark) -> list[list[int]]:
+    """Return each item's units as checksums, which are short to store and match across files."""
+    return [[zlib.crc32(ascii(unit).encode()) for unit in item] for item in benchmark.units()]

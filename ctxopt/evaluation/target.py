@@ -1,12 +1,13 @@
-"""A target: the part of a benchmark whose score a search maximises."""
+"""A target: the part of a benchmark, or of several, whose score a search maximises."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
+from typing import NamedTuple
 
 import numpy as np
 
-from ctxopt.evaluation.benchmark import Numbers, Outcomes
+from ctxopt.evaluation.benchmark import Outcomes
 from ctxopt.evaluation.split import BenchmarkSplit, Fold
 
 TrialOutcomes = Mapping[str, Sequence[Outcomes]]
@@ -15,67 +16,94 @@ SubsetScores = dict[str, dict[str, float | None]]
 """By benchmark and subset, the score on all items but those of a test file."""
 
 
-@dataclass(frozen=True)
-class Target:
-    """A subset of a benchmark, such as its verbs. A score of None is undefined."""
+class TargetPart(NamedTuple):
+    """One subset of one benchmark."""
 
-    name: str
     split: BenchmarkSplit
     subset: str
 
-    @property
-    def folds(self) -> list[Fold]:
-        """The folds, each of which runs a search of its own."""
-        return self.split.folds(self.subset)
+    def fold(self, number: int) -> Fold:
+        """Return the items of a fold."""
+        return self.split.folds(self.subset)[number]
+
+    def outcomes_in(self, outcomes: TrialOutcomes, fold: int) -> Outcomes:
+        """Return this benchmark's outcomes, as a fold sees them."""
+        by_fold = outcomes[self.split.name]
+        return by_fold[0] if len(by_fold) == 1 else by_fold[fold]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A subset of a benchmark, such as its verbs, or several benchmarks pooled.
+
+    A pooled score is the mean of its parts' scores, since their ratings have different scales.
+    A score of None is undefined.
+    """
+
+    name: str
+    parts: tuple[TargetPart, ...]
+
+    @classmethod
+    def of(cls, name: str, split: BenchmarkSplit, subset: str) -> "Target":
+        """Return the target of one subset."""
+        return cls(name, (TargetPart(split, subset),))
 
     @property
-    def search_names(self) -> list[str]:
-        """The name of each fold's search, such as `V fold 1`."""
-        return [f"{self.name} fold {fold + 1}" for fold in range(self.split.fold_count)]
+    def benchmark(self) -> str:
+        """The name of the benchmark, or the names of those that are pooled."""
+        return " + ".join(part.split.name for part in self.parts)
+
+    @property
+    def split_method(self) -> str:
+        """Where the halves come from: see BenchmarkSplit. All parts have the same method."""
+        return self.parts[0].split.method
 
     @property
     def holds_out(self) -> bool:
         """Whether any items are held out from the searches."""
-        return self.split.method != "none"
+        return self.split_method != "none"
+
+    @property
+    def search_names(self) -> list[str]:
+        """The name of each fold's search, such as `V fold 1`."""
+        return [f"{self.name} fold {fold + 1}" for fold in range(self.parts[0].split.fold_count)]
 
     @property
     def scored_items(self) -> int:
         """The number of items whose words are in the corpus."""
-        return len(self.split.items(self.subset))
+        return sum(len(split.items(subset)) for split, subset in self.parts)
 
     @property
     def total_items(self) -> int:
         """The number of items, scored or not."""
-        return self.split.total(self.subset)
+        return sum(split.total(subset) for split, subset in self.parts)
+
+    def covered_items(self, outcomes: TrialOutcomes) -> int:
+        """Return for how many of the scored items some vectors have all the words."""
+        covered = 0
+        for part in self.parts:
+            scored = part.outcomes_in(outcomes, 0)[part.split.items(part.subset)]
+            covered += int(np.count_nonzero(~np.isnan(scored)))
+        return covered
 
     def score(self, scores: SubsetScores) -> float | None:
-        """Return the target's score among those of all subsets."""
-        return scores[self.split.name][self.subset]
+        """Return the target's score, given those of all subsets."""
+        return mean_score(scores[split.name][subset] for split, subset in self.parts)
 
     def development_score(self, outcomes: TrialOutcomes, fold: int) -> float | None:
         """Return the score on the items that a fold chooses by."""
-        items = self.folds[fold].development
-        return self.split.score(self._in_fold(outcomes, fold), self.subset, items)
+        return self._score_on_half(outcomes, fold, held_out=False)
 
     def held_out_score(self, outcomes: TrialOutcomes, fold: int) -> float | None:
         """Return the score on the items that a fold never sees."""
-        items = self.folds[fold].held_out
-        return self.split.score(self._in_fold(outcomes, fold), self.subset, items)
+        return self._score_on_half(outcomes, fold, held_out=True)
 
-    def resample(self, fold: int, count: int, random: np.random.Generator) -> Numbers:
-        """Draw a fold's held-out items with replacement. Return a row of counts for each draw."""
-        size = len(self.folds[fold].held_out)
-        draws = random.integers(size, size=(count, size))
-        return np.array([np.bincount(draw, minlength=size) for draw in draws], np.float64)
-
-    def resampled_scores(self, outcomes: TrialOutcomes, fold: int, counts: Numbers) -> Numbers:
-        """Return the held-out score under each draw of `resample`."""
-        items = self.folds[fold].held_out
-        return self.split.weighted_scores(self._in_fold(outcomes, fold), self.subset, items, counts)
-
-    def _in_fold(self, outcomes: TrialOutcomes, fold: int) -> Outcomes:
-        by_fold = outcomes[self.split.name]
-        return by_fold[0] if len(by_fold) == 1 else by_fold[fold]
+    def _score_on_half(self, outcomes: TrialOutcomes, fold: int, held_out: bool) -> float | None:
+        scores = []
+        for part in self.parts:
+            items = part.fold(fold).held_out if held_out else part.fold(fold).development
+            scores.append(part.split.score(part.outcomes_in(outcomes, fold), part.subset, items))
+        return mean_score(scores)
 
 
 def mean_score(scores: Iterable[float | None]) -> float | None:

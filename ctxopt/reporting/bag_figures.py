@@ -47,7 +47,7 @@ def _lattice_traces(search: FoldSearch) -> list[go.Scatter]:
     bags = {trial: _bags_of(trial) for trial in search.proposed}
     if kept:  # single bags have a figure of their own, and would flatten this one
         bags = {trial: its for trial, its in bags.items() if len(its) > 1 or trial in kept}
-    score = {trial: trial.measurement.development[search.name] for trial in bags}
+    score = {trial: trial.development_score(search.name) for trial in bags}
 
     # One trace holds all the edges, with a None between one and the next.
     edge_x: list[int | None] = []

@@ -20,7 +20,7 @@ def gains(summary: Summary) -> go.Figure | None:
     titles = [plain(f"{result.target}: {result.verdict}") for result in results]
     figure = make_subplots(1, len(results), shared_yaxes=True, subplot_titles=titles)
     for column, result in enumerate(results, 1):
-        assert result.interval and result.gain is not None and result.held_out is not None
+        assert result.interval and result.gain is not None
         baselines = go.Scatter(
             x=list(result.baselines.values()),
             y=list(map(plain, result.baselines)),
@@ -37,7 +37,7 @@ def gains(summary: Summary) -> go.Figure | None:
             hover = "%{y}: %{x:.3f}<extra></extra>"
             figure.add_trace(trace.update(mode="markers", hovertemplate=hover), 1, column)
         line = {"dash": "dot", "color": ORANGE, "width": 2}
-        figure.add_vline(result.held_out - result.gain, line=line, row=1, col=column)
+        figure.add_vline(result.comparator, line=line, row=1, col=column)
     figure.update_xaxes(title="held-out score").update_yaxes(autorange="reversed")
     subtitle = "A gain needs its 95% interval right of the dotted line, the folds' best baseline."
     height = 220 + 32 * len(results[0].baselines)
@@ -54,11 +54,12 @@ def score_against_time(summary: Summary) -> go.Figure | None:
     searched = [trial for trial in trials if trial.stage == SEARCH]
     baselines = [trial for trial in trials if trial.stage != SEARCH]
     for column, (target, result) in enumerate(zip(targets, results, strict=True), 1):
-        best = [trial for trial in trials if trial.configuration.text == result.recommended_text]
+        answer = result.answer.configuration if result.answer else None
+        best = [trial for trial in trials if trial.configuration.text == answer]
         groups = [
             ("search", searched, BLUE, "circle-open", 7),
             ("baseline", baselines, "#222", "square", 8),
-            ("recommended", best, ORANGE, "star", 16),
+            ("answer", best, ORANGE, "star", 16),
         ]
         for name, group, colour, symbol, size in groups:
             points = go.Scatter(

@@ -1,27 +1,137 @@
-"""A study's result in words."""
+"""A study's answer in plain words, for the terminal, the report, the dashboard and MLflow."""
 
-from ctxopt.study.results import GAIN_SHOWN, StudyResult, TargetResult
+import re
+import shlex
+from collections.abc import Sequence
+
+from ctxopt.study.results import (
+    BELOW_BASELINE,
+    GAIN_SHOWN,
+    NO_GAIN_SHOWN,
+    SEARCH_SOURCE,
+    Answer,
+    StudyResult,
+    TargetResult,
+)
+
+MAX_CLOSING_LINES = 25
+_STANDINGS = {
+    GAIN_SHOWN: "clearly better than",
+    NO_GAIN_SHOWN: "not clearly different from",
+    BELOW_BASELINE: "clearly worse than",
+}
+_OPTIMISM = (
+    "An answer's held-out score is a little optimistic: it was picked as the best of several."
+)
 
 
-def result_sentences(result: StudyResult) -> list[str]:
-    """Return a few sentences for each target."""
-    return [_sentences(target, result.finished) for target in result.results]
+def answer_paragraphs(result: StudyResult) -> list[str]:
+    """Return a paragraph for each target."""
+    return [" ".join(_answer_sentences(target, result.finished)) for target in result.results]
 
 
-def _sentences(result: TargetResult, finished: bool) -> str:
-    if result.recommended is None:
-        state = "found no winner" if finished else "has no winner yet"
-        return f"For {result.target}, the search {state}."
-    advice = "use" if result.verdict == GAIN_SHOWN else "the search's best is"
-    text = f"For {result.target}, {advice} {result.recommended_text}"
-    if result.held_out is None:
-        return f"{text}. Its score of {result.recommended_score:.3f} is not held out."
-    text += f". The fold winners score {result.held_out:.3f} on held-out items"
-    if result.interval is None:
-        return f"{text}."
-    rivals = " / ".join(dict.fromkeys(result.fold_baselines))
-    low, high = result.interval
+def answer_lines(result: StudyResult, flags: Sequence[str] = ()) -> list[str]:
+    """Return every target's answer for the terminal. `flags` go into each command to copy."""
+    lines = [line for target in result.results for line in _full_lines(result, target, flags)]
+    return lines + caveats(result)
+
+
+def closing_lines(result: StudyResult, flags: Sequence[str] = ()) -> list[str]:
+    """Return the lines that end a study: `answer_lines`, shortened if there are many targets."""
+    footer = [f"For the tables: {_command('show', result.name, flags)}"]
+    if result.failed:
+        footer.insert(0, f"Configurations that failed: {len(result.failed)}.")
+    lines = answer_lines(result, flags) + footer
+    if len(lines) <= MAX_CLOSING_LINES:
+        return lines
+    footer = caveats(result) + footer
+    shown = result.results[: (MAX_CLOSING_LINES - len(footer) - 1) // 2]
+    lines = [line for target in shown for line in _short_lines(result, target, flags)]
+    if len(shown) < len(result.results):
+        lines.append(f"There are {len(result.results) - len(shown)} more targets.")
+    return lines + footer
+
+
+def _full_lines(result: StudyResult, target: TargetResult, flags: Sequence[str]) -> list[str]:
+    first, *rest = _answer_sentences(target, result.finished)
+    if target.answer:
+        rest.append(export_command(result, target, flags))
+    return [first, *(f"  {line}" for line in rest)]
+
+
+def _short_lines(result: StudyResult, target: TargetResult, flags: Sequence[str]) -> list[str]:
+    lines = [" ".join(_answer_sentences(target, result.finished)[:3])]
+    if target.answer:
+        lines.append(f"  {export_command(result, target, flags)}")
+    return lines
+
+
+def export_command(result: StudyResult, target: TargetResult, flags: Sequence[str] = ()) -> str:
+    """Return the shell command that saves a target's answer."""
+    stem, arguments = result.name, []
+    if len(result.results) > 1:
+        stem, arguments = f"{result.name}-{target.target}", ["--target", target.target]
+    file = re.sub(r"[^\w-]+", "_", stem)[:60].strip("_-") or "vectors"
+    return _command("export", result.name, [*arguments, "-o", f"{file}.bin", *flags])
+
+
+def _command(verb: str, name: str, arguments: Sequence[str]) -> str:
+    words = [*arguments, "--", name] if name.startswith("-") else [name, *arguments]
+    return shlex.join(["ctxopt", "study", verb, *words])
+
+
+def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
+    """Return what to use, its score, how it stands, and how the search did."""
+    answer = target.answer
+    if answer is None:
+        state = "no trial has a score" if finished else "there is no answer yet"
+        return [f"For {target.target}, {state}."]
+    origin = f"the baseline {answer.source}"
+    if answer.source == SEARCH_SOURCE:
+        origin = "the search's choice"
+    advice = "the provisional answer is" if answer.provisional else "use"
+    if answer.held_out is None:
+        score = f"It scores {answer.score:.3f}, which is optimistic: nothing was held out"
+    else:
+        score = f"It scores {answer.held_out:.3f} held out"
+    sentences = [
+        f"For {target.target}, {advice} {answer.configuration}. It is {origin}.",
+        f"{score}, and covers {answer.covered:,} of the {target.total:,} items.",
+        _standing(answer),
+        _search_sentence(target, finished),
+    ]
+    return [sentence for sentence in sentences if sentence]
+
+
+def _standing(answer: Answer) -> str:
+    others = {name: each for name, each in answer.versus.items() if name != answer.source}
+    clauses = []
+    for verdict, words in _STANDINGS.items():
+        names = [name for name, each in others.items() if each.verdict == verdict]
+        if names:
+            clauses.append(f"{words} {', '.join(names)}")
+    return f"It is {'; '.join(clauses)}." if clauses else ""
+
+
+def _search_sentence(target: TargetResult, finished: bool) -> str:
+    if finished and target.recommended is None:
+        return "The search found no winner."
+    if target.interval is None:
+        return ""
+    low, high = target.interval
+    rivals = " / ".join(dict.fromkeys(target.fold_baselines))
     return (
-        f"{text}, {result.gain:+.3f} against {rivals} "
-        f"(95% interval {low:+.3f} to {high:+.3f}): {result.verdict}."
+        f"The search scores {target.held_out:.3f} against {target.comparator:.3f} for {rivals}: "
+        f"{target.verdict} (95% interval {low:+.3f} to {high:+.3f})."
     )
+
+
+def caveats(result: StudyResult) -> list[str]:
+    """Return what has to be said beside any of a study's answers."""
+    found = []
+    if not result.finished:
+        found.append("The study has not finished, so all may change. `study run` resumes it.")
+    answers = [target for target in result.results if target.answer and target.answer.versus]
+    if any(len(target.fold_winners) != 1 for target in answers):  # one fold has a test file
+        found.append(_OPTIMISM)
+    return found

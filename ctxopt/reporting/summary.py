@@ -26,12 +26,15 @@ class Summary:
         columns = list(self.definition.targets)
         for split in self.definition.splits:
             for subset in split.headline_subsets:
-                if any(column.split is split and column.subset == subset for column in columns):
+                if any(
+                    column.benchmark == split.name and column.parts[0].subset == subset
+                    for column in columns
+                ):
                     continue
                 is_first = split is self.definition.splits[0]
                 is_free = all(column.name != subset for column in columns)
                 name = subset if is_first and is_free else f"{split.name}:{subset}"
-                columns.append(Target(name, split, subset))
+                columns.append(Target.of(name, split, subset))
         return columns
 
     @cached_property
@@ -62,8 +65,6 @@ class Summary:
     def remarks(self) -> list[str]:
         """Return all that a reader should know beside the figures."""
         remarks = []
-        if not self.result.finished:
-            remarks.append("The study has not finished, so all may change.")
         for stage in self.snapshot.deleted_stages:
             remedy = "The result stands." if self.result.finished else "`study run` repeats them."
             remarks.append(f"The trials of its {stage} were deleted from Optuna. {remedy}")

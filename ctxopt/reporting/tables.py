@@ -1,15 +1,19 @@
 """The tables of a study. An empty cell is a score that is undefined, or not known yet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ctxopt.errors import unknown
+from ctxopt.evaluation.comparison import SubsetComparison
 from ctxopt.reporting.formats import Cell, Table
 from ctxopt.reporting.summary import Summary
+from ctxopt.study.procedures import verdict
+from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN
 from ctxopt.study.storage.trial_result import TrialResult
 from ctxopt.study.transfer import TransferResult
 
 _ALL_ITEMS = "Scores are on all items, so the best of them are optimistic."
+_BETTER = {GAIN_SHOWN: "A", NO_GAIN_SHOWN: "unclear", BELOW_BASELINE: "B"}
 
 
 def _score_header(summary: Summary) -> list[str]:
@@ -18,6 +22,37 @@ def _score_header(summary: Summary) -> list[str]:
 
 def _score_cells(summary: Summary, trial: TrialResult) -> list[Cell]:
     return [trial.score(column) for column in summary.columns]
+
+
+def answer_table(summary: Summary) -> Table:
+    """Return what to use for each target."""
+    rows: list[list[Cell]] = []
+    for result in summary.result.results:
+        if answer := result.answer:
+            covered = f"{answer.covered} of {result.total}"
+            rows.append(
+                [result.target, answer.configuration, answer.source, answer.held_out, covered]
+            )
+    return Table(
+        "Answers" if summary.result.finished else "Provisional answers",
+        ["target", "use", "from", "held out", "covers"],
+        rows,
+        "Each is the best of the search and the baselines, among those that cover enough items.",
+    )
+
+
+def versus_table(summary: Summary) -> Table:
+    """Return the answer's gain over each other baseline."""
+    rows: list[list[Cell]] = []
+    for result in summary.result.results:
+        if answer := result.answer:
+            for name, versus in answer.versus.items():
+                if name != answer.source:
+                    rows.append(
+                        [result.target, name, versus.gain, *versus.interval, versus.verdict]
+                    )
+    header = ["target", "baseline", "gain", "95% from", "to", "verdict"]
+    return Table("The answer against each baseline", header, rows, "Gains are on held-out items.")
 
 
 def winner_table(summary: Summary) -> Table:
@@ -58,12 +93,14 @@ def gain_table(summary: Summary) -> Table:
     for result in summary.result.results:
         rivals = "; ".join(result.fold_baselines)
         if result.interval:
-            rows.append([result.target, rivals, result.gain, *result.interval, result.verdict])
+            figures = [result.comparator, result.gain, *result.interval]
+            rows.append([result.target, rivals, *figures, result.verdict])
         if fresh := result.reseeded:
-            rows.append([f"{result.target}, fresh seeds", rivals, fresh.gain, *fresh.interval, ""])
+            figures = [fresh.held_out - fresh.gain, fresh.gain, *fresh.interval]
+            rows.append([f"{result.target}, fresh seeds", rivals, *figures, ""])
     return Table(
-        "Gains",
-        ["target", "against", "gain", "95% from", "to", "verdict"],
+        "Gains of the search",
+        ["target", "against", "which scores", "gain", "95% from", "to", "verdict"],
         rows,
         "Each fold is set against the baseline that is best on its development items.",
     )
@@ -140,7 +177,7 @@ def trial_table(summary: Summary) -> Table:
             trial.measurement.pairs,
             trial.measurement.seconds,
             *_score_cells(summary, trial),
-            *(trial.measurement.development[search] for search in searches),
+            *(trial.development_score(search) for search in searches),
         ]
         for trial in summary.snapshot.trials
     ]
@@ -153,6 +190,7 @@ def result_table(summary: Summary) -> Table:
     baselines = list(summary.definition.baselines)
     header = ["study", "target", "recommended", "fold_winners", "held_out", *baselines]
     header += ["gain", "interval_low", "interval_high", "verdict", "scored", "total"]
+    header += ["comparator", "answer", "answer_source", "answer_held_out", "answer_covered"]
     rows = []
     for result in summary.result.results:
         low, high = result.interval or (None, None)
@@ -160,7 +198,10 @@ def result_table(summary: Summary) -> Table:
         row += ["; ".join(result.fold_winners), result.held_out]
         row += [result.baselines.get(name) for name in baselines]
         row += [result.gain, low, high, result.verdict, result.scored, result.total]
-        rows.append(row)
+        row.append(result.comparator)
+        if answer := result.answer:
+            row += [answer.configuration, answer.source, answer.held_out, answer.covered]
+        rows.append(row + [None] * (len(header) - len(row)))
     return Table("Results", header, rows)
 
 
@@ -171,6 +212,8 @@ _SUMMARY_TABLES: dict[str, Callable[[Summary], Table]] = {
     "baselines": baseline_table,
     "gains": gain_table,
     "winners": winner_table,
+    "versus": versus_table,
+    "answers": answer_table,
 }
 TABLES = {**_SUMMARY_TABLES, "results": result_table, "trials": trial_table}
 
@@ -183,7 +226,7 @@ def named_table(summary: Summary, name: str) -> Table:
 
 
 def summary_tables(summary: Summary) -> list[Table]:
-    """Return the tables that have rows, from the details to the winners."""
+    """Return the tables that have rows, from the details to the answers."""
     tables = [make(summary) for make in _SUMMARY_TABLES.values()]
     return [table for table in tables if table.rows]
 
@@ -198,3 +241,18 @@ def transfer_table(result: TransferResult) -> Table:
     header = ["contexts", *result.coverage, "configuration"]
     caption = f"Coverage: {covered}. A blank has too few items to score."
     return Table("Transfer", header, rows, caption)
+
+
+def comparison_table(a: str, b: str, comparisons: Sequence[SubsetComparison]) -> Table:
+    """Return two sets of vectors side by side."""
+    rows: list[list[Cell]] = []
+    for each in comparisons:
+        low, high = each.interval or (None, None)
+        better = _BETTER[verdict([each.interval])] if each.interval else ""
+        row: list[Cell] = [each.benchmark, each.subset, *each.scores, each.difference, low, high]
+        rows.append([*row, better, each.items, *each.covered, each.total])
+    header = ["benchmark", "subset", "A", "B", "A less B", "95% from", "to", "better"]
+    header += ["items", "A covers", "B covers", "of"]
+    return Table(
+        f"A is {a}, and B is {b}", header, rows, "Scores are on the items that both cover."
+    )

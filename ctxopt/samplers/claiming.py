@@ -113,6 +113,19 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         """Say that a running trial is about to fail through no fault of its configuration."""
         set_system_attr(trial.study, trial, RELEASED, True)
 
+    def claim(self, trial: Trial) -> dict[str, Any]:
+        """Return the parameters that a new trial is to run, as its first `suggest` call would.
+
+        This waits while other workers hold all that is needed, and raises TrialPruned if nothing
+        is. Optuna asks the sampler when a trial's relative parameters are first read.
+        """
+        return trial.relative_params
+
+    def end_lease(self, trial: Trial | FrozenTrial) -> None:
+        """Stop renewing a trial's lease, so that others take it over if it is still running."""
+        if own := self._own.pop(trial_id(trial), None):
+            own.ended.set()
+
     def config_of(self, trial: FrozenTrial) -> Config | None:
         """Return what a trial has run or claimed, or None if it has neither."""
         attrs = trial.system_attrs
@@ -247,8 +260,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
     def after_trial(
         self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
     ) -> None:
-        if own := self._own.pop(trial_id(trial), None):
-            own.ended.set()
+        self.end_lease(trial)
         self._fallback.after_trial(study, trial, state, values)
         # Stopping now spares an empty trial. The storage does not hold this one's result yet.
         ended = copy.copy(trial)

@@ -2,16 +2,18 @@
 
     amod+conj                                        one model on these contexts
     deps-all negative=40 unit=lemma                  with settings of its own
+    word2vec                                         a named model
     deps-all weight=2 & window:size=2 whiten=0.25    a blend, then post-processing of the whole
 
-Texts that mean the same are parsed to equal objects, whose `text` is the canonical one.
+Texts that mean the same are parsed to equal objects, whose `text` is the canonical one. Blends and
+post-processing are parsed, but cannot be trained: see `Configuration.model`.
 """
 
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -31,6 +33,7 @@ class ModelSettings(Training):
     """The settings that one model of a configuration may have of its own."""
 
     unit: Unit = "form"
+    subsample: Literal["pairs"] | None = None  # for windows, which otherwise subsample tokens
 
 
 class PostProcessing(Settings):
@@ -53,8 +56,22 @@ class Model:
     @property
     def text(self) -> str:
         """The canonical text."""
-        settings = [f"{key}={value}" for key, value in self.own_settings]
-        return " ".join([self.contexts.text, *settings])
+        name, settings = self.contexts.text, self.own_settings
+        for model_name, named in NAMED_MODELS.items():
+            if self.contexts == named.contexts and set(named.own_settings) <= set(settings):
+                name = model_name
+                settings = tuple(each for each in settings if each not in named.own_settings)
+        return " ".join([name, *(f"{key}={value}" for key, value in settings)])
+
+    @property
+    def subsamples_pairs(self) -> bool:
+        """Whether windows are formed before subsampling."""
+        return ("subsample", "pairs") in self.own_settings
+
+    @property
+    def supports_cbow(self) -> bool:
+        """Whether CBOW can be trained on these contexts."""
+        return self.contexts.supports_cbow and not self.subsamples_pairs
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Model":
         """Return the model with these settings added to its own, or in their place."""
@@ -69,6 +86,16 @@ class Model:
     def reading(self, base: Reading) -> Reading:
         """Return `base` with this model's own unit."""
         return base.model_copy(update={"unit": dict(self.own_settings).get("unit", base.unit)})
+
+
+# The defaults of gensim's Word2Vec, whose window is linear too.
+_WORD2VEC = Model(parse_context("window:size=5")).with_settings(
+    {"dim": 100, "negative": 5, "epochs": 5, "lr": 0.025, "sample": 1e-3, "min_count": 5}
+)
+NAMED_MODELS = {
+    "word2vec": _WORD2VEC.with_settings({"model": "cbow"}),
+    "word2vec-sg": _WORD2VEC.with_settings({"model": "sgns"}),
+}
 
 
 @dataclass(frozen=True)
@@ -136,7 +163,10 @@ def parse_configuration(text: str, bags: Collection[str] = BAGS) -> Configuratio
         given = _parse_assignments(assignments, place)
         steps = _select(given, PostProcessing)
         own = ModelSettings.parse(_select(given, ModelSettings), place)
-        model = Model(parse_context(contexts, bags))
+        if contexts in NAMED_MODELS and contexts not in bags:
+            model = NAMED_MODELS[contexts]
+        else:
+            model = Model(parse_context(contexts, bags))
         model = model.with_settings(own.model_dump(exclude_unset=True))
         weight = _Weight.parse(_select(given, _Weight), place).weight
         weights[model] = weights.get(model, 0) + weight

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from ctxopt.cache import Cache
 from ctxopt.contexts.context import ContextSize
+from ctxopt.contexts.pair_subsampling import open_subsampling_pairs
 from ctxopt.contexts.settings import ContextSettings
 from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.stream import Stream
@@ -57,7 +58,10 @@ class ModelFactory:
 
     def stream(self, model: Model, progress: Progress = no_progress) -> Stream:
         """Return the pairs that a model is trained on."""
-        return model.contexts.open(self.source(model, progress))
+        source = self.source(model, progress)
+        if model.subsamples_pairs:
+            return open_subsampling_pairs(model.contexts, source)
+        return model.contexts.open(source)
 
     def train(self, configuration: Configuration, progress: Progress = no_progress) -> TrainedModel:
         """Train a configuration."""

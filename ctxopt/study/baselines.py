@@ -3,11 +3,13 @@
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.search_space.space import POOL_ALL
 from ctxopt.search_space.spaces import space_type
+from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.storage.snapshot import FoldSearch, Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
 
-_SIZED_BASELINES = ("bow", "posit")  # one configuration for each of evaluation.baseline_sizes
+# These are the bag paper's, with one configuration for each of evaluation.baseline_sizes.
+_SIZED_BASELINES = ("bow", "posit")
 
 
 def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
@@ -15,12 +17,13 @@ def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
     names = settings.evaluation.baselines
     if names is None:
         names = space_type(settings).default_baselines(settings)
+    sizes = settings.evaluation.baseline_sizes
     baselines = {}
     for name in names:
         if name == POOL_ALL:
             texts = []  # it depends on the search
         elif name in _SIZED_BASELINES:
-            texts = [f"{name}:{size}" for size in settings.evaluation.baseline_sizes]
+            texts = [f"{name}:{size} subsample=pairs" for size in sizes]
         else:
             texts = [name]
         baselines[name] = [_trainable(settings.configuration(text), settings) for text in texts]
@@ -28,9 +31,9 @@ def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
 
 
 def _trainable(configuration: Configuration, settings: StudySettings) -> Configuration:
-    """Return a baseline with skip-gram in place of CBOW, if its contexts are not words."""
+    """Return a baseline with skip-gram in place of CBOW, if CBOW cannot train it."""
     model = configuration.model
-    if model.training(settings.training).model == "cbow" and not model.contexts.supports_cbow:
+    if model.training(settings.training).model == "cbow" and not model.supports_cbow:
         return configuration.with_settings({"model": "sgns"})
     return configuration
 
@@ -53,20 +56,25 @@ def fold_choices(snapshot: Snapshot, search: FoldSearch) -> dict[str, TrialResul
     choices: dict[str, TrialResult] = {}
     for name, configurations in fold_candidates(snapshot, search).items():
         for trial in snapshot.trials_of(configurations):
-            score = trial.measurement.development[search.name]
+            score = trial.development_score(search.name)
             if score is not None and (name not in scores or score > scores[name]):
                 scores[name], choices[name] = score, trial
     ranked = sorted(choices, key=lambda name: -scores[name])
     return {name: choices[name] for name in ranked}
 
 
+def fixed_baselines(definition: StudyDefinition) -> list[Configuration]:
+    """Return the baselines' configurations that do not depend on the search."""
+    configurations = [each for group in definition.baselines.values() for each in group]
+    return list(dict.fromkeys(configurations))
+
+
 def baselines_to_train(snapshot: Snapshot) -> list[Configuration]:
-    """Return the configurations of the baselines' stage: those of every fold with a winner."""
-    configurations = []
+    """Return the fixed baselines, and the pool of every fold with a winner."""
+    configurations = fixed_baselines(snapshot.definition)
     for search in snapshot.searches:
         if search.winner:
-            for candidates in fold_candidates(snapshot, search).values():
-                configurations += candidates
+            configurations += fold_candidates(snapshot, search).get(POOL_ALL, [])
     return list(dict.fromkeys(configurations))
 
 

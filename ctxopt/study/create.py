@@ -16,7 +16,7 @@ from ctxopt.study.baselines import named_baselines
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.inputs import Inputs
 from ctxopt.study.settings import StudySettings
-from ctxopt.study.targets import find_targets, split_benchmarks
+from ctxopt.study.targets import POOLED, find_targets, split_benchmarks, target_notes
 
 SMALL_CORPUS = 1_000_000
 
@@ -31,7 +31,7 @@ def define_study(
 
     inputs = Inputs.new(settings, progress)
     source = inputs.models.base_source()
-    splits = split_benchmarks(inputs, settings.seed)
+    splits = split_benchmarks(inputs, settings.seed, pooled=POOLED in settings.targets)
     for split in splits:
         condition = f"has words that occur {source.min_count} times in the corpus"
         check_coverage(split.name, split.covered, condition)
@@ -42,7 +42,7 @@ def define_study(
     space = space_type(settings)(settings, preparation.facts)
     if POOL_ALL in baselines and space.full_pool() is None:
         raise CtxoptError(f"The space {settings.space} has no pool, so no baseline {POOL_ALL}.")
-    notes = [*corpus_notes(source), *inputs.notes, *preparation.notes]
+    notes = [*corpus_notes(source), *target_notes(targets), *inputs.notes, *preparation.notes]
     baseline_texts = {}
     for name, configurations in baselines.items():
         if all(inputs.models.size(each.model, progress).pairs for each in configurations):
@@ -60,7 +60,10 @@ def define_study(
         space_facts=preparation.facts,
         baseline_texts=baseline_texts,
         splits=splits,
-        target_subsets={target.name: (target.split.name, target.subset) for target in targets},
+        target_subsets={
+            target.name: [(split.name, subset) for split, subset in target.parts]
+            for target in targets
+        },
         notes=notes,
         tracking_uri=tracking_uri,
     )
@@ -73,7 +76,7 @@ def corpus_notes(source: ContextSource) -> list[str]:
     if corpus.tokens < SMALL_CORPUS:
         notes.append(
             f"The corpus has only {corpus.tokens:,} tokens. On natural text that is too small "
-            "for meaningful scores."
+            f"for meaningful scores. Use at least {SMALL_CORPUS:,}, and better ten times that."
         )
     if corpus.skipped:
         notes.append(f"{corpus.skipped:,} damaged sentences were skipped.")

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ctxopt.evaluation.split import BenchmarkSplit
-from ctxopt.evaluation.target import Target
+from ctxopt.evaluation.target import Target, TargetPart
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.search_space.space import SearchSpace
 from ctxopt.search_space.spaces import space_type
@@ -34,7 +34,7 @@ class StudyDefinition:
     # By baseline, the configurations that each fold chooses among; none for pool-all.
     baseline_texts: dict[str, list[str]]
     splits: list[BenchmarkSplit]  # the first is that of the benchmark which steers by default
-    target_subsets: dict[str, tuple[str, str]]  # by target, its benchmark and subset
+    target_subsets: dict[str, list[tuple[str, str]]]  # by target, each part's benchmark and subset
     notes: list[str]
     tracking_uri: str | None
 
@@ -47,10 +47,11 @@ class StudyDefinition:
     def targets(self) -> list[Target]:
         """The targets, in the order of a trial's values."""
         splits = {split.name: split for split in self.splits}
-        return [
-            Target(name, splits[benchmark], subset)
-            for name, (benchmark, subset) in self.target_subsets.items()
-        ]
+        targets = []
+        for name, subsets in self.target_subsets.items():
+            parts = [TargetPart(splits[benchmark], subset) for benchmark, subset in subsets]
+            targets.append(Target(name, tuple(parts)))
+        return targets
 
     @cached_property
     def baselines(self) -> dict[str, list[Configuration]]:

@@ -17,6 +17,7 @@ from ctxopt.progress import bytes_text
 from ctxopt.search_space.configuration import Configuration, Model
 from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.sampling import expected_search_trials
+from ctxopt.study.baselines import fixed_baselines
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.training.settings import Training
 from ctxopt.training.trainer import train
@@ -46,7 +47,7 @@ def default_workers(training: Training) -> int:
 def expected_trials(definition: StudyDefinition) -> int:
     """Return roughly how many trainings a whole study takes."""
     searches = len(definition.search_names)
-    baselines = sum(map(len, definition.baselines.values()))
+    baselines = len(fixed_baselines(definition))
     reseeds = 2 * searches * definition.settings.evaluation.reseeds
     return expected_search_trials(definition.space, searches) + baselines + reseeds
 
@@ -56,7 +57,7 @@ def estimate_study(
 ) -> Estimate:
     """Estimate a study. With `workers` (0 is the default), it must fit this machine's memory."""
     training = definition.settings.training
-    baselines = [each.model for group in definition.baselines.values() for each in group]
+    baselines = [configuration.model for configuration in fixed_baselines(definition)]
     largest = [definition.space.largest_configuration().model, *baselines]
     worker_bytes = _PROCESS_BYTES + max(_matrix_bytes(m, models, training) for m in largest)
 

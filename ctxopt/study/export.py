@@ -1,12 +1,17 @@
-"""Trains a study's recommended configuration again, since trials do not keep their vectors."""
+"""Trains a study's answer again, or another configuration, since trials do not keep vectors."""
 
 import logging
+from dataclasses import dataclass
 
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.evaluation.target import Target
 from ctxopt.progress import Progress
+from ctxopt.search_space.configuration import Configuration
 from ctxopt.study.analysis import result_of
+from ctxopt.study.definition import SEARCH
 from ctxopt.study.inputs import Inputs
+from ctxopt.study.results import Answer
+from ctxopt.study.storage.measurement import subset_scores
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.training.trainer import TRAINER_VERSION
 from ctxopt.vectors.vectors import Vectors
@@ -14,36 +19,92 @@ from ctxopt.vectors.vectors import Vectors
 _log = logging.getLogger("ctxopt")
 
 
-def train_recommended(
-    snapshot: Snapshot, target_name: str | None, progress: Progress
-) -> tuple[Vectors, float]:
-    """Return the vectors that a study recommends for a target, and their score on it."""
+@dataclass(frozen=True)
+class ExportRequest:
+    """What to export. With neither `configuration` nor `trial`, it is the target's answer."""
+
+    target: str | None = None
+    configuration: str | None = None
+    trial: int | None = None  # its number in the main Optuna study
+
+
+@dataclass(frozen=True)
+class Export:
+    """Trained vectors, and how they do on a target."""
+
+    vectors: Vectors
+    configuration: str
+    answer: Answer | None  # None if the user chose the configuration
+    target: Target
+    score: float | None  # on all the target's items but those of a test file
+    covered: int
+
+
+def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress) -> Export:
+    """Train what a request names, with the study's settings on the study's corpus."""
     definition = snapshot.definition
-    target = _choose_target(snapshot, target_name)
-    result = next(each for each in result_of(snapshot).results if each.target == target.name)
-    if result.recommended is None:
-        raise CtxoptError(
-            f"The study {snapshot.name!r} has no winner for {target.name}. "
-            "`ctxopt study show` says why."
-        )
-    configuration = definition.settings.configuration(result.recommended_text)
-    earlier = snapshot.trained[configuration].measurement
-    if earlier.trainer_version != TRAINER_VERSION:
-        release = earlier.versions["ctxopt"]
+    configuration = _named_configuration(snapshot, request)
+    target = _choose_target(snapshot, request.target, is_needed=configuration is None)
+    answer = None
+    if configuration is None:
+        answer = _answer(snapshot, target)
+        configuration = definition.settings.configuration(answer.configuration)
+
+    earlier = snapshot.trained.get(configuration)
+    if earlier and earlier.measurement.trainer_version != TRAINER_VERSION:
+        release = earlier.measurement.versions["ctxopt"]
         _log.warning("ctxopt %s ran this trial, so the new vectors may score otherwise.", release)
     inputs = Inputs.of_study(definition, progress=progress)
     vectors = inputs.models.train(configuration, progress).vectors
-    outcomes = inputs.outcomes(vectors, [target.split])[target.split.name]
-    score = target.split.subset_scores(outcomes)[target.subset]
-    return vectors, float("nan") if score is None else score
+    outcomes = inputs.outcomes(vectors, definition.splits)
+    return Export(
+        vectors=vectors,
+        configuration=configuration.text,
+        answer=answer,
+        target=target,
+        score=target.score(subset_scores(definition, outcomes)),
+        covered=target.covered_items(outcomes),
+    )
 
 
-def _choose_target(snapshot: Snapshot, name: str | None) -> Target:
+def _named_configuration(snapshot: Snapshot, request: ExportRequest) -> Configuration | None:
+    if request.configuration is not None and request.trial is not None:
+        raise CtxoptError("Give either a configuration or a trial, not both.")
+    if request.trial is not None:
+        by_number = {trial.number: trial for trial in snapshot.trials_in(SEARCH)}
+        if request.trial not in by_number:
+            raise CtxoptError(
+                f"The search of {snapshot.name!r} has no finished trial {request.trial}. "
+                "`ctxopt study show --table trials` lists them."
+            )
+        return by_number[request.trial].configuration
+    if request.configuration is None:
+        return None
+    # The name of a baseline stands for what the study trained under it: `bow` for `bow:2 …`.
+    trained_as = snapshot.definition.baselines.get(request.configuration, [])
+    if len(trained_as) == 1:
+        return trained_as[0]
+    return snapshot.definition.settings.configuration(request.configuration)
+
+
+def _choose_target(snapshot: Snapshot, name: str | None, is_needed: bool) -> Target:
     targets = {target.name: target for target in snapshot.definition.targets}
-    if name is None and len(targets) > 1:
-        raise CtxoptError(f"Name one of the study's targets: {', '.join(targets)}.")
+    if name is None and is_needed and len(targets) > 1:
+        raise CtxoptError(f"Name one of the study's targets with --target: {', '.join(targets)}.")
     if name is None:
         return snapshot.definition.targets[0]
     if name not in targets:
         raise unknown("target", name, targets, f"the study {snapshot.name!r}")
     return targets[name]
+
+
+def _answer(snapshot: Snapshot, target: Target) -> Answer:
+    result = next(each for each in result_of(snapshot).results if each.target == target.name)
+    if result.answer is None:
+        raise CtxoptError(
+            f"The study {snapshot.name!r} has no answer for {target.name}, since no trial has a "
+            "score on it. `ctxopt study run` starts it, and `ctxopt study show` says more."
+        )
+    if result.answer.provisional:
+        _log.warning("The study has not finished, so this answer is provisional.")
+    return result.answer

@@ -3,7 +3,7 @@
 import hashlib
 import socket
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +35,8 @@ class InputCheck:
     cache_entries: list[str]  # those whose checksums it has verified
 
 
-class InputFiles:
-    """The files that a study's settings name. Finding them reads none."""
+class _InputFiles:
+    """The files that a study's settings name."""
 
     def __init__(self, settings: StudySettings) -> None:
         self.benchmarks = find_benchmarks(settings.benchmarks, locate)
@@ -49,9 +49,10 @@ class InputFiles:
         answer_keys = [path.with_suffix(".ans") for path in paths if path.suffix == ".qst"]
         self.benchmark_paths = paths + answer_keys
         self.corpus_paths = find_files(locate(path) for path in settings.corpus)
+        self.stamp = self._stamp()  # before any file is read
 
-    def stamp(self) -> str:
-        """Return a digest that is another on another host, or once a file has been written to."""
+    def _stamp(self) -> str:
+        """Return a digest that changes with the host, and whenever a file is written to."""
         digest = hashlib.sha256(socket.gethostname().encode())
         for path in filter(Path.exists, self.corpus_paths + self.benchmark_paths):
             status = path.stat()
@@ -59,34 +60,33 @@ class InputFiles:
         return digest.hexdigest()
 
 
+@dataclass(frozen=True)
 class Inputs:
     """A study's corpus and benchmarks, opened. Get them from `new` or `of_study`."""
 
-    def __init__(self, settings: StudySettings) -> None:
-        """Read the benchmarks, whose mistakes are found quickly. The corpus comes later."""
-        self._settings = settings
-        self._files = InputFiles(settings)
-        self._stamp = self._files.stamp()
-        self._cache = Cache()
-        self.benchmarks: dict[str, Benchmark] = {}  # the one that steers by default is first
-        self.notes: list[str] = []  # how each was understood
-        for name, (path, options) in self._files.benchmarks.items():
-            self.benchmarks[name] = read_benchmark(path, options)
-            self.notes.append(f"{name}: {self.benchmarks[name].note}.")
-        self.test_items = self._append_test_file()  # so many of the first benchmark's last items
+    models: ModelFactory
+    benchmarks: dict[str, Benchmark]  # the one that steers by default is first
+    test_items: int  # so many of that one's last items come from a test file
+    notes: list[str]  # how each benchmark was understood
+    corpus_files: Fingerprints
+    benchmark_files: Fingerprints
+    stamp: str
+    cache: Cache
 
     @classmethod
     def new(cls, settings: StudySettings, progress: Progress = no_progress) -> "Inputs":
         """Open the inputs of a study that is being created, or transferred to other data."""
-        inputs = cls(settings)
-        inputs._hash_files()
-        inputs._open_corpus(progress)
-        if settings.objective:
-            words = inputs.models.base_source().words
-            shape = len(words), settings.training.dim
-            probe = Vectors(words, np.random.default_rng(0).random(shape, np.float32) - 0.5)
-            inputs._add_objective(settings.objective, probe_function(settings.objective, probe))
-        return inputs
+        files = _InputFiles(settings)
+        hashes = _fingerprints(files.corpus_paths), _fingerprints(files.benchmark_paths)
+        inputs = _open(settings, files, *hashes, Cache(), progress)
+        if not settings.objective:
+            return inputs
+        words = inputs.models.base_source().words
+        shape = len(words), settings.training.dim
+        probe = Vectors(words, np.random.default_rng(0).random(shape, np.float32) - 0.5)
+        return _with_objective(
+            inputs, settings.objective, probe_function(settings.objective, probe)
+        )
 
     @classmethod
     def of_study(
@@ -96,26 +96,24 @@ class Inputs:
         progress: Progress = no_progress,
     ) -> "Inputs":
         """Open a stored study's inputs. Unless one of `checks` vouches for them, hash them."""
-        inputs = cls(definition.settings)
-        check = next((check for check in checks if check.stamp == inputs._stamp), None)
+        settings = definition.settings
+        files = _InputFiles(settings)
+        check = next((check for check in checks if check.stamp == files.stamp), None)
         if check is None:
-            inputs._hash_files()
-            _refuse_changes("benchmark", inputs.benchmark_files, definition.benchmark_files)
-            _refuse_changes("corpus", inputs.corpus_files, definition.corpus_files)
-        else:
-            inputs.benchmark_files = definition.benchmark_files
-            inputs.corpus_files = definition.corpus_files
-            inputs._cache.verified.update(check.cache_entries)
-        inputs._open_corpus(progress)
+            _refuse_changes("benchmark", files.benchmark_paths, definition.benchmark_files)
+            _refuse_changes("corpus", files.corpus_paths, definition.corpus_files)
+        cache = Cache(check.cache_entries if check else ())
+        hashes = definition.corpus_files, definition.benchmark_files
+        inputs = _open(settings, files, *hashes, cache, progress)
         # This verifies or rebuilds the index that the search's trials share, if they have one.
         inputs.models.size(definition.space.typical_configuration().model)
-        if definition.settings.objective:
-            inputs._add_objective(definition.settings.objective, definition.splits[0].classes)
-        return inputs
+        if not settings.objective:
+            return inputs
+        return _with_objective(inputs, settings.objective, definition.splits[0].classes)
 
     def check(self) -> InputCheck:
         """Return the proof that these inputs have been checked."""
-        return InputCheck(self._stamp, sorted(self._cache.verified))
+        return InputCheck(self.stamp, sorted(self.cache.verified))
 
     def outcomes(self, vectors: Vectors, splits: Sequence[BenchmarkSplit]) -> TrialOutcomes:
         """Return the outcomes of some vectors on every benchmark."""
@@ -127,38 +125,49 @@ class Inputs:
             found[split.name] = benchmark.outcomes_by_fold(vectors, lookup, development)
         return found
 
-    def _append_test_file(self) -> int:
-        if self._files.test is None:
-            return 0
-        name, development = next(iter(self.benchmarks.items()))
-        test = read_benchmark(*self._files.test)
-        if test.kind != development.kind:
+
+def _open(
+    settings: StudySettings,
+    files: _InputFiles,
+    corpus_files: Fingerprints,
+    benchmark_files: Fingerprints,
+    cache: Cache,
+    progress: Progress,
+) -> Inputs:
+    """Read the benchmarks, whose mistakes are found quickly, and then encode the corpus."""
+    benchmarks = {name: read_benchmark(*file) for name, file in files.benchmarks.items()}
+    notes = [f"{name}: {benchmark.note}." for name, benchmark in benchmarks.items()]
+    test_items = 0
+    if files.test:
+        name, test = next(iter(benchmarks)), read_benchmark(*files.test)
+        if test.kind != benchmarks[name].kind:
             raise CtxoptError(f"evaluation.test is not the same kind of benchmark as {name}.")
-        self.benchmarks[name] = development.followed_by(test)
-        self.notes.append(f"{name} (test part): {test.note}.")
-        return len(test.items)
+        benchmarks[name] = benchmarks[name].followed_by(test)
+        notes.append(f"{name} (test part): {test.note}.")
+        test_items = len(test.items)
 
-    def _hash_files(self) -> None:
-        self.benchmark_files = _fingerprints(self._files.benchmark_paths)
-        self.corpus_files = _fingerprints(self._files.corpus_paths)
+    hashes = [sha256 for _, sha256 in corpus_files]
+    corpus = CorpusFiles(", ".join(settings.corpus), files.corpus_paths, hashes)
+    models = ModelFactory(corpus, settings, cache)
+    models.base_source(progress, needs_heads=space_type(settings).needs_heads)
+    return Inputs(
+        models, benchmarks, test_items, notes, corpus_files, benchmark_files, files.stamp, cache
+    )
 
-    def _open_corpus(self, progress: Progress) -> None:
-        hashes = [sha256 for _, sha256 in self.corpus_files]
-        files = CorpusFiles(", ".join(self._settings.corpus), self._files.corpus_paths, hashes)
-        self.models = ModelFactory(files, self._settings, self._cache)
-        self.models.base_source(progress, needs_heads=space_type(self._settings).needs_heads)
 
-    def _add_objective(self, reference: str, classes: list[str]) -> None:
-        function = load_function(reference, classes)
-        self.benchmarks = {OBJECTIVE: function, **self.benchmarks}
-        self.notes.insert(0, f"{OBJECTIVE}: {function.note}.")
+def _with_objective(inputs: Inputs, reference: str, classes: list[str]) -> Inputs:
+    """Put the user's function first among the benchmarks."""
+    function = load_function(reference, classes)
+    notes = [f"{OBJECTIVE}: {function.note}.", *inputs.notes]
+    return replace(inputs, benchmarks={OBJECTIVE: function, **inputs.benchmarks}, notes=notes)
 
 
 def _fingerprints(paths: Sequence[Path]) -> Fingerprints:
     return [(path.name, fingerprint(path)) for path in paths]
 
 
-def _refuse_changes(what: str, now: Fingerprints, stored: Fingerprints) -> None:
+def _refuse_changes(what: str, paths: Sequence[Path], stored: Fingerprints) -> None:
+    now = _fingerprints(paths)
     if now != stored:
         differing = set(now) ^ set(stored)
         names = sorted({name for name, _ in differing}) or ["the order of its files"]

@@ -4,15 +4,38 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 GAIN_SHOWN, NO_GAIN_SHOWN, BELOW_BASELINE = "gain shown", "no gain shown", "below the baseline"
+SEARCH_SOURCE = "search"
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The fold winners against the baseline that each development half chose."""
+    """A procedure's held-out score, and its gain over another's."""
 
     held_out: float
     gain: float
     interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Versus:
+    """The answer against one baseline, on held-out items."""
+
+    gain: float
+    interval: tuple[float, float]
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The configuration to use for a target, which `export` saves."""
+
+    configuration: str
+    source: str  # SEARCH_SOURCE, or the name of a baseline
+    held_out: float | None  # None if nothing was held out
+    score: float | None  # on all the items that chose it, and so optimistic
+    covered: int  # the items for which it has vectors
+    provisional: bool  # whether the study has yet to finish
+    versus: dict[str, Versus]
 
 
 @dataclass(frozen=True)
@@ -33,10 +56,12 @@ class TargetResult:
     held_out: float | None = None  # estimates the search
     baselines: dict[str, float | None] = field(default_factory=dict)  # their held-out scores
     fold_baselines: list[str] = field(default_factory=list)  # what `gain` is taken against
+    comparator: float | None = None  # their held-out score
     gain: float | None = None
     interval: tuple[float, float] | None = None
     verdict: str | None = None
     reseeded: Comparison | None = None
+    answer: Answer | None = None
 
     @property
     def recommended_text(self) -> str:

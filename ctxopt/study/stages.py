@@ -1,6 +1,9 @@
-"""Decides what a study trains next: the search, then the baselines, then the fresh seeds.
+"""Decides what a study trains next.
 
-Each stage follows from the stored results of those before it, so every worker finds the same one.
+The fixed baselines come first, so that a study has a safe answer early. Then come the search, the
+baselines that depend on it, and the fresh seeds. Each step follows from the stored results of those
+before it, so every worker finds the same one.
+
 This is the only module that runs the samplers. It stores what they decide, for all others to read.
 """
 
@@ -17,13 +20,12 @@ from ctxopt.samplers.claiming import ClaimingSampler
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.search_space.sampling import make_sampler
 from ctxopt.study.analysis import analyse
-from ctxopt.study.baselines import baselines_to_train, reseeds_to_train
+from ctxopt.study.baselines import baselines_to_train, fixed_baselines, reseeds_to_train
 from ctxopt.study.definition import BASELINES, RESEEDS, SEARCH
 from ctxopt.study.storage.search_record import SearchRecord, as_ranges
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.storage.trial_result import has_measurement, search_fitness
 
-_CONFIGURATIONS_OF_STAGE = {BASELINES: baselines_to_train, RESEEDS: reseeds_to_train}
 _LIST_PARAMETER = "configuration"
 
 
@@ -52,21 +54,22 @@ class Stages:
         """
         if self._stored.has_result():
             return None
-        if not self._stored.searches_have_ended() and not self._store_searches():
-            return self._with_its_sampler(self._search)
-        for name in self._stored.definition.helper_stages:
-            configurations = _CONFIGURATIONS_OF_STAGE[name](self._stored.snapshot())
-            if configurations:
-                stage = self._list_stage(name, configurations)
-                if not stage.sampler.is_finished(stage.study):
-                    return self._with_its_sampler(stage)
-        self._stored.write_result(analyse(self._stored.snapshot(), finished=True))
-        return None
-
-    @staticmethod
-    def _with_its_sampler(stage: Stage) -> Stage:
-        stage.study.sampler = stage.sampler
+        stage = self._first_stage_with_work()
+        if stage is None:
+            self._stored.write_result(analyse(self._stored.snapshot(), finished=True))
+        else:
+            stage.study.sampler = stage.sampler
         return stage
+
+    def _first_stage_with_work(self) -> Stage | None:
+        definition = self._stored.definition
+        if not self._stored.searches_have_ended():
+            have_ended = self._replay_and_store_searches()
+            if not have_ended:
+                return self._list_stage(BASELINES, fixed_baselines(definition)) or self._search
+        stage = self._list_stage(BASELINES, baselines_to_train(self._stored.snapshot()))
+        # The snapshot is read again, to hold every baseline that was just seen to be done.
+        return stage or self._list_stage(RESEEDS, reseeds_to_train(self._stored.snapshot()))
 
     @cached_property
     def _search(self) -> Stage:
@@ -76,7 +79,7 @@ class Stages:
         sampler = make_sampler(definition.space, searches)
         return Stage(SEARCH, self._stored.studies[SEARCH], sampler, definition.space.suggest)
 
-    def _store_searches(self) -> bool:
+    def _replay_and_store_searches(self) -> bool:
         """Run the searches on the trials so far, and store them. Return whether all have ended."""
         study, sampler = self._search.study, self._search.sampler
         states = sampler.search_states(study)
@@ -103,8 +106,10 @@ class Stages:
             self._last_written = records
         return not any(record.waiting_for for record in records.values())
 
-    def _list_stage(self, name: str, configurations: Sequence[Configuration]) -> Stage:
-        """Return a stage that trains each of some configurations once."""
+    def _list_stage(self, name: str, configurations: Sequence[Configuration]) -> Stage | None:
+        """Return a stage that trains each of some configurations once, or None if it has."""
+        if not configurations:
+            return None
         by_text = {configuration.text: configuration for configuration in configurations}
         sampler = GridSampler(
             {_LIST_PARAMETER: list(by_text)},
@@ -114,10 +119,12 @@ class Stages:
 
         def suggest(trial: Trial) -> Configuration | None:
             # Not through suggest_categorical, whose choices could never change within a study.
-            return by_text.get(trial.relative_params[_LIST_PARAMETER])
+            return by_text.get(sampler.claim(trial)[_LIST_PARAMETER])
 
-        return Stage(name, self._stored.studies[name], sampler, suggest)
+        study = self._stored.studies[name]
+        return None if sampler.is_finished(study) else Stage(name, study, sampler, suggest)
 
 
 def _zero_if_measured(trial: FrozenTrial) -> float | None:
+    """Return a dummy score that marks a trial's configuration as done, or None if it is not."""
     return 0.0 if has_measurement(trial) else None

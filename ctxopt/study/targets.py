@@ -1,38 +1,58 @@
 """Splits a new study's benchmarks into halves, and finds its targets in them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cache
 
 from ctxopt.contexts.source import ContextSource
 from ctxopt.errors import CtxoptError, unknown
+from ctxopt.evaluation.halves import draw_halves
 from ctxopt.evaluation.kinds import KINDS
-from ctxopt.evaluation.split import BenchmarkSplit, draw_halves
-from ctxopt.evaluation.target import Target
+from ctxopt.evaluation.loading import OBJECTIVE
+from ctxopt.evaluation.split import BenchmarkSplit
+from ctxopt.evaluation.target import Target, TargetPart
 from ctxopt.study.inputs import Inputs
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 
+POOLED = "pooled"  # the target that is the mean score on all benchmarks
 MIN_HALF_ITEMS = 10
+SMALL_TARGET_ITEMS = 500
+_LOW_COVERAGE_SHARE = 0.8
 
 
-def split_benchmarks(inputs: Inputs, seed: int) -> list[BenchmarkSplit]:
-    """Return each benchmark's split. An item is covered if its words pass the count cut."""
+def split_benchmarks(inputs: Inputs, seed: int, *, pooled: bool = False) -> list[BenchmarkSplit]:
+    """Return each benchmark's split. An item is covered if its words pass the count cut.
+
+    If they are `pooled`, an item that several benchmarks have lies in the same half of each.
+    """
     source = inputs.models.base_source()
     lookup = WordLookup(source.words)
     tag_of = _usual_tag_finder(source, lookup)
+    shared_halves: dict[Hashable, int] | None = {} if pooled else None
     splits: list[BenchmarkSplit] = []
     for name, unclassified in inputs.benchmarks.items():
         benchmark = unclassified.classified(tag_of)
         split = BenchmarkSplit.whole(name, benchmark, benchmark.covered(lookup))
         if inputs.test_items and not splits:
-            development_items = len(benchmark.items) - inputs.test_items
-            halves = [0] * development_items + [1] * inputs.test_items
-            split = replace(split, halves=halves, method="given")
+            split = _with_test_file(split, inputs.test_items)
         elif benchmark.can_be_halved():
-            halves = draw_halves(benchmark.identities(), benchmark.classes, seed)
+            halves = draw_halves(benchmark.units(), benchmark.classes, seed, shared_halves)
             split = replace(split, halves=halves, method="drawn")
         splits.append(split)
     return splits
+
+
+def _with_test_file(split: BenchmarkSplit, test_items: int) -> BenchmarkSplit:
+    """Hold out a split's last items, and leave out the others that share a unit with them."""
+    units = split.units_of(range(len(split.classes)))
+    development, test = units[:-test_items], units[-test_items:]
+    in_test = {unit for item in test for unit in item}
+    return replace(
+        split,
+        halves=[0] * len(development) + [1] * len(test),
+        method="given",
+        left_out=[number for number, item in enumerate(development) if in_test.intersection(item)],
+    )
 
 
 def _usual_tag_finder(source: ContextSource, lookup: WordLookup) -> Callable[[str], str]:
@@ -57,13 +77,10 @@ def find_targets(names: Sequence[str], splits: Sequence[BenchmarkSplit]) -> list
         if name not in choices:
             raise unknown("target", name, choices)
         target = choices[name]
-        smaller_half = min(map(len, target.folds[0]))
-        if target.holds_out and smaller_half < MIN_HALF_ITEMS:
-            raise CtxoptError(
-                f"The target {name} has too few usable items: the corpus covers "
-                f"{target.scored_items} of {target.total_items} in {target.split.name}, and each "
-                f"half needs {MIN_HALF_ITEMS}. Use more text, or lower training.min_count."
-            )
+        if len({part.split.method for part in target.parts}) > 1:
+            raise CtxoptError(f"The target {name} draws its own halves. Remove evaluation.test.")
+        for part in target.parts:
+            _check_size(name, part)
         targets.append(target)
     return targets
 
@@ -75,8 +92,48 @@ def _possible_targets(splits: Sequence[BenchmarkSplit]) -> dict[str, Target]:
         for subset in split.subsets:
             is_distinctive = KINDS[split.kind].has_distinctive_subsets and subset != "all"
             if split is splits[0] or is_distinctive:
-                targets.setdefault(subset, Target(subset, split, subset))
+                targets.setdefault(subset, Target.of(subset, split, subset))
             if len(splits) > 1:
                 name = f"{split.name}:{subset}"
-                targets[name] = Target(name, split, subset)
+                targets[name] = Target.of(name, split, subset)
+    files = tuple(TargetPart(split, "all") for split in splits if split.name != OBJECTIVE)
+    if files:
+        targets.setdefault(POOLED, Target(POOLED, files))
     return targets
+
+
+def _check_size(name: str, part: TargetPart) -> None:
+    split, subset = part
+    sizes = [len(half) for half in part.fold(0)]
+    if split.method == "none" or min(sizes) >= MIN_HALF_ITEMS:
+        return
+    advice = "Use more text, or lower training.min_count."
+    if split.left_out:
+        advice = f"{len(split.left_out):,} items were left out, since the test file has them too."
+    raise CtxoptError(
+        f"The target {name} has too few usable items: the corpus covers "
+        f"{len(split.items(subset))} of {split.total(subset)} in {split.name}. Its halves have "
+        f"{sizes[0]} and {sizes[1]}, and each needs {MIN_HALF_ITEMS}. {advice}"
+    )
+
+
+def target_notes(targets: Sequence[Target]) -> list[str]:
+    """Return what a user should know of the targets before a study trains anything."""
+    notes = []
+    for target in targets:
+        scored, total = target.scored_items, target.total_items
+        if target.holds_out and scored < SMALL_TARGET_ITEMS:
+            advice = f"Add items, or name several benchmarks and use --target {POOLED}."
+            if scored < _LOW_COVERAGE_SHARE * total:
+                advice += f" More text or a lower training.min_count would cover more of {total}."
+            notes.append(
+                f"The target {target.name} has only {scored} usable items, too few to show "
+                f"any but a large gain. {advice}"
+            )
+    for split in {part.split.name: part.split for t in targets for part in t.parts}.values():
+        if split.left_out:
+            notes.append(
+                f"{len(split.left_out):,} items of {split.name} are left out, since the test file "
+                "has them or their word pairs."
+            )
+    return notes

@@ -7,19 +7,20 @@ from typing import Any
 from joblib import Parallel, delayed
 
 from ctxopt.errors import CtxoptError, TrainingError
-from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TrialOutcomes, mean_score
 from ctxopt.progress import Progress
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.settings import apply_overrides
 from ctxopt.study.create import corpus_notes
+from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import default_workers
 from ctxopt.study.inputs import Inputs
 from ctxopt.study.results import StudyResult
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.targets import split_benchmarks
+from ctxopt.study.transfer_halves import original_splits, split_like
 
 MIN_SCORED_ITEMS = 3
 # These describe the study's own data, so they do not carry over.
@@ -55,56 +56,107 @@ def transfer(
     splits = split_benchmarks(inputs, settings.seed)
     notes = corpus_notes(inputs.models.base_source())
 
-    original = definition.targets[0].split
-    held_out = _is_translation(splits[0], original)
-    if held_out:
-        splits[0] = _with_halves_of(original, splits[0], inputs.benchmarks[splits[0].name])
-        notes.append(
-            f"{splits[0].name} has the rows of {original.name}, so each fold's winner is scored on "
-            "the half that did not choose it, and a cell is the mean of the two folds."
-        )
-    rows = _rows(snapshot, result, by_fold_in=original.name if held_out else None)
-    configurations = list(dict.fromkeys(each for row in rows.values() for each in row))
+    rows, columns, match_notes = _rows(snapshot, result, splits)
+    configurations = list(dict.fromkeys(each for row in rows for each in row.configurations()))
     workers = workers or default_workers(settings.training)
     outcomes, errors = _train_all(configurations, inputs, splits, workers, progress)
-
-    columns = _columns(splits)
-    scores: dict[str, dict[str, float | None]] = {name: {} for name in rows}
-    for name, row in rows.items():
-        for column in columns:
-            by_halves = held_out and column.split is splits[0]
-            scores[name][column.name] = _cell([outcomes.get(c) for c in row], column, by_halves)
     return TransferResult(
-        configurations={name: [each.text for each in row] for name, row in rows.items()},
-        scores=scores,
+        configurations={row.name: [each.text for each in row.shown()] for row in rows},
+        scores={row.name: row.scores(outcomes) for row in rows},
         coverage={column.name: (column.scored_items, column.total_items) for column in columns},
-        held_out=held_out,
-        notes=[*notes, *errors],
+        held_out=columns[0].holds_out,
+        notes=[*notes, *match_notes, *errors],
     )
 
 
+@dataclass(frozen=True)
+class _Row:
+    """A baseline or a target's winners, and the columns as they are split for it."""
+
+    name: str
+    overall: Configuration  # scored where the study has seen none of a column's items
+    by_fold: list[Configuration]  # each scored on the half of a column that its fold never saw
+    columns: list[Target]
+
+    def shown(self) -> list[Configuration]:
+        """Return what the first column scores."""
+        return self.by_fold if self.columns[0].holds_out else [self.overall]
+
+    def configurations(self) -> list[Configuration]:
+        """Return all that has to be trained."""
+        return [each for column in self.columns for each in self._scored_in(column)]
+
+    def scores(self, outcomes: Mapping[Configuration, TrialOutcomes]) -> dict[str, float | None]:
+        """Return the row's cells."""
+        return {column.name: self._cell(column, outcomes) for column in self.columns}
+
+    def _scored_in(self, column: Target) -> list[Configuration]:
+        if not column.holds_out:
+            return [self.overall]
+        folds = len(column.search_names)
+        return self.by_fold if len(self.by_fold) == folds else self.by_fold * folds
+
+    def _cell(
+        self, column: Target, outcomes: Mapping[Configuration, TrialOutcomes]
+    ) -> float | None:
+        scores = []
+        for fold, configuration in enumerate(self._scored_in(column)):
+            items = column.parts[0].fold(fold)
+            scored = items.held_out if column.holds_out else items.development
+            if configuration not in outcomes or len(scored) < MIN_SCORED_ITEMS:
+                return None
+            score = column.held_out_score if column.holds_out else column.development_score
+            scores.append(score(outcomes[configuration], fold))
+        return mean_score(scores)
+
+
 def _rows(
-    snapshot: Snapshot, result: StudyResult, by_fold_in: str | None
-) -> dict[str, list[Configuration]]:
-    """Return what each row trains. A target in the benchmark `by_fold_in` has its fold winners."""
-    rows = {}
-    for name, configurations in snapshot.definition.baselines.items():
+    snapshot: Snapshot, result: StudyResult, splits: Sequence[BenchmarkSplit]
+) -> tuple[list[_Row], list[Target], list[str]]:
+    """Return the table's rows, the baselines' columns, and notes on how those are split."""
+    definition = snapshot.definition
+    columns_by_target = [_columns(definition, target, splits) for target in definition.targets]
+    first = columns_by_target[0]
+    rows = []
+    for name, configurations in definition.baselines.items():
         for configuration in configurations:
             label = name if len(configurations) == 1 else configuration.model.contexts.text
-            rows[label] = [configuration]
-    parse = snapshot.definition.settings.configuration
-    for target in result.results:
-        texts = target.fold_winners if target.benchmark == by_fold_in else [target.recommended_text]
-        rows[f"best for {target.target}"] = [parse(text) for text in texts]
-    return rows
+            rows.append(_Row(label, configuration, [configuration], first))
+    parse = definition.settings.configuration
+    for target, columns in zip(result.results, columns_by_target, strict=True):
+        winners = [parse(text) for text in target.fold_winners]
+        name = f"best for {target.target}"
+        rows.append(_Row(name, parse(target.recommended_text), winners, columns))
+
+    notes = []
+    original = definition.targets[0].benchmark
+    for name, holds_out in {column.benchmark: column.holds_out for column in first}.items():
+        if holds_out:
+            notes.append(
+                f"{name} has items of {original}, or their translations. Each fold's winner is "
+                "scored on items that did not choose it, and a cell is the mean over the folds."
+            )
+        else:
+            notes.append(
+                f"No item of {name} could be matched to one of {original}, so all are scored. "
+                "A translation is matched only if it keeps the order of the rows."
+            )
+    return rows, first, notes
 
 
-def _columns(splits: Sequence[BenchmarkSplit]) -> list[Target]:
-    return [
-        Target(subset if len(splits) == 1 else f"{split.name} {subset}", split, subset)
-        for split in splits
-        for subset in split.headline_subsets
-    ]
+def _columns(
+    definition: StudyDefinition, target: Target, splits: Sequence[BenchmarkSplit]
+) -> list[Target]:
+    """Return a column for each headline subset, split like a target where they share items."""
+    originals = original_splits(definition, target)
+    columns = []
+    for new in splits:
+        unsplit = replace(new, method="none")
+        split = split_like(originals, new, definition.settings.seed) or unsplit
+        for subset in split.headline_subsets:
+            name = subset if len(splits) == 1 else f"{split.name} {subset}"
+            columns.append(Target.of(name, split, subset))
+    return columns
 
 
 def _train_all(
@@ -132,40 +184,3 @@ def _train_all(
         else:
             outcomes[configuration] = found
     return outcomes, errors
-
-
-def _cell(row: Sequence[TrialOutcomes | None], column: Target, by_halves: bool) -> float | None:
-    """Return a row's mean score: on the held-out halves, or else on all items."""
-    trained = [outcomes for outcomes in row if outcomes is not None]
-    sizes = [len(fold.held_out) for fold in column.folds] if by_halves else [column.scored_items]
-    if len(trained) < len(row) or min(sizes) < MIN_SCORED_ITEMS:
-        return None
-    if by_halves:
-        by_fold = trained if len(trained) == 2 else trained * 2
-        return mean_score(column.held_out_score(each, fold) for fold, each in enumerate(by_fold))
-    split = column.split
-    return mean_score(split.subset_scores(each[split.name])[column.subset] for each in trained)
-
-
-def _is_translation(new: BenchmarkSplit, original: BenchmarkSplit) -> bool:
-    """Return whether a benchmark has the original's classes row by row, as a translation does."""
-    return original.method == "drawn" and (new.kind, new.classes) == (
-        original.kind,
-        original.classes,
-    )
-
-
-def _with_halves_of(
-    original: BenchmarkSplit, new: BenchmarkSplit, benchmark: Benchmark
-) -> BenchmarkSplit:
-    """Give a translation the original's halves, less any item that would stand in both.
-
-    That happens when two pairs have the same translation.
-    """
-    identities = benchmark.identities()
-    places = set(zip(identities, original.halves, strict=True))
-    covered = [
-        is_covered and (identity, 1 - half) not in places
-        for is_covered, identity, half in zip(new.covered, identities, original.halves, strict=True)
-    ]
-    return replace(new, halves=original.halves, covered=covered)

@@ -5,7 +5,7 @@ from optuna_dashboard import get_note, save_note, save_plotly_graph_object
 
 from ctxopt.reporting.figures import study_figures
 from ctxopt.reporting.formats import as_markdown, markdown_text
-from ctxopt.reporting.sentences import result_sentences
+from ctxopt.reporting.sentences import answer_paragraphs, caveats
 from ctxopt.reporting.summary import Summary
 from ctxopt.reporting.tables import summary_tables
 from ctxopt.study.storage.ownership import name_values
@@ -17,7 +17,8 @@ def refresh_dashboard(study: Study, summary: Summary) -> None:
     """Write the note and the figures into a study's main Optuna study."""
     if study.metric_names is None:  # the dashboard's Rename drops them
         name_values(study, list(summary.definition.target_subsets))
-    parts = [f"**{markdown_text(text)}**" for text in result_sentences(summary.result)]
+    parts = [f"**{markdown_text(text)}**" for text in answer_paragraphs(summary.result)]
+    parts += map(markdown_text, caveats(summary.result))
     parts.append(
         "The figures of ctxopt are on the *History* page. Prefer its signed effects to the "
         "dashboard's importances, which do not tell harm from help."

@@ -47,6 +47,9 @@ def trial_entry(definition: StudyDefinition, trial: TrialResult | TrialFailure) 
     metrics: dict[str, float | None] = {"pairs": measured.pairs, "seconds": measured.seconds}
     for benchmark, scores in measured.scores.items():
         metrics |= {metric_key(benchmark, subset): score for subset, score in scores.items()}
+    for target in definition.targets:
+        if len(target.parts) > 1:
+            metrics[metric_key(target.name)] = trial.score(target)
     for search, score in measured.development.items():
         metrics[metric_key("development", search)] = score
     tags |= {f"version.{package}": version for package, version in measured.versions.items()}
@@ -71,8 +74,20 @@ def study_metrics(result: StudyResult) -> dict[str, float]:
     for target in result.results:
         low, high = target.interval or (None, None)
         figures = {"held_out": target.held_out, "gain": target.gain, "low": low, "high": high}
+        if target.answer:
+            figures["answer_held_out"] = target.answer.held_out
         metrics |= {metric_key(name, target.target): value for name, value in figures.items()}
     return _defined(metrics)
+
+
+def answer_tags(result: StudyResult) -> dict[str, str]:
+    """Return the tags by which a study's parent run names each target's answer."""
+    tags = {"provisional": str(not result.finished).lower()}
+    for target in result.results:
+        if target.answer:
+            tags[metric_key("answer", target.target)] = target.answer.configuration
+            tags[metric_key("answer_source", target.target)] = target.answer.source
+    return tags
 
 
 def _defined(metrics: dict[str, float | None]) -> dict[str, float]:

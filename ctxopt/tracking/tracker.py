@@ -14,7 +14,7 @@ from ctxopt.study.storage.connection import redact
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard import refresh_dashboard
-from ctxopt.tracking.mlflow_view import MlflowView
+from ctxopt.tracking.mlflow_mirror import MlflowMirror
 
 _log = logging.getLogger("ctxopt")
 # Drawing the figures takes about a second, which is taken from the workers' cores.
@@ -40,12 +40,12 @@ class Tracker:
         self._uses_mlflow = not deferred
         self._next_refresh = 0.0
 
-    def log_new_trials(self, run_id: str, snapshot: Snapshot) -> None:
+    def log_new_trials(self, runner_id: str, snapshot: Snapshot) -> None:
         """Log the trials of one run's workers. On other hosts, other runs log theirs."""
-        trials = [trial for trial in snapshot.trials if trial.run_id == run_id]
+        trials = [trial for trial in snapshot.trials if trial.runner_id == runner_id]
         if trials and self._uses_mlflow:
             with self._mlflow_warning():
-                self._view.log_trials(trials)
+                self._mirror.log_trials(trials)
         if trials and time.monotonic() > self._next_refresh and snapshot.result is None:
             self._refresh_dashboard(Summary(snapshot))
             self._next_refresh = time.monotonic() + DASHBOARD_SECONDS
@@ -55,28 +55,28 @@ class Tracker:
         self._refresh_dashboard(summary)
         if self._uses_mlflow:
             with self._mlflow_warning():
-                self._view.log_study(summary)
+                self._mirror.log_study(summary)
 
     def sync(self, summary: Summary) -> None:
         """Bring both mirrors up to date, and raise an error if one fails."""
         refresh_dashboard(self._stored.studies[SEARCH], summary)
         with mlflow_errors(self._uri):
-            self._view.log_study(summary)
+            self._mirror.log_study(summary)
 
     def log_vectors(self, path: Path) -> None:
         """Add exported vectors to the study's parent run."""
         with self._mlflow_warning():
-            self._view.log_vectors(path)
+            self._mirror.log_vectors(path)
 
     def experiment_id(self) -> str | None:
         """Return the id of the study's experiment, whose paths are mended if it has moved."""
         with self._mlflow_warning():
-            return self._view.experiment_id
+            return self._mirror.experiment_id
         return None
 
     @cached_property
-    def _view(self) -> MlflowView:
-        return MlflowView(self._stored, self._uri)
+    def _mirror(self) -> MlflowMirror:
+        return MlflowMirror(self._stored, self._uri)
 
     @contextmanager
     def _mlflow_warning(self) -> Iterator[None]:

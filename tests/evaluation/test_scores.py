@@ -5,13 +5,12 @@ import pytest
 from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import bootstrap, spearmanr
+from scipy.stats import spearmanr
 
 import ctxopt
 from ctxopt import Vectors
-from ctxopt.evaluation.bootstrap import gain_interval
-from ctxopt.evaluation.split import BenchmarkSplit, draw_halves
-from ctxopt.evaluation.target import Target
+from ctxopt.evaluation.halves import draw_halves
+from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.vectors.lookup import WordLookup
 from helpers import write
 
@@ -145,28 +144,10 @@ def test_an_untrained_pair_gets_the_median_cosine_of_its_subset():
 
 
 def test_halves_are_even_by_class_keep_twins_together_and_ignore_row_order():
-    identities = [(n // 2,) for n in range(200)]
+    units = [[n // 2] for n in range(200)]
     classes = ["A"] * 40 + ["N"] * 160
-    halves = draw_halves(identities, classes, 3)
+    halves = draw_halves(units, classes, 3)
     assert (sum(halves[:40]), sum(halves[40:])) == (20, 80)
     assert halves[::2] == halves[1::2]
-    assert draw_halves(identities[::-1], classes[::-1], 3) == halves[::-1]
-    assert draw_halves(identities, classes, 4) != halves
-
-
-def test_the_interval_agrees_with_scipys_bootstrap():
-    random = np.random.default_rng(0)
-    ratings = random.normal(size=160)
-    winner, baseline = np.float32(ratings + random.normal(size=(2, 160)) * [[0.7], [1.5]])
-    split = split_of(ratings.tolist())
-
-    def gain(*halves):
-        rhos = [[spearmanr(run[h], ratings[h])[0] for run in (winner, baseline)] for h in halves]
-        return np.mean(rhos, axis=0) @ [1, -1]
-
-    halves = [fold.held_out for fold in split.folds("all")]
-    expected = bootstrap(halves, gain, n_resamples=600, method="percentile", rng=random)
-    found = gain_interval(
-        Target("t", split, "all"), [[{"b": [winner]}]] * 2, [[{"b": [baseline]}]] * 2, 1
-    )
-    assert found == pytest.approx(tuple(expected.confidence_interval), abs=0.02)
+    assert draw_halves(units[::-1], classes[::-1], 3) == halves[::-1]
+    assert draw_halves(units, classes, 4) != halves

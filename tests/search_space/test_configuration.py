@@ -1,4 +1,5 @@
 import pytest
+from gensim.models import Word2Vec
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,6 +23,8 @@ from helpers import QUICK
         ("sp weight=0.5 & bow:2 weight=1.5 whiten=0", "bow:2 weight=3 & sp whiten=0"),
         ("coord & sp & conjlr", "conjlr weight=2 & sp"),
         ("sp weight=7", "sp"),
+        ("word2vec model=sgns seed=2", "word2vec-sg seed=2"),
+        ("posit:2 subsample=pairs dim=9", "posit:2 dim=9 subsample=pairs"),
     ],
 )
 def test_texts_that_mean_the_same_have_one_canonical_text(text, canonical):
@@ -59,6 +62,26 @@ def test_a_canonical_text_parses_to_the_same_configuration(members, after):
 def test_a_wrong_text_is_explained(text, message):
     with pytest.raises(ctxopt.CtxoptError, match=message):
         parse_configuration(text)
+
+
+@pytest.mark.parametrize(("name", "sg"), [("word2vec", 0), ("word2vec-sg", 1)])
+def test_word2vec_has_gensims_defaults(name, sg):
+    theirs, model = Word2Vec(sg=sg), parse_configuration(name).model
+    assert model.contexts.text == f"window:size={theirs.window}"
+    assert dict(model.own_settings) == {
+        "dim": theirs.vector_size,
+        "negative": theirs.negative,
+        "epochs": theirs.epochs,
+        "lr": theirs.alpha,
+        "sample": theirs.sample,
+        "min_count": theirs.min_count,
+        "model": "sgns" if theirs.sg else "cbow",
+    }
+
+
+def test_a_setting_that_the_text_overrides_is_named(planted, caplog):
+    assert ctxopt.train(planted[0], "word2vec", {"training.dim": 9}).vectors.matrix.shape[1] == 100
+    assert "word2vec has dim=100, which wins over 9" in caplog.text
 
 
 def test_a_models_own_settings_train_as_the_same_keys_do(planted):

@@ -92,7 +92,13 @@ def test_held_out_and_gain_worked_out_from_the_vectors(planted):
         return spearmanr(cosines, [float(row[3]) for row in pairs]).statistic
 
     held_out = (rho(found.fold_winners[0], 1) + rho(found.fold_winners[1], 0)) / 2
-    picks = [max(["bow:1", "bow:3", "adv"], key=lambda spec: rho(spec, half)) for half in (0, 1)]
+    picks = [
+        max(
+            ["bow:1 subsample=pairs", "bow:3 subsample=pairs", "adv"],
+            key=lambda spec: rho(spec, half),
+        )
+        for half in (0, 1)
+    ]
     assert found.held_out == pytest.approx(held_out, abs=1e-3)
     assert found.gain == pytest.approx(
         held_out - (rho(picks[0], 1) + rho(picks[1], 0)) / 2, abs=1e-3
@@ -171,7 +177,9 @@ def test_the_users_function_steers(planted):
 
 def test_an_empty_pool_ends_the_study_after_the_single_bags(planted):
     result = finish(new_study(planted, {"search": {"threshold": 0.99, "min_pool": 0}}))
-    assert (result.finished, result.trainings, result.results[0].recommended) == (True, 7, None)
+    assert (result.finished, result.results[0].trainings) == (True, 7)
+    assert result.results[0].recommended is None
+    assert result.results[0].answer.configuration in ("obj", "prep")
     assert "the pool is empty" in result.notes[-1]
 
 

@@ -87,9 +87,29 @@ def test_a_study_resumes_exports_and_syncs(folder, name):
     assert result.finished
     assert result == before if before.finished else result.trainings == 13
     verbs = result.results[-1]
-    assert study.export("v.bin", verbs.target) == pytest.approx(verbs.recommended_score, abs=0.08)
+    assert not verbs.answer.provisional
+    assert study.export("v.bin", verbs.target) == pytest.approx(verbs.answer.score, abs=0.08)
     study.sync()
     assert_one_run_a_trial(study)
+
+
+@pytest.mark.parametrize(("folder", "name"), STUDIES)
+def test_an_old_study_has_an_answer(folder, name):
+    restore(folder)
+    result = ctxopt.load_study(name).result()
+    for target in result.results:
+        assert target.answer.provisional == (not result.finished)
+        assert target.answer.held_out >= max(filter(None, target.baselines.values()), default=0)
+
+
+def test_a_transfer_of_an_old_study_finds_its_items_in_its_file():
+    restore("format-1")
+    _, header, *rows = Path("ratings.tsv").read_text().splitlines()
+    write("reversed.tsv", "\n".join([header, *reversed(rows)]))
+    study = ctxopt.load_study("finished")
+    assert study.transfer("generated.conllu.xz", "reversed.tsv").held_out
+    Path("ratings.tsv").unlink()
+    assert not study.transfer("generated.conllu.xz", "reversed.tsv").held_out
 
 
 def test_sync_keeps_the_runs_that_were_logged_then():
@@ -162,7 +182,8 @@ def test_an_old_study_whose_helper_was_deleted_trains_its_baselines_again():
     study = ctxopt.load_study("guided")
     assert not study.result().finished
     assert finish(study).results[0].verdict is not None
-    assert len(snapshot(study).trials_in("baselines")) == 4
+    trained = {trial.configuration.text for trial in snapshot(study).trials_in("baselines")}
+    assert trained == {"bow:2", "posit:2", "deps-all", "adv+amod+obj+prep"}
 
 
 def test_an_old_study_is_deleted_whole_without_being_opened():

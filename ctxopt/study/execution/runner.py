@@ -24,14 +24,14 @@ _RECENT_TRIALS = 10  # whose times predict the rest
 
 @dataclass(frozen=True)
 class RunOptions:
-    """The options of one run. `run_id` marks the trials that its workers run."""
+    """The options of one run. `runner_id` marks the trials that its workers run."""
 
     workers: int | None = None
     max_trials: int | None = None
     timeout: float | None = None
     dask: str | None = None
     checks: Sequence[InputCheck] = ()  # of the inputs, if the study has just been created
-    run_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    runner_id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
 def run_study(
@@ -46,7 +46,7 @@ def run_study(
     if stages.advance() is None or options.max_trials == 0:
         return
     check = Inputs.of_study(stored.definition, options.checks, progress).check()
-    job = Job(url, stored.name, options.run_id, timeout=options.timeout, checks=[check])
+    job = Job(url, stored.name, options.runner_id, timeout=options.timeout, checks=[check])
     pool: WorkerPool
     if options.dask:
         pool = DaskPool(options.dask)

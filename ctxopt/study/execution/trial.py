@@ -29,12 +29,12 @@ from ctxopt.training.trainer import TRAINER_VERSION
 
 
 class TrialRunner:
-    """Runs the trials of one worker. `run_id` tells its parent process which ones to log."""
+    """Runs the trials of one worker. `runner_id` tells its parent process which ones to log."""
 
-    def __init__(self, stored: StoredStudy, inputs: Inputs, run_id: str) -> None:
+    def __init__(self, stored: StoredStudy, inputs: Inputs, runner_id: str) -> None:
         self._stored = stored
         self._inputs = inputs
-        self._run_id = run_id
+        self._runner_id = runner_id
         self._versions = {name: version(name) for name in ("ctxopt", "optuna", "numpy")}
 
     def run_trial(self, stage: Stage) -> bool:
@@ -49,7 +49,7 @@ class TrialRunner:
         with suppress(UpdateFinishedTrialError):
             try:
                 values = self._evaluate(stage, trial)
-            except TrialPruned:
+            except TrialPruned:  # the stage needs nothing more
                 stage.study.tell(trial, state=TrialState.PRUNED, skip_if_finished=True)
                 return False
             except TrainingError as error:
@@ -63,11 +63,13 @@ class TrialRunner:
                 raise
             else:
                 stage.study.tell(trial, values, skip_if_finished=True)
+            finally:
+                stage.sampler.end_lease(trial)  # on Dask, this process outlives its failure
         return True
 
     def _evaluate(self, stage: Stage, trial: Trial) -> list[float]:
         configuration = _claim_configuration(stage, trial)
-        write_start(trial, configuration, self._run_id)
+        write_start(trial, configuration, self._runner_id)
         measurement = self._earlier_measurement(stage, configuration)
         if measurement is None:
             measurement = self._measure(configuration)
@@ -104,7 +106,7 @@ class TrialRunner:
 
 def _claim_configuration(stage: Stage, trial: Trial) -> Configuration:
     """Return a trial's configuration. This waits while other workers hold all that is needed."""
-    _ = trial.relative_params  # Optuna would not ask the sampler about axes with one value
+    stage.sampler.claim(trial)  # suggest would not ask the sampler about axes with one value
     try:
         configuration = stage.suggest(trial)
     except ValueError:  # a value that is not among its parameter's choices

@@ -33,7 +33,7 @@ class Job:
 
     storage: str = field(repr=False)  # Dask logs the arguments of a task that fails
     name: str
-    run_id: str
+    runner_id: str
     max_trials: int | None = None
     timeout: float | None = None  # seconds after which no trial is started
     checks: list[InputCheck] = field(default_factory=list)  # one for each host
@@ -46,7 +46,7 @@ def work(job: Job, told_to_stop: Callable[[], bool] = lambda: False) -> None:
     with storage_errors(job.storage):
         stored = open_study(job.storage, job.name, to_run=True)
         stages = Stages(stored)
-        runner = TrialRunner(stored, Inputs.of_study(stored.definition, job.checks), job.run_id)
+        runner = TrialRunner(stored, Inputs.of_study(stored.definition, job.checks), job.runner_id)
         with stored.deletion_as_error():
             # `advance` comes first, since it also stores what follows from the last trial.
             while stage := stages.advance():

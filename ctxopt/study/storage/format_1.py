@@ -69,6 +69,9 @@ def _definition(blueprint: dict[str, Any]) -> dict[str, Any]:
         {"method" if key == "split" else key: value for key, value in split.items()}
         for split in blueprint["yardsticks"]
     ]
+    definition["target_subsets"] = {
+        name: [subset] for name, subset in blueprint["target_subsets"].items()
+    }
     is_cbow = blueprint["settings"]["training"]["model"] == "cbow"
     definition["baseline_texts"] = {
         name: [_baseline_text(text, is_cbow) for text in texts]

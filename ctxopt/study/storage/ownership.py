@@ -5,6 +5,7 @@ dashboard's Rename copies those and drops the system attributes. Names prove not
 its helpers can be renamed apart, and someone else's study can have any name.
 """
 
+import time
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -24,6 +25,7 @@ FORMAT = 2  # of all that a study stores
 OWNER = "ctxopt:owner"
 BLUEPRINT = "ctxopt:blueprint"  # the system attribute in which format 1 had its definition
 DEFINITION = "ctxopt:definition"
+_MARKING_SECONDS = 1.0  # for another process to mark an Optuna study that it has just created
 _METRIC_NAMES = "study:metric_names"  # Optuna's own
 
 
@@ -154,7 +156,11 @@ def create_part(
     """Create an Optuna study of ours. Raises DuplicatedStudyError if the name is taken."""
     directions = [StudyDirection.MAXIMIZE] * len(targets)
     study = optuna.create_study(storage=storage, study_name=name, directions=directions)
-    set_owner(study, owner)
+    try:
+        set_owner(study, owner)
+    except BaseException:  # without the mark, we could never delete it
+        optuna.delete_study(study_name=name, storage=storage)
+        raise
     name_values(study, targets)
     return study
 
@@ -167,6 +173,7 @@ def create_helper(storage: BaseStorage, owner: Owner, targets: Sequence[str]) ->
             create_part(storage, name, owner, targets)
             return
         except DuplicatedStudyError:
+            time.sleep(_MARKING_SECONDS)
             if owner.stage in Catalogue(storage).helpers(owner.study):
                 return  # another host has just made it
 

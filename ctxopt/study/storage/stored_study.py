@@ -183,7 +183,7 @@ class StoredStudy:
         for name in self.definition.search_names:
             record = from_json(SearchRecord, records[name]) if records else _NOT_STARTED
             winner = None if record.winner is None else by_number[record.winner]
-            if winner and winner.measurement.development[name] is None:
+            if winner and winner.development_score(name) is None:
                 winner = None  # format 1 let an undefined score win
             search = FoldSearch(
                 name=name,

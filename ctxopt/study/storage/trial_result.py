@@ -36,7 +36,7 @@ class EndedTrial:
     """A trial that ctxopt ran to its end."""
 
     key: str  # identifies it in MLflow
-    run_id: str | None  # of the `study run` whose worker ran it
+    runner_id: str | None  # of the `study run` whose worker ran it
     stage: str
     number: int  # within its stage's Optuna study
     params: dict[str, Any]
@@ -66,10 +66,14 @@ class TrialResult(EndedTrial):
         """Return the score on all of a target's items but those of a test file."""
         return target.score(self.measurement.scores)
 
+    def development_score(self, search: str) -> float | None:
+        """Return the score that a search sees."""
+        return self.measurement.development[search]
 
-def write_start(trial: Trial, configuration: Configuration, run_id: str) -> None:
+
+def write_start(trial: Trial, configuration: Configuration, runner_id: str) -> None:
     """Record what a trial is about to train."""
-    start = {"key": uuid.uuid4().hex, "run_id": run_id, "configuration": configuration.text}
+    start = {"key": uuid.uuid4().hex, "runner_id": runner_id, "configuration": configuration.text}
     set_system_attr(trial.study, trial, _START, start)
     trial.set_user_attr("contexts", configuration.model.contexts.text)
     if configuration.model.own_settings:
@@ -127,19 +131,28 @@ def read_trial(stage: str, trial: FrozenTrial, definition: StudyDefinition) -> E
     start = trial.system_attrs.get(_START)
     configuration: Configuration | None
     if start:
-        key, run_id = start["key"], start["run_id"]
+        key, runner_id = start["key"], start["runner_id"]
         configuration = definition.settings.configuration(start["configuration"])
     else:
-        key, run_id = f"{stage}/{trial.number}", None
+        key, runner_id = f"{stage}/{trial.number}", None
         configuration = format_1.read_configuration(trial, definition)
     if configuration is None or trial.datetime_complete is None:
         return None
-    common = key, run_id, stage, trial.number, trial.params, configuration, trial.datetime_complete
+    common: dict[str, Any] = {
+        "key": key,
+        "runner_id": runner_id,
+        "stage": stage,
+        "number": trial.number,
+        "params": trial.params,
+        "configuration": configuration,
+        "ended": trial.datetime_complete,
+    }
     if "error" in trial.user_attrs:
-        return TrialFailure(*common, trial.user_attrs["error"])
+        return TrialFailure(**common, error=trial.user_attrs["error"])
     if not has_measurement(trial):
         return None
     if start:
-        stored = read_attribute(trial.system_attrs, _MEASUREMENT)
-        return TrialResult(*common, from_json(Measurement, stored))
-    return TrialResult(*common, format_1.read_measurement(trial, definition))
+        measurement = from_json(Measurement, read_attribute(trial.system_attrs, _MEASUREMENT))
+    else:
+        measurement = format_1.read_measurement(trial, definition)
+    return TrialResult(**common, measurement=measurement)

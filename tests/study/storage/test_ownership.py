@@ -10,7 +10,7 @@ from optuna.trial import TrialState
 from playwright.sync_api import expect
 
 import ctxopt
-from ctxopt.api.views import study_list_table
+from ctxopt.api.printing import study_list_table
 from ctxopt.search_space import models
 from ctxopt.study.storage.connection import DEFAULT_STORAGE, open_storage
 from ctxopt.study.storage.ownership import DEFINITION

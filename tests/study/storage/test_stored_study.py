@@ -42,7 +42,7 @@ def test_a_finished_study_reads_the_same_after_tpe_has_changed(planted, monkeypa
     assert study.run(defer_tracking=True) == result
 
 
-@pytest.mark.parametrize("max_trials", [5, None])
+@pytest.mark.parametrize("max_trials", [6, None])
 def test_reading_runs_no_sampler_and_opens_no_file(planted, monkeypatch, max_trials, own_cache):
     copies = [write(path.name, path.read_text()) for path in planted]
     study = new_study(copies, SMALL)

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 
 from ctxopt.reporting.formats import markdown_text
 from ctxopt.reporting.report import render_report
-from ctxopt.reporting.sentences import result_sentences
+from ctxopt.reporting.sentences import answer_paragraphs, caveats
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.settings import as_toml
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
-from ctxopt.tracking.mlflow_entries import RunEntry, study_metrics, trial_entry
+from ctxopt.tracking.mlflow_entries import RunEntry, answer_tags, study_metrics, trial_entry
 from ctxopt.tracking.mlflow_experiment import KEY_TAG, STUDY_TAG, open_experiment, study_runs
 from ctxopt.tracking.mlflow_store import open_client
 
@@ -28,7 +28,7 @@ PARENT_TAG = "mlflow.parentRunId"
 _PARENT_KEY = "study"
 
 
-class MlflowView:
+class MlflowMirror:
     """One study's runs in one store."""
 
     def __init__(self, stored: StoredStudy, uri: str) -> None:
@@ -109,12 +109,15 @@ class MlflowView:
         for key, run in self._runs.items():
             if key != _PARENT_KEY and run.data.tags[PARENT_TAG] != parent:
                 self._client.set_tag(run.info.run_id, PARENT_TAG, parent)
-        note = "\n\n".join(map(markdown_text, result_sentences(summary.result)))
+        paragraphs = answer_paragraphs(summary.result) + caveats(summary.result)
+        note = "\n\n".join(map(markdown_text, paragraphs))
+        tags = {"mlflow.note.content": note[:5000], "mlflow.runName": self._name}
+        tags |= answer_tags(summary.result)
         self._client.log_batch(
             parent,
             [Metric(key, value, _now(), 0) for key, value in study_metrics(summary.result).items()],
             [Param("space", settings.space), Param("sampler", self._definition.space.sampler_name)],
-            [RunTag("mlflow.note.content", note[:5000]), RunTag("mlflow.runName", self._name)],
+            [RunTag(key, value) for key, value in tags.items()],
         )
         self._client.log_inputs(parent, self._datasets())
         self._client.log_text(parent, as_toml(settings), "study.toml")

@@ -1,17 +1,22 @@
 """Stored studies as tables and sentences, for the `study` commands."""
 
+import os
+
 from ctxopt.api.studies import list_studies, load_study
 from ctxopt.errors import CtxoptError
 from ctxopt.reporting.formats import Cell, Table
-from ctxopt.reporting.sentences import result_sentences
+from ctxopt.reporting.sentences import answer_lines, closing_lines
 from ctxopt.reporting.summary import Summary
-from ctxopt.reporting.tables import named_table, summary_tables, transfer_table
+from ctxopt.reporting.tables import comparison_table, named_table, summary_tables, transfer_table
 from ctxopt.study.opening import open_study
-from ctxopt.study.storage.connection import storage_errors, storage_url
+from ctxopt.study.storage.connection import redact, storage_errors, storage_url
 
 __all__ = [
+    "answer_lines",
+    "closing_lines",
+    "comparison_table",
     "named_table",
-    "result_sentences",
+    "storage_flags",
     "study_list_table",
     "summarise_study",
     "summary_tables",
@@ -26,6 +31,13 @@ def summarise_study(name: str, storage: str | None) -> Summary:
         return Summary(open_study(url, name).snapshot())
 
 
+def storage_flags(storage: str | None) -> list[str]:
+    """Return the flags by which a printed command finds this storage. A password is starred."""
+    if not storage or storage == os.environ.get("CTXOPT_STORAGE"):
+        return []
+    return ["--storage", redact(storage, storage)]
+
+
 def study_list_table(storage: str | None) -> Table:
     """Return a row for each study. One that cannot be read has the reason in its row."""
     rows: list[list[Cell]] = []
@@ -36,6 +48,6 @@ def study_list_table(storage: str | None) -> Table:
             rows.append([name, "unreadable", None, str(error)])
             continue
         state = "finished" if result.finished else "unfinished"
-        best = [f"{r.target}: {r.recommended_text}" for r in result.results if r.recommended]
+        best = [f"{r.target}: {r.answer.configuration}" for r in result.results if r.answer]
         rows.append([name, state, result.trainings, "; ".join(best)])
-    return Table("", ["study", "state", "trainings", "recommended"], rows)
+    return Table("", ["study", "state", "trainings", "answer"], rows)

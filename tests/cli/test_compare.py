@@ -1,0 +1,56 @@
+import json
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cosine
+from scipy.stats import spearmanr
+
+import ctxopt
+from ctxopt.api.comparisons import compare
+from ctxopt.progress import no_progress
+from helpers import QUICK, SMALL, command, finish, new_study
+
+
+@pytest.fixture
+def files(planted):
+    """Good vectors, and poor ones that lack ten verbs."""
+    good = ctxopt.train(planted[0], "obj+prep", QUICK).vectors
+    poor = ctxopt.train(planted[0], "amod", QUICK).vectors
+    words = [word for word in poor.words if word not in {f"verb{n}" for n in range(10)}]
+    poor = ctxopt.Vectors(words, np.array([poor[word] for word in words]))
+    good.save("good.bin")
+    poor.save("poor.vec")
+    return good, poor
+
+
+def test_both_are_scored_on_the_items_that_both_cover(planted, files):
+    printed = command("compare", "good.bin", "poor.vec", "--benchmark", planted[1], "--json")
+    verbs = next(row for row in json.loads(printed.stdout) if row["subset"] == "V")
+    rows = [line.split("\t") for line in planted[1].read_text().splitlines() if "\tV\t" in line]
+    shared = [row for row in rows if row[0] in files[1] and row[1] in files[1]]
+    ratings = [float(row[3]) for row in shared]
+    expected = [
+        spearmanr([1 - cosine(each[a], each[b]) for a, b, *_ in shared], ratings).statistic
+        for each in files
+    ]
+    assert verbs["scores"] == pytest.approx(expected, abs=1e-4)
+    assert verbs["difference"] == verbs["scores"][0] - verbs["scores"][1]
+    assert 0.5 < verbs["interval"][0] < verbs["difference"] < verbs["interval"][1]
+    assert (verbs["items"], verbs["covered"]) == (len(shared), [240, len(shared)])
+
+    table = command("compare", "poor.vec", "good.bin", "--benchmark", planted[1], planted[1]).stdout
+    assert "A is poor.vec, and B is good.bin" in table
+    assert any(line.split()[1:2] == ["V"] and " B " in line for line in table.splitlines())
+
+
+def test_a_finished_study_stands_for_its_answer(planted, files, caplog):
+    study = new_study(planted, SMALL)
+    arguments = planted[1], None, "journal.log", no_progress
+    with pytest.raises(ctxopt.CtxoptError, match="has not finished"):
+        compare("s", "good.bin", *arguments)
+    finish(study)
+    found = compare("s", "good.bin", *arguments)
+    assert {(row.difference, row.interval) for row in found} == {(0, (0, 0))}
+    assert "chose its answer by 240 of the items" in caplog.text
+    with pytest.raises(ctxopt.CtxoptError, match=r"no file or study 'god.bin'. The studies are: s"):
+        compare("s", "god.bin", *arguments)
