@@ -27,8 +27,13 @@ setup(
     ext_modules=cythonize(
         [
             extension("ctxopt.contexts._streams", ["ext/contexts/streams.pyx"]),
+            extension("ctxopt.corpus._conll", ["ext/corpus/conll.pyx"]),
+            extension("ctxopt.corpus._strings", ["ext/corpus/strings.pyx"]),
+            extension("ctxopt.corpus._text", ["ext/corpus/text.pyx"]),
             extension("ctxopt.training._rows", ["ext/training/rows.pyx"]),
-            extension("ctxopt.training._sgns", ["ext/training/sgns.pyx", *sorted(glob(f"{KERNELS}/*.c"))]),
+            extension(
+                "ctxopt.training._sgns", ["ext/training/sgns.pyx", *sorted(glob(f"{KERNELS}/*.c"))]
+            ),
         ],
         build_dir="build",
         include_path=["ext"],

@@ -76,12 +76,16 @@ def reading(path: Path, encoding: str | None = None) -> Iterator[IO[Any]]:
         with opener(path, "rt" if encoding else "rb", encoding=codec) as file:
             yield file
     except UnicodeError as error:
-        raise CtxoptError(
-            f"{path} is not {encoding or 'utf-8'} text ({getattr(error, 'reason', error)}). "
-            "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16."
-        ) from None
+        raise _not_text(path, encoding or "utf-8", error) from None
     except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
         raise CtxoptError(f"{path} cannot be read: {_reason(error)}.") from None
+
+
+def _not_text(path: Path, encoding: str, error: UnicodeError) -> CtxoptError:
+    return CtxoptError(
+        f"{path} is not {encoding} text ({getattr(error, 'reason', error)}). "
+        "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16."
+    )
 
 
 def _reason(error: Exception) -> str:
@@ -105,6 +109,15 @@ def read_blocks(path: Path, encoding: str, size: int = 2**20) -> Iterator[tuple[
                 number += block.count("\n")
         except EOFError:
             raise EOFError(f"it ends somewhere after line {number}") from None
+
+
+def read_utf8_blocks(path: Path, encoding: str, size: int) -> Iterator[tuple[int, bytes]]:
+    """Yield the blocks of `read_blocks` in UTF-8, whatever the file's encoding."""
+    try:
+        for number, block in read_blocks(path, encoding, size):
+            yield number, block.encode()
+    except UnicodeEncodeError as error:  # UTF-7 and a few other codecs let lone surrogates pass
+        raise _not_text(path, encoding, error) from None
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:

@@ -1,20 +1,33 @@
-"""Reads CoNLL-U and CoNLL-X through pyconll, and finds the damage that it lets pass."""
+"""Reads CoNLL-U and CoNLL-X.
+
+`scan_conll` is compiled and takes regular sentences. `read_conll` takes the rest through pyconll,
+and finds the damage that pyconll lets pass.
+"""
 
 import re
 from collections.abc import Iterator
 
 from pyconll.unit.token import Token
 
+from ctxopt.corpus import _conll
 from ctxopt.corpus.sentences import (
     MAX_SENTENCE_TOKENS,
     Damage,
     Event,
     NewDocument,
+    Scan,
     Sentence,
     opens_document,
 )
 
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
+
+
+def scan_conll(text: memoryview) -> Scan:
+    """Return the sentences of UTF-8 text up to the first one that is damaged or unusual."""
+    cells, heads, sentences, documents, bytes_read = _conll.scan(text, MAX_SENTENCE_TOKENS)
+    forms, lemmas, tags, labels = cells.swapaxes(0, 1)
+    return Scan(forms, lemmas, tags, labels, heads, sentences, documents, bytes_read)
 
 
 def read_conll(text: str, first_line: int) -> Iterator[Event]:

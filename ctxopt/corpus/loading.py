@@ -7,6 +7,7 @@ from ctxopt.cache import Cache, cache_key
 from ctxopt.corpus.chunks import first_chunk_has_heads
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import Corpus, no_heads
+from ctxopt.corpus.writer import write_store
 from ctxopt.files import fingerprint
 from ctxopt.progress import Progress, no_progress
 
@@ -39,9 +40,7 @@ def load_corpus(
     """
 
     def build(folder: Path) -> None:
-        from ctxopt.corpus.writer import write_store  # joblib is slow to import
-
-        if needs_heads and not first_chunk_has_heads(files.paths, reading):
+        if needs_heads and not first_chunk_has_heads(files.paths, reading.encoding):
             raise no_heads(files.name)
         write_store(files.paths, reading, folder, progress)
 

@@ -1,7 +1,10 @@
-"""What the readers yield: sentences, reports of damage, and the starts of documents."""
+"""What the readers give: sentences, reports of damage, and the starts of documents."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 MAX_SENTENCE_TOKENS = 100_000
 
@@ -28,6 +31,22 @@ class NewDocument:
 
 
 Event = Sentence | Damage | NewDocument
+
+
+class Scan(NamedTuple):
+    """The sentences that a compiled reader accepted from the start of a text.
+
+    A string is a row with its start and its end in the text. An empty one stands for `_`.
+    """
+
+    forms: NDArray[np.int32]
+    lemmas: NDArray[np.int32]
+    tags: NDArray[np.int32]
+    labels: NDArray[np.int32]
+    heads: NDArray[np.int32]  # the distance from each token to its head, 0 for none
+    sentences: NDArray[np.int64]  # the token at which each starts
+    documents: NDArray[np.int64]
+    bytes_read: int
 
 
 def opens_document(line: str) -> bool:

@@ -2,14 +2,26 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from ctxopt.corpus import _text
 from ctxopt.corpus.sentences import (
     MAX_SENTENCE_TOKENS,
     Damage,
     Event,
     NewDocument,
+    Scan,
     Sentence,
     opens_document,
 )
+
+
+def scan_text(text: memoryview) -> Scan:
+    """Return the sentences of UTF-8 text up to the first one that is too long."""
+    words, sentences, documents, bytes_read = _text.scan(text, MAX_SENTENCE_TOKENS)
+    blanks = np.zeros_like(words)
+    heads = np.zeros(len(words), np.int32)
+    return Scan(words, words, blanks, blanks, heads, sentences, documents, bytes_read)
 
 
 def read_text(text: str, first_line: int) -> Iterator[Event]:

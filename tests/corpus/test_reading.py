@@ -113,6 +113,11 @@ def test_another_encoding_can_be_named():
     assert content(encode(write("a.conllu", CLEAN.encode("utf-16")), encoding="utf-16")) == EXPECTED
 
 
+def test_a_lone_surrogate_is_not_text():
+    with pytest.raises(CtxoptError, match="not utf-7 text"):
+        encode(write("a.txt", b"a +2AA- b\n"), encoding="utf-7")
+
+
 def test_paperwork_in_a_folder_is_not_corpus():
     for name in ("README.md", "LICENSE", "licence.txt", ".DS_Store"):
         write(f"corpus/{name}", "Not a sentence")
@@ -138,6 +143,13 @@ def test_parallel_chunks_give_the_same_store_and_the_first_error(planted, monkey
     lines[70_001] = lines[90_001] = "broken"
     with pytest.raises(CtxoptError, match="line 70002:"):
         encode(write("bad.conllu", "\n".join(lines)))
+
+
+def test_damage_is_reported_before_a_later_file_that_is_cut_off():
+    first = write("a.conllu", CLEAN * 2000 + "broken\n")
+    second = write("b.conllu.gz", gzip.compress(CLEAN.encode())[:-12])
+    with pytest.raises(CtxoptError, match=r"a.conllu, line 10001:"):
+        encode(first, second)
 
 
 FORMS = st.text(st.characters(exclude_characters="\t\n\r\0", codec="utf-8"), min_size=1, max_size=5)
