@@ -26,6 +26,8 @@ def extension(name: str, sources: list[str]) -> Extension:
 setup(
     ext_modules=cythonize(
         [
+            extension("ctxopt.contexts._keys", ["ext/contexts/keys.pyx"]),
+            extension("ctxopt.contexts._pairs", ["ext/contexts/pairs.pyx"]),
             extension("ctxopt.contexts._streams", ["ext/contexts/streams.pyx"]),
             extension("ctxopt.corpus._conll", ["ext/corpus/conll.pyx"]),
             extension("ctxopt.corpus._strings", ["ext/corpus/strings.pyx"]),

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ctxopt.cache import cache_key
+from ctxopt.contexts._pairs import pairs_of_arcs
 from ctxopt.contexts.arcs import ArcReader
 from ctxopt.contexts.pair_table import PairTable
 from ctxopt.contexts.pair_table_writer import KeyedPairs
@@ -54,23 +56,23 @@ class _ArcPairs:
             found.append((self._suffix(text, bag), self._suffix(inverse, bag)))
         return found
 
+    def _suffix_table(self) -> NDArray[np.int32]:
+        """Return the suffixes of every label met so far, as `pairs_of_arcs` takes them."""
+        for label in list(self._reader.labels)[len(self._by_label) :]:
+            self._by_label.append(self._suffixes_of(label))
+        max_bags = max(map(len, self._by_label))
+        table = np.full((len(self._by_label), max_bags, 2), -1, np.int32)
+        for number, suffixes in enumerate(self._by_label):
+            if suffixes:
+                table[number, : len(suffixes)] = suffixes
+        return table
+
     def pairs(self) -> Iterator[KeyedPairs]:
+        """Yield a token's pairs together, so that the trainer takes them as one row."""
         for span in self._corpus.spans():
             heads, modifiers, labels = self._reader.arcs(span)
-            new_labels = list(self._reader.labels)[len(self._by_label) :]
-            self._by_label += map(self._suffixes_of, new_labels)
-            words = self._corpus.words.ids[span]
-            # An arc stands once for each of its bags.
-            bags = np.array(list(map(len, self._by_label)))
-            suffixes = np.array([s for found in self._by_label for s in found], np.int64)
-            arcs = np.repeat(np.arange(len(labels)), bags[labels])
-            nth = np.arange(len(arcs)) - (np.cumsum(bags[labels]) - bags[labels])[arcs]
-            suffixes = suffixes.reshape(-1, 2)[(np.cumsum(bags) - bags)[labels[arcs]] + nth]
-            ends = np.column_stack([heads[arcs], modifiers[arcs]])
-            keys = (suffixes << 32 | words[ends[:, ::-1]]).ravel()
-            # A token's pairs stay together, so that the trainer takes them as one row.
-            order = np.argsort(ends.ravel(), kind="stable")
-            yield words[ends.ravel()[order]], keys[order]
+            words = self._corpus.words.read(span)
+            yield pairs_of_arcs(words, heads, modifiers, labels, self._suffix_table())
 
     def words(self) -> Sequence[str]:
         return self._corpus.words.names[: self._corpus.words.frequent(self._min_count)]

@@ -1,7 +1,7 @@
 """Builds the index of a PairTable: counts contexts, cuts the rare ones and numbers the rest."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,15 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.cache import append_array, write_names
+from ctxopt.contexts._keys import KeyCounter
+from ctxopt.contexts._pairs import keep_pairs
 
 KeyedPairs = tuple[NDArray[Any], NDArray[np.int64]]
+_BLOCK_BYTES = 2**21
 
 
 class PairSource(Protocol):
     """What a table is built from. A context's key is any integer that identifies it."""
 
     def pairs(self) -> Iterable[KeyedPairs]:
-        """Yield blocks of word ids and context keys, the same each time and before any cut."""
+        """Yield blocks of word ids and context keys, before any cut."""
 
     def words(self) -> Sequence[str]:
         """Return the words that pass the count cut. Pairs with a higher id are dropped."""
@@ -28,55 +31,63 @@ class PairSource(Protocol):
 
 def count_keys(blocks: Iterable[NDArray[np.int64]]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return the sorted distinct keys and their counts, in memory that grows with those alone."""
-    keys, counts = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-
-    def merge() -> None:
-        distinct, inverse = np.unique(np.concatenate(keys), return_inverse=True)
-        totals = np.zeros(len(distinct), np.int64)
-        np.add.at(totals, inverse, np.concatenate(counts))
-        keys[:], counts[:] = [distinct], [totals]
-
+    counter = KeyCounter()
     for block in blocks:
-        distinct, block_counts = np.unique(block, return_counts=True)
-        keys.append(distinct)
-        counts.append(block_counts)
-        if sum(map(len, keys[1:])) > len(keys[0]):
-            merge()
-    merge()
-    return keys[0], counts[0]
+        counter.add(block)
+    _, keys, counts = counter.frequent(1)
+    order = np.argsort(keys)
+    return keys[order], counts[order]
 
 
 def write_table(source: PairSource, min_count: int, folder: Path) -> None:
     """Write the files of a table into an empty folder."""
-    keys, counts = count_keys(keys for _, keys in source.pairs())
-    frequent = counts >= min_count
-    keys, counts = keys[frequent], counts[frequent]
-    # Frequent contexts get the low ids, so that the tables indexed by them stay in the cache.
-    order = np.argsort(-counts, kind="stable")
     words = source.words()
-    kept_counts = np.zeros(len(keys), np.int64)
-    (folder / "pairs").touch()
-    for pairs in _numbered(source.pairs(), keys, np.argsort(order), len(words)):
-        np.add.at(kept_counts, pairs[:, 1], 1)
-        append_array(folder / "pairs", pairs, np.int32)
+    keys, new_ids = _write_uncut_pairs(source, min_count, folder / "pairs")
+    counts = _cut_pairs(folder / "pairs", len(words), new_ids, len(keys))
 
-    described = [source.describe(key) for key in keys[order].tolist()]
+    names = []
     groups: dict[str, int] = {}
-    group_ids = [groups.setdefault(group, len(groups)) for _, group in described]
+    group_ids = []
+    for key in keys.tolist():
+        name, group = source.describe(key)
+        names.append(name)
+        group_ids.append(groups.setdefault(group, len(groups)))
     write_names(folder / "words", words)
-    write_names(folder / "contexts", (name for name, _ in described))
-    append_array(folder / "counts", kept_counts, np.int64)
+    write_names(folder / "contexts", names)
+    append_array(folder / "counts", counts, np.int64)
     append_array(folder / "groups", np.array(group_ids), np.int32)
     (folder / "groups.json").write_text(json.dumps(list(groups)))
 
 
-def _numbered(
-    blocks: Iterable[KeyedPairs], keys: NDArray[np.int64], ids: NDArray[np.int64], words: int
-) -> Iterator[NDArray[np.int64]]:
-    """Yield the pairs whose word and context pass the cut, with ids in place of keys."""
-    if not len(keys):
-        return
-    for block_words, block_keys in blocks:
-        places = np.minimum(np.searchsorted(keys, block_keys), len(keys) - 1)
-        kept = (keys[places] == block_keys) & (block_words < words)
-        yield np.column_stack([block_words[kept], ids[places[kept]]])
+def _write_uncut_pairs(
+    source: PairSource, min_count: int, path: Path
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """Write every pair, with its context numbered in order of appearance.
+
+    Return the keys that pass the cut, in the order of their final ids, and the final id of each
+    number, or -1.
+    """
+    counter = KeyCounter()
+    with path.open("wb") as file:
+        for words, keys in source.pairs():
+            file.write(np.stack([words, counter.add(keys)], axis=1, dtype=np.int32).data)
+    numbers, keys, counts = counter.frequent(min_count)
+    # Frequent contexts get the low ids, so that the tables indexed by them stay in the cache.
+    order = np.lexsort((keys, -counts))
+    new_ids = np.full(len(counter), -1, np.int32)
+    new_ids[numbers[order]] = np.arange(len(order))
+    return keys[order], new_ids
+
+
+def _cut_pairs(
+    path: Path, words: int, new_ids: NDArray[np.int32], contexts: int
+) -> NDArray[np.int64]:
+    """Rewrite a file of pairs with those that pass the cut, and return each context's count."""
+    counts = np.zeros(contexts, np.int64)
+    # The pairs only get fewer, so the writing never overtakes the reading.
+    with path.open("rb") as uncut, path.open("r+b") as cut:
+        while block := uncut.read(_BLOCK_BYTES):
+            pairs = np.frombuffer(block, np.int32).reshape(-1, 2)
+            cut.write(keep_pairs(pairs, words, new_ids, counts).data)
+        cut.truncate()
+    return counts

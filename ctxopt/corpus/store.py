@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ctxopt.cache import map_array, read_names
 from ctxopt.corpus.settings import Reading
@@ -31,6 +31,12 @@ def no_heads(name: str) -> CtxoptError:
     )
 
 
+def _read_span(path: Path, dtype: DTypeLike, span: slice) -> NDArray[Any]:
+    """Return a copy of a span's values. Mapped pages would stay resident after a pass."""
+    offset = span.start * np.dtype(dtype).itemsize
+    return np.fromfile(path, dtype, count=span.stop - span.start, offset=offset)
+
+
 @dataclass(frozen=True)
 class Column:
     """A string for each token. Ids run from the most frequent name down."""
@@ -49,6 +55,10 @@ class Column:
     def counts(self) -> NDArray[np.int64]:
         return map_array(self.path.with_suffix(".counts"), np.int64)
 
+    def read(self, span: slice) -> NDArray[Any]:
+        """Return a copy of the ids in one of the corpus's spans."""
+        return _read_span(self.path, COLUMN_TYPES[self.path.name], span)
+
     def frequent(self, min_count: int) -> int:
         """Return how many names pass the count cut: they are the first ones."""
         return int(np.count_nonzero(self.counts >= min_count))
@@ -63,6 +73,7 @@ class Corpus:
 
     def __init__(self, folder: Path, name: str, reading: Reading) -> None:
         facts = json.loads((folder / "facts.json").read_bytes())
+        self._folder = folder
         self.key = folder.name
         self.name = name
         self.unit = reading.unit
@@ -83,6 +94,10 @@ class Corpus:
         cuts = np.searchsorted(self.sentences, np.arange(0, self.tokens, SPAN_TOKENS))
         edges = np.unique([*self.sentences[cuts], self.tokens]).tolist()
         return map(slice, edges, edges[1:])
+
+    def read_heads(self, span: slice) -> NDArray[np.int32]:
+        """Return a copy of the heads in one of the spans."""
+        return _read_span(self._folder / "heads", np.int32, span)
 
     def untagged(self, word: str) -> str:
         """Return a word without the tag that the unit lemma_pos adds."""

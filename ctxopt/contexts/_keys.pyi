@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class KeyCounter:
+    def __len__(self) -> int: ...
+    def add(self, keys: NDArray[np.int64]) -> NDArray[np.int32]: ...
+    def frequent(
+        self, min_count: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]: ...
