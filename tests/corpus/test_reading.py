@@ -30,6 +30,7 @@ def content(corpus):
 
 
 EXPECTED = ["dogs", "bark", "café"], [1, 0, 0], ["nsubj", "root", "root"], [0, 2, 3]
+TOO_LONG = "".join(f"{word}\ta\t_\t_\t_\t_\t0\troot\n" for word in range(1, 100_002))
 RANGE = "1-2\tDogsbark" + "\t_" * 8 + "\n"
 
 
@@ -81,7 +82,7 @@ def test_odd_forms_and_several_roots_are_words():
         (conllu("a/1/obj"), "line 6: the heads form a cycle"),
         (conllu("a/0/root")[:-1] + conllu("b/0/root"), "line 7: .* blank line missing"),
         ("1\ta\t_\n", "line 6: expected 8 to 10 columns"),
-        (conllu("a/0/root " * 100_001), "line 6: a sentence is limited to 100,000 tokens"),
+        (TOO_LONG, "line 6: a sentence is limited to 100,000 tokens"),
     ],
     ids=range(8),
 )
