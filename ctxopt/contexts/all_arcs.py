@@ -29,6 +29,7 @@ class AllArcs:
         return arc_table(source, bagged=False).stream()
 
     def size(self, source: ContextSource) -> ContextSize:
-        """Estimate the size from the corpus's, since the index takes long to build."""
+        """Estimate the size from the corpus's, and leave building the index to a worker."""
         pairs = round(_PAIRS_PER_TOKEN * source.corpus.tokens)
-        return ContextSize(pairs, _CONTEXTS_PER_WORD * len(source.words), PAIR_BYTES * pairs)
+        contexts = _CONTEXTS_PER_WORD * len(source.words)
+        return ContextSize(pairs, contexts, PAIR_BYTES * pairs, is_indexed=False)

@@ -50,7 +50,7 @@ class Bags:
         table = arc_table(source, bagged=True)
         rates = table.context_rates(dict(self.rates))
         pairs = math.ceil(table.context_counts @ rates)
-        return ContextSize(pairs, int(np.count_nonzero(rates)))
+        return ContextSize(pairs, int(np.count_nonzero(rates)), table.pairs.nbytes)
 
 
 def parse_bags(

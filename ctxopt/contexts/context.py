@@ -11,7 +11,8 @@ class ContextSize(NamedTuple):
 
     pairs: int  # in one epoch; 0 only if there are surely none
     contexts: int  # the rows of the context matrix
-    disk_bytes: int = 0  # of an index that opening the contexts will add to the cache
+    index_bytes: int = 0  # of the index of pairs that a training maps, if it has one
+    is_indexed: bool = True  # False if opening the contexts may have to build that index
 
 
 class Context(Protocol):

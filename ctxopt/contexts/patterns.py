@@ -36,7 +36,7 @@ class SymmetricPatterns:
     def size(self, source: ContextSource) -> ContextSize:
         """Return the exact size, since patterns may match nothing, and their index is small."""
         table = _pattern_table(source)
-        return ContextSize(len(table.pairs), len(table.context_counts))
+        return ContextSize(len(table.pairs), len(table.context_counts), table.pairs.nbytes)
 
 
 def _pattern_table(source: ContextSource) -> PairTable:

@@ -34,14 +34,14 @@ class ContextSource:
         labels = dict(zip(corpus.labels.names, corpus.labels.counts.tolist(), strict=True))
         self.scheme = choose_scheme(labels, settings.scheme, settings.bags)
         self._cache = cache
-        self._tables: dict[str, PairTable] = {}
         self._stop_words = None if isinstance(settings.stop_words, str) else settings.stop_words
 
     def pair_table(self, key: str, make_source: Callable[[], PairSource]) -> PairTable:
-        """Return the index of pairs with this cache key, and build it if there is none."""
-        if key not in self._tables:
-            self._tables[key] = PairTable.open(self._cache, key, make_source, self.min_count)
-        return self._tables[key]
+        """Return the index of pairs with this cache key, and build it if there is none.
+
+        It is mapped anew each time, so that a worker does not hold the pages of several.
+        """
+        return PairTable.open(self._cache, key, make_source, self.min_count)
 
     def stop_words(self) -> tuple[str, ...]:
         """Return the stop words that the settings name."""

@@ -18,8 +18,11 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     workers = "1 worker" if estimate.workers == 1 else f"{estimate.workers} workers"
     expected = (
         f"about {estimate.trials:,} trainings in {duration_text(estimate.seconds)} on {workers}, "
-        f"with {bytes_text(estimate.worker_bytes)} of memory each, "
         f"and {bytes_text(estimate.disk_bytes)} more on disk"
+    )
+    memory = (
+        f"{bytes_text(estimate.peak_bytes)} in the largest process, encoding and shared files "
+        f"included; each worker needs {bytes_text(estimate.worker_bytes)} of its own"
     )
     return [
         f"Study      {definition.settings.name}",
@@ -28,5 +31,6 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
         f"Targets    {', '.join(targets)}",
         f"Baselines  {', '.join(definition.baselines) or 'none'}",
         f"Expect     {expected}",
+        f"Memory     {memory}",
         *(f"Note       {note}" for note in definition.notes),
     ]

@@ -122,7 +122,7 @@ def _search_sentence(target: TargetResult, finished: bool) -> str:
     rivals = " / ".join(dict.fromkeys(target.fold_baselines))
     return (
         f"The search scores {target.held_out:.3f} against {target.comparator:.3f} for {rivals}: "
-        f"{target.verdict} (95% interval {low:+.3f} to {high:+.3f})."
+        f"{target.verdict} ({target.gain:+.3f}, 95% interval {low:+.3f} to {high:+.3f})."
     )
 
 

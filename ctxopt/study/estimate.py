@@ -11,19 +11,17 @@ import psutil
 from joblib import cpu_count
 
 from ctxopt.cache import cache_folder
-from ctxopt.contexts.pair_table import MAX_COPIED_PAIRS, PAIR_BYTES
 from ctxopt.errors import CtxoptError, TrainingError
 from ctxopt.progress import bytes_text
-from ctxopt.search_space.configuration import Configuration, Model
+from ctxopt.search_space.configuration import Configuration
 from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.sampling import expected_search_trials
 from ctxopt.study.baselines import fixed_baselines
 from ctxopt.study.definition import StudyDefinition
+from ctxopt.study.memory import parent_bytes, worker_memory
 from ctxopt.training.settings import Training
 from ctxopt.training.trainer import train
 
-_PROCESS_BYTES = 200 * 2**20 + PAIR_BYTES * MAX_COPIED_PAIRS
-_ROW_OVERHEAD_FLOATS = 16  # a row's padding, and the tables that have an entry for it
 _STORED_TRIAL_BYTES, _STORED_ITEM_BYTES = 30_000, 6
 _TIMED_SECONDS = 0.3
 
@@ -35,7 +33,8 @@ class Estimate:
     trials: int
     seconds: float
     workers: int
-    worker_bytes: int
+    peak_bytes: int  # of the largest process, mapped files included
+    worker_bytes: int  # what each worker needs for itself
     disk_bytes: int
 
 
@@ -57,30 +56,31 @@ def estimate_study(
 ) -> Estimate:
     """Estimate a study. With `workers` (0 is the default), it must fit this machine's memory."""
     training = definition.settings.training
-    baselines = [configuration.model for configuration in fixed_baselines(definition)]
-    largest = [definition.space.largest_configuration().model, *baselines]
-    worker_bytes = _PROCESS_BYTES + max(_matrix_bytes(m, models, training) for m in largest)
+    memory = worker_memory(definition, models)
 
     trials = expected_trials(definition)
     items = sum(len(split.classes) for split in definition.splits)
     disk_bytes = trials * (_STORED_TRIAL_BYTES + _STORED_ITEM_BYTES * items)
-    disk_bytes += sum(models.size(model).disk_bytes for model in baselines)
+    sizes = [models.size(baseline.model) for baseline in fixed_baselines(definition)]
+    disk_bytes += sum(size.index_bytes for size in sizes if not size.is_indexed)
 
     free_memory = psutil.virtual_memory().available
     runs_here = workers is not None
     workers = workers or default_workers(training)
     if runs_here:
-        _check_memory(workers, worker_bytes, free_memory)
+        _check_memory(workers, memory.private_bytes, free_memory)
     _check_disk(disk_bytes)
     seconds = math.nan  # a study for a larger machine cannot be timed on this one
-    if worker_bytes < free_memory:
+    if memory.private_bytes < free_memory:
         seconds = _training_seconds(definition.space.typical_configuration(), models, training)
-    return Estimate(trials, trials * seconds / workers, workers, worker_bytes, disk_bytes)
-
-
-def _matrix_bytes(model: Model, models: ModelFactory, base: Training) -> int:
-    rows = len(models.source(model).words) + models.size(model).contexts
-    return 4 * (model.training(base).dim + _ROW_OVERHEAD_FLOATS) * rows
+    return Estimate(
+        trials=trials,
+        seconds=trials * seconds / workers,
+        workers=workers,
+        peak_bytes=max(memory.total_bytes, parent_bytes(definition, models)),
+        worker_bytes=memory.private_bytes,
+        disk_bytes=disk_bytes,
+    )
 
 
 def _check_memory(workers: int, worker_bytes: int, free: int) -> None:

@@ -69,7 +69,7 @@ def test_a_name_that_exists_is_never_overwritten_and_is_free_after_deletion(plan
 @pytest.mark.parametrize(
     ("target", "scarce", "message"),
     [
-        ("psutil.virtual_memory", SimpleNamespace(available=10**9), "Use --workers 3"),
+        ("psutil.virtual_memory", SimpleNamespace(available=5 * 10**8), "Use --workers 3"),
         ("shutil.disk_usage", SimpleNamespace(free=1000), "on disk"),
     ],
 )
