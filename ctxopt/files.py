@@ -20,6 +20,8 @@ from ctxopt.errors import CtxoptError
 StrPath = str | os.PathLike[str]
 
 MAX_LINE_LENGTH = 16 * 2**20
+# How the files begin in which Optuna and MLflow keep their records.
+SQLITE_START, JOURNAL_START = b"SQLite format 3\0", b'{"op_code"'
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying|notice|changelog|contributing|citation)([._-].*)?"
@@ -65,6 +67,12 @@ def fingerprint(path: Path) -> str:
     """Return the SHA-256 of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def starts_with(path: Path, start: bytes) -> bool:
+    """Return whether a file's first bytes are these."""
+    with path.open("rb") as file:
+        return file.read(len(start)) == start
 
 
 @contextmanager
@@ -142,18 +150,31 @@ def check_writable(path: Path) -> None:
     """Refuse, before any long work, a path that `writing` would fail on."""
     if path.is_dir():
         raise CtxoptError(f"{path} is a folder. Name a file to write.")
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise CtxoptError(f"Cannot write {path}: {path.parent} is not a writable folder.")
+    folder = path.resolve().parent if path.is_symlink() else path.parent
+    if not _is_special(path) and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise CtxoptError(f"Cannot write {path}: {folder} is not a writable folder.")
+
+
+def _is_special(path: Path) -> bool:
+    """Return whether a path is a pipe or a device."""
+    return path.exists() and not path.is_file()
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file, compressed if its name says so, that appears whole or not at all."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    """Write a file, compressed if its name says so, that appears whole or not at all.
+
+    A link stays a link, and its target is replaced. A pipe or a device is written to as it is.
+    """
+    opener = _OPENERS.get(path.suffix.lower(), open)
+    target = path.resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    is_special = _is_special(path)
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(draft, "wb") as file:
+        with opener(path if is_special else draft, "wb") as file:
             yield file
-        draft.replace(path)
+        if not is_special:
+            draft.replace(target)
     except OSError as error:
         raise CtxoptError(f"Cannot write {path}: {error.strerror}.") from None
     finally:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ctxopt.api.outputs import check_output
 from ctxopt.files import StrPath
 from ctxopt.progress import Progress
 from ctxopt.study.export import Export, ExportRequest, train_export
@@ -36,7 +37,9 @@ def save_export(
 ) -> Export:
     """Train what a request names, save the vectors, and give MLflow a copy."""
     check_vector_path(path)
+    check_output(path, stored.definition.settings.input_paths)
     export = train_export(stored.snapshot(), request, progress)
     export.vectors.save(path)
-    Tracker(stored, tracking_uri).log_vectors(path)
+    if path.is_file():  # and not a pipe
+        Tracker(stored, tracking_uri).log_vectors(path)
     return export

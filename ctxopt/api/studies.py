@@ -11,10 +11,11 @@ from typing import Any
 import optuna
 
 from ctxopt.api.exports import save_export
+from ctxopt.api.outputs import check_output
 from ctxopt.api.scores import Benchmarks
 from ctxopt.api.training import Paths, as_paths
 from ctxopt.errors import CtxoptError, unknown
-from ctxopt.files import StrPath, check_writable, writing
+from ctxopt.files import StrPath, writing
 from ctxopt.progress import Progress, no_progress
 from ctxopt.reporting.plan import plan_lines
 from ctxopt.reporting.report import render_report
@@ -142,13 +143,13 @@ class Study:
             path: The HTML file to write.
 
         Raises:
-            CtxoptError: The file cannot be written.
+            CtxoptError: The file cannot be written, or is an input, a storage or a study file.
 
         Example:
             >>> ctxopt.load_study("verbs").report("verbs.html")
         """
-        check_writable(Path(path))
         with self._opened() as stored:
+            check_output(Path(path), stored.definition.settings.input_paths)
             page = render_report(Summary(stored.snapshot()))
         with writing(Path(path)) as file:
             file.write(page.encode())

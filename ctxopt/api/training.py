@@ -3,11 +3,14 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from ctxopt.api.outputs import check_output
 from ctxopt.cache import Cache
 from ctxopt.contexts.pair_files import pair_file_table
 from ctxopt.data.catalogue import find_corpus
+from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files
 from ctxopt.progress import Progress, no_progress
 from ctxopt.search_space.configuration import Model
@@ -15,7 +18,7 @@ from ctxopt.search_space.models import BaseSettings, ModelFactory
 from ctxopt.settings import apply_overrides
 from ctxopt.training import trainer
 from ctxopt.training.trainer import TrainedModel
-from ctxopt.vectors.word2vec_files import check_vector_path as check_vector_path
+from ctxopt.vectors.word2vec_files import check_vector_path
 
 Paths = StrPath | Sequence[StrPath]
 
@@ -81,6 +84,21 @@ def train_pairs(
     files = find_files(as_paths(pairs))
     table = pair_file_table(files, base.reading.encoding, base.training.min_count)
     return trainer.train(table.stream(), base.training, progress)
+
+
+def check_vector_outputs(
+    paths: Sequence[Path], inputs: Sequence[StrPath], settings: Mapping[str, Any]
+) -> None:
+    """Refuse, before a training, files that its vectors cannot or must not be saved to."""
+    contexts = parse_base_settings(settings).contexts
+    word_lists = [
+        name for name in (contexts.stop_words, contexts.patterns) if isinstance(name, str)
+    ]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise CtxoptError(f"The word and context vectors cannot both go to {paths[0]}.")
+    for path in paths:
+        check_vector_path(path)
+        check_output(path, [*inputs, *word_lists])
 
 
 def _warn_of_overridden_settings(model: Model, base: BaseSettings) -> None:

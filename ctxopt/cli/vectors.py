@@ -39,16 +39,14 @@ def train(
     assignments: o.Assignments = None,
 ) -> None:
     """Train word vectors once, and save them as .bin, .vec or .txt."""
-    from ctxopt.api.training import check_vector_path
+    from ctxopt.api.training import check_vector_outputs
 
-    for path in filter(None, [output, context_vectors]):
-        check_vector_path(path)
-    if context_vectors and context_vectors.resolve() == output.resolve():
-        raise CtxoptError(f"The word and context vectors cannot both go to {output}.")
     training = {"dim": dim, "negative": negative, "epochs": epochs, "lr": lr, "sample": sample}
     training |= {"min_count": min_count, "threads": threads, "seed": seed}
     flags = {f"training.{key}": value for key, value in {**training, "model": model}.items()}
     settings = o.gather(assignments, flags | o.reading_flags(encoding, skip_damaged, unit, scheme))
+    outputs = [output, context_vectors] if context_vectors else [output]
+    check_vector_outputs(outputs, [*(corpus or ()), *(pairs or ())], settings)
     with progress() as report:
         if pairs and not corpus and not contexts:
             trained = ctxopt.train_pairs(pairs, settings, progress=report)

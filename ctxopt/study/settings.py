@@ -43,6 +43,15 @@ class StudySettings(SpaceSettings):
     targets: Annotated[list[str], OneOrMore, Field(min_length=1)] = Field(default=["all"])
     evaluation: EvaluationSettings = Field(default_factory=EvaluationSettings)
 
+    @property
+    def input_paths(self) -> list[str]:
+        """The files, folders and globs that a study reads."""
+        benchmarks = filter(None, [*self.benchmarks, self.evaluation.test])
+        paths = [*self.corpus, *(benchmark.path for benchmark in benchmarks)]
+        if self.objective:
+            paths.append(self.objective.rpartition(":")[0])
+        return paths
+
     @field_validator("name")
     @classmethod
     def _check_name(cls, name: str) -> str:

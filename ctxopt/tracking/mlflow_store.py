@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxopt.study.storage.connection import SQLITE, create_database, local_file
+from ctxopt.study.storage.connection import SQLITE, check_database, create_database, local_file
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -48,6 +48,7 @@ def open_client(uri: str) -> "MlflowClient":
     for noisy in ("mlflow", "alembic", "urllib3"):
         logging.getLogger(noisy).setLevel(logging.ERROR)
     if database := database_file(uri):
+        check_database(database, "experiments", "MLflow")
         create_database(database, lambda draft: MlflowClient(draft).search_experiments())
         uri = f"{SQLITE}{database.absolute()}"
     return MlflowClient(uri)

@@ -1,8 +1,9 @@
 """Opens Optuna's storage, and keeps its password out of every message."""
 
 import re
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import unquote
@@ -15,10 +16,12 @@ from optuna.storages.journal import JournalFileBackend
 from sqlalchemy.exc import SQLAlchemyError
 
 from ctxopt.errors import CtxoptError
+from ctxopt.files import JOURNAL_START, SQLITE_START, starts_with
 
 DEFAULT_STORAGE = "sqlite:///studies/optuna.db"
 SQLITE = "sqlite:///"
 WRITE_ERRORS = (SQLAlchemyError, StorageInternalError, OSError)  # of a database, or of a journal
+_BUSY_SECONDS = 120  # that a connection to SQLite waits for another's lock
 _PASSWORD = re.compile(r"://[^:/]*:(.+)@|(?:password|pwd|token)=([^&;]+)", re.IGNORECASE)
 
 
@@ -48,6 +51,16 @@ def local_file(url: str) -> Path | None:
     return None
 
 
+def check_database(path: Path, table: str, owner: str) -> None:
+    """Refuse an SQLite file with tables, but not this one. Opening it would add a schema to it."""
+    if not (path.is_file() and starts_with(path, SQLITE_START)):
+        return
+    with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as connection:
+        rows = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+    if rows and (table,) not in rows:
+        raise CtxoptError(f"{path} is a database, but not one of {owner}, so it is left alone.")
+
+
 def create_database(path: Path, initialise: Callable[[str], object]) -> None:
     """Have a new SQLite file appear with all its tables, however many processes ask at once."""
     if path.exists():
@@ -66,7 +79,7 @@ def storage_errors(url: str) -> Iterator[None]:
     """Turn a database's errors into one line without its password."""
     try:
         yield
-    except (SQLAlchemyError, StorageInternalError) as error:
+    except (SQLAlchemyError, StorageInternalError, sqlite3.Error) as error:
         cause = error.__cause__ or error
         reason = str(getattr(cause, "orig", cause)).strip().partition("\n")[0]
         raise CtxoptError(redact(f"The storage {url} failed: {reason}", url)) from None
@@ -77,11 +90,14 @@ def open_storage(url: str) -> BaseStorage:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     path = local_file(url)
     if path and "://" not in url:
+        if path.is_file() and path.stat().st_size and not starts_with(path, JOURNAL_START):
+            raise CtxoptError(f"{path} is not a journal of Optuna, so it is left alone.")
         path.parent.mkdir(parents=True, exist_ok=True)
         return JournalStorage(JournalFileBackend(str(path.absolute())))
-    options = {"connect_args": {"timeout": 120}} if path else {"pool_pre_ping": True}
+    options = {"connect_args": {"timeout": _BUSY_SECONDS}} if path else {"pool_pre_ping": True}
     with storage_errors(url):
         if path:
+            check_database(path, "studies", "Optuna")
             create_database(path, lambda draft: RDBStorage(draft).engine.dispose())
         try:
             return optuna.storages.get_storage(RDBStorage(url, engine_kwargs=options))
