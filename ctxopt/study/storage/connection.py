@@ -11,24 +11,27 @@ from urllib.parse import unquote
 import optuna
 from filelock import FileLock
 from optuna.exceptions import StorageInternalError
-from optuna.storages import BaseStorage, InMemoryStorage, JournalStorage, RDBStorage
-from optuna.storages.journal import JournalFileBackend
+from optuna.storages import BaseStorage, InMemoryStorage, RDBStorage
 from sqlalchemy.exc import SQLAlchemyError
 
 from ctxopt.errors import CtxoptError
-from ctxopt.files import JOURNAL_START, SQLITE_START, starts_with
+from ctxopt.files import SQLITE_START, starts_with
+from ctxopt.study.storage.journal import open_journal
 
 DEFAULT_STORAGE = "sqlite:///studies/optuna.db"
 SQLITE = "sqlite:///"
 WRITE_ERRORS = (SQLAlchemyError, StorageInternalError, OSError)  # of a database, or of a journal
 _BUSY_SECONDS = 120  # that a connection to SQLite waits for another's lock
-_PASSWORD = re.compile(r"://[^:/]*:(.+)@|(?:password|pwd|token)=([^&;]+)", re.IGNORECASE)
+# What lies between the user's name and the last @, however the scheme before that is mistyped.
+_USER_PASSWORD = re.compile(r"^\s*(?:[\w+]*(?::/*|/+))?[^:/]*:(?!//)(.+)@")
+_PARAMETER_PASSWORD = re.compile(r"(?:password|pwd|token)=([^&;]+)", re.IGNORECASE)
+_URL_WITH_A_TYPO = re.compile(r"(postgres|mysql|mariadb|mssql|oracle|sqlite)[\w+]*(:|//)|.*:.*@")
 
 
 def redact(text: str, url: str) -> str:
     """Return `text` without any password that `url` holds."""
-    for match in _PASSWORD.finditer(url):
-        password = match[1] or match[2]
+    passwords = _PARAMETER_PASSWORD.findall(url) + _USER_PASSWORD.findall(url)
+    for password in passwords:
         # A driver takes what follows an unescaped @ for the host, and prints it.
         for form in filter(None, (password, unquote(password), *password.split("@"))):
             text = text.replace(form, "***")
@@ -37,9 +40,16 @@ def redact(text: str, url: str) -> str:
 
 def storage_url(given: str | None) -> str:
     """Return a database's URL, or the path of a journal file."""
-    if given and "://" not in given and given.endswith((".db", ".sqlite", ".sqlite3")):
+    if not given or "://" in given:
+        return given or DEFAULT_STORAGE
+    # A mistyped URL must not become a file that is named after its password.
+    if _URL_WITH_A_TYPO.match(given) and not Path(given).is_file():
+        raise CtxoptError(
+            "The storage is not a valid URL. Write it as SCHEME://USER@HOST/DATABASE."
+        )
+    if given.endswith((".db", ".sqlite", ".sqlite3")):
         return SQLITE + given
-    return given or DEFAULT_STORAGE
+    return given
 
 
 def local_file(url: str) -> Path | None:
@@ -90,22 +100,24 @@ def open_storage(url: str) -> BaseStorage:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     path = local_file(url)
     if path and "://" not in url:
-        if path.is_file() and path.stat().st_size and not starts_with(path, JOURNAL_START):
-            raise CtxoptError(f"{path} is not a journal of Optuna, so it is left alone.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return JournalStorage(JournalFileBackend(str(path.absolute())))
+        return open_journal(path)
     options = {"connect_args": {"timeout": _BUSY_SECONDS}} if path else {"pool_pre_ping": True}
     with storage_errors(url):
         if path:
             check_database(path, "studies", "Optuna")
-            create_database(path, lambda draft: RDBStorage(draft).engine.dispose())
+            create_database(path, lambda draft: RDBStorage(_literal(draft)).engine.dispose())
         try:
-            return optuna.storages.get_storage(RDBStorage(url, engine_kwargs=options))
+            return optuna.storages.get_storage(RDBStorage(_literal(url), engine_kwargs=options))
         except (ImportError, ValueError, RuntimeError) as error:
             message = f"Cannot open the storage {url}: {error.__cause__ or error}."
             if url.startswith("postgres"):
                 message += " Install the `postgres` extra, and use postgresql+psycopg://."
             raise CtxoptError(redact(message, url)) from None
+
+
+def _literal(url: str) -> str:
+    """Return a URL with its braces doubled, since Optuna takes it for a format string."""
+    return re.sub(r"(\{SCHEMA_VERSION\})|[{}]", lambda found: found[1] or 2 * found[0], url)
 
 
 def open_existing_storage(url: str) -> BaseStorage | None:

@@ -82,9 +82,9 @@ def test_a_study_renamed_in_the_browser_keeps_its_result_and_its_runs(study, das
     card = page.locator(".MuiCard-root").filter(has=page.get_by_text("1. s", exact=True))
     card.get_by_label("rename study").click()
     page.get_by_role("dialog").get_by_role("textbox").fill("verbs")
+    page.wait_for_timeout(3000)  # the dialog takes its text only after a pause in typing
     with page.expect_response("**/rename"):
         page.get_by_role("dialog").get_by_role("button", name="Rename").click()
-    page.reload()
     expect(page.get_by_text(". verbs")).to_be_visible()
 
     assert ctxopt.list_studies() == ["verbs"]

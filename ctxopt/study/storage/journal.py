@@ -1,0 +1,61 @@
+"""Opens a journal file so that it survives a full disk and a killed worker."""
+
+import logging
+import mmap
+from pathlib import Path
+
+from optuna.storages import JournalStorage
+from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
+
+from ctxopt.errors import CtxoptError
+from ctxopt.files import JOURNAL_START, starts_with
+
+# A dead worker's lock stops all leases from being renewed, so it must give way before they end.
+LOCK_GRACE_SECONDS = 15
+
+_log = logging.getLogger("ctxopt")
+
+
+def open_journal(path: Path) -> JournalStorage:
+    """Open a journal, and create it if there is none. Any other file is refused."""
+    size = path.stat().st_size if path.is_file() else 0
+    if size and not starts_with(path, JOURNAL_START[:size]):
+        raise CtxoptError(f"{path} is not a journal of Optuna, so it is left alone.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    absolute = path.absolute()
+    # Optuna's default lock is a link. After a move a stale one dangles, and never gives way.
+    old_lock = Path(f"{absolute}.lock")
+    if old_lock.is_symlink() and not old_lock.exists():
+        old_lock.unlink(missing_ok=True)
+    return JournalStorage(JournalFileBackend(str(absolute), _RepairingLock(absolute)))
+
+
+class _RepairingLock(JournalFileOpenLock):
+    """A journal's write lock, whose holder first removes a half-written last record.
+
+    Optuna would join the next record to it, and could then never read the journal again.
+    """
+
+    def __init__(self, journal: Path) -> None:
+        super().__init__(str(journal), LOCK_GRACE_SECONDS)
+        self._journal = journal
+
+    def acquire(self) -> bool:
+        super().acquire()
+        try:
+            self._remove_torn_record()
+        except BaseException:
+            self.release()
+            raise
+        return True
+
+    def _remove_torn_record(self) -> None:
+        size = self._journal.stat().st_size
+        if not size:
+            return
+        with self._journal.open("r+b") as file:
+            with mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) as content:
+                whole = content.rfind(b"\n") + 1
+            if whole < size:
+                file.truncate(whole)
+                _log.warning("Removed a half-written last record from %s.", self._journal)
