@@ -22,7 +22,7 @@ from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from ctxopt.samplers.lease import RELEASED, LeaseWatch, hold_lease
-from ctxopt.samplers.optuna_internals import set_system_attr, trial_id
+from ctxopt.samplers.optuna_internals import all_trials, set_system_attr, trial_id
 from ctxopt.samplers.proposals import WORST, Config, Search, SearchState
 
 CLAIM = "ctxopt:claim"
@@ -103,7 +103,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
 
     def search_states(self, study: Study) -> dict[str, SearchState[Config]]:
         """Return where each search stands."""
-        return self._replay(study, study.get_trials(deepcopy=False))
+        return self._replay(study, all_trials(study))
 
     def is_finished(self, study: Study) -> bool:
         """Return whether every search has ended in this study."""
@@ -208,7 +208,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         """Claim a needed configuration, waiting while all of them are being run by others."""
         pause = 0.01
         while True:
-            trials = study.get_trials(deepcopy=False)
+            trials = all_trials(study)
             running = [other for other in trials if other.state == TrialState.RUNNING]
             if trials[trial.number].state.is_finished():
                 raise TrialPruned("This trial's worker was taken for dead.")
@@ -265,9 +265,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         # Stopping now spares an empty trial. The storage does not hold this one's result yet.
         ended = copy.copy(trial)
         ended.state, ended.values = state, values
-        trials = [
-            ended if t.number == trial.number else t for t in study.get_trials(deepcopy=False)
-        ]
+        trials = [ended if t.number == trial.number else t for t in all_trials(study)]
         queued = any(other.state == TrialState.WAITING for other in trials)
         if not queued and not any(state.needed for state in self._replay(study, trials).values()):
             _stop(study)

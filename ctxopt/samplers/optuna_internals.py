@@ -11,6 +11,11 @@ def trial_id(trial: Trial | FrozenTrial) -> int:
     return trial._trial_id
 
 
+def all_trials(study: Study) -> list[FrozenTrial]:
+    """Return a study's trials by number. HyperbandPruner hands samplers a study that hides some."""
+    return study._storage.get_all_trials(study._study_id, deepcopy=False)
+
+
 def set_system_attr(study: Study, trial: Trial | FrozenTrial, key: str, value: Any) -> None:
     """Set a system attribute of a running trial, as Optuna's own samplers do."""
     study._storage.set_trial_system_attr(trial_id(trial), key, value)
