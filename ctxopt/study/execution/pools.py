@@ -1,10 +1,12 @@
 """Starts and stops workers: processes on this machine, or tasks on a Dask cluster."""
 
 import json
+import math
 import os
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -97,9 +99,12 @@ class DaskPool:
         self.capacity: int = sum(self._client.nthreads().values())
         self._stop = Event(client=self._client)
         self._tasks: list[Any] = []
+        self._deadline = math.inf
 
     def start(self, jobs: Sequence[Job]) -> None:
         checks = self._check_each_host(jobs[0])
+        if jobs[0].timeout is not None:
+            self._deadline = time.monotonic() + jobs[0].timeout
         for job in jobs:
             checked = replace(job, checks=checks)
             self._tasks.append(self._client.submit(_run_task, checked, self._stop.name, pure=False))
@@ -117,13 +122,20 @@ class DaskPool:
         return [check.result() for check in checks]
 
     def is_working(self) -> bool:
+        if time.monotonic() >= self._deadline:  # a queued task would start a clock of its own
+            self._deadline = math.inf
+            self._stop.set()
         return not all(task.done() for task in self._tasks)
 
     def stop(self) -> list[str]:
         """Tell the tasks to end after their trial, since Dask cannot interrupt one."""
-        with suppress(OSError):
-            self._stop.set()
-        faults = [str(task.exception()) for task in self._tasks if task.status == "error"]
+        faults = []
+        if any(task.cancelled() for task in self._tasks):
+            faults.append("The Dask scheduler was lost, or it cancelled the workers.")
+        else:
+            with suppress(OSError):
+                self._stop.set()
+            faults += [str(task.exception()) for task in self._tasks if task.status == "error"]
         self._client.close()
         return faults
 

@@ -1,5 +1,6 @@
 """Runs one trial: asks for a configuration, trains it, scores it and stores the measurement."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
@@ -37,8 +38,8 @@ class TrialRunner:
         self._runner_id = runner_id
         self._versions = {name: version(name) for name in ("ctxopt", "optuna", "numpy")}
 
-    def run_trial(self, stage: Stage) -> bool:
-        """Run the stage's next trial, and return whether there was one.
+    def run_trial(self, stage: Stage, must_stop: Callable[[], bool] = lambda: False) -> bool:
+        """Run the stage's next trial, and return whether one was run.
 
         Only a TrainingError counts against a configuration. After anything else, such as Ctrl-C,
         a full disk or a fault in the user's objective, it is tried afresh.
@@ -48,7 +49,11 @@ class TrialRunner:
         # for dead. Its configuration is then handed out again.
         with suppress(UpdateFinishedTrialError):
             try:
-                values = self._evaluate(stage, trial)
+                configuration = _claim_configuration(stage, trial)
+                if must_stop():  # the time ran out while this worker waited for its claim
+                    self._give_back(stage, trial)
+                    return False
+                values = self._evaluate(stage, trial, configuration)
             except TrialPruned:  # the stage needs nothing more
                 stage.study.tell(trial, state=TrialState.PRUNED, skip_if_finished=True)
                 return False
@@ -57,9 +62,7 @@ class TrialRunner:
                 stage.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
             except BaseException:
                 with suppress(Exception):  # if the storage is what failed, the lease runs out
-                    self._stored.check_still_there()
-                    stage.sampler.release(trial)
-                    stage.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
+                    self._give_back(stage, trial)
                 raise
             else:
                 stage.study.tell(trial, values, skip_if_finished=True)
@@ -67,8 +70,13 @@ class TrialRunner:
                 stage.sampler.end_lease(trial)  # on Dask, this process outlives its failure
         return True
 
-    def _evaluate(self, stage: Stage, trial: Trial) -> list[float]:
-        configuration = _claim_configuration(stage, trial)
+    def _give_back(self, stage: Stage, trial: Trial) -> None:
+        """End a trial without counting that against its configuration."""
+        self._stored.check_still_there()
+        stage.sampler.release(trial)
+        stage.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
+
+    def _evaluate(self, stage: Stage, trial: Trial, configuration: Configuration) -> list[float]:
         write_start(trial, configuration, self._runner_id)
         measurement = self._earlier_measurement(stage, configuration)
         if measurement is None:

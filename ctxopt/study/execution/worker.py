@@ -43,6 +43,10 @@ def work(job: Job, told_to_stop: Callable[[], bool] = lambda: False) -> None:
     """Run trials until the study has finished, or the job's limits are reached."""
     deadline = time.monotonic() + (math.inf if job.timeout is None else job.timeout)
     trials_left = math.inf if job.max_trials is None else job.max_trials
+
+    def must_stop() -> bool:
+        return time.monotonic() >= deadline or told_to_stop()
+
     with storage_errors(job.storage):
         stored = open_study(job.storage, job.name, to_run=True)
         stages = Stages(stored)
@@ -50,9 +54,9 @@ def work(job: Job, told_to_stop: Callable[[], bool] = lambda: False) -> None:
         with stored.deletion_as_error():
             # `advance` comes first, since it also stores what follows from the last trial.
             while stage := stages.advance():
-                if not trials_left or time.monotonic() >= deadline or told_to_stop():
+                if not trials_left or must_stop():
                     break
-                if runner.run_trial(stage):
+                if runner.run_trial(stage, must_stop):
                     trials_left -= 1
 
 

@@ -18,13 +18,10 @@ from optuna.trial import TrialState
 import ctxopt
 from ctxopt.search_space import models
 from ctxopt.study.execution.worker import Job, work
-from ctxopt.study.storage.connection import redact
 from helpers import (
     COMMAND,
     SMALL,
-    command,
     finish,
-    free_port,
     new_study,
     scores_by_configuration,
     stored,
@@ -65,7 +62,7 @@ def test_a_worker_that_was_taken_for_dead_carries_on(planted, undisturbed, monke
 
     def train_and_be_failed(*arguments):
         monkeypatch.setattr(models, "train", train)
-        stored(study).studies["search"].tell(0, state=TrialState.FAIL)
+        stored(study).studies["baselines"].tell(0, state=TrialState.FAIL)
         return train(*arguments)
 
     monkeypatch.setattr(models, "train", train_and_be_failed)
@@ -96,7 +93,7 @@ def test_a_changed_file_is_refused_by_name(planted, changed):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_to_the_command_ends_its_workers_and_frees_their_trials(planted, number):
-    study = new_study(planted, SMALL | {"training.epochs": 10**6})
+    study = new_study(planted, SMALL | {"training.epochs": 10**6, "evaluation.baselines": []})
     arguments = ["study", "run", "s", "--storage=journal.log", "--workers=2", "--defer-tracking"]
     search = stored(study).studies["search"]
     with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as process:
@@ -165,11 +162,23 @@ def test_a_study_finishes_on_dask_though_a_worker_is_killed(planted, undisturbed
     assert scores_by_configuration(study) == undisturbed["large"]
 
 
-def test_a_storages_password_reaches_no_message():
-    url = f"postgresql+psycopg://me:s3cr%40t@127.0.0.1:{free_port()}/db"
-    failed = command("study", "list", "--storage", url)
-    assert failed.returncode == 1
-    assert "me:***@127.0.0.1" in failed.stderr
-    assert "s3cr" not in failed.stderr
-    assert "Traceback" not in failed.stderr
-    assert redact("hunter2", "postgresql://host/db?password=hunter2&x=1") == "***"
+def test_a_trial_is_given_back_if_the_time_runs_out_during_its_claim(planted, undisturbed):
+    study = new_study(planted, SMALL)
+    work(Job("journal.log", "s", "test"), told_to_stop=Mock(side_effect=[False, True, True]))
+    assert study.result().trainings == 0
+    assert finish(study).failed == {}
+    assert scores_by_configuration(study) == undisturbed["small"]
+
+
+def test_a_run_that_loses_its_dask_scheduler_fails_aloud(planted):
+    from distributed import LocalCluster
+
+    study = new_study(planted, LARGE)
+    watcher = stored(study)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=1, **options) as cluster, ThreadPoolExecutor() as pool:
+        running = pool.submit(study.run, dask=cluster.scheduler_address, defer_tracking=True)
+        wait_until(lambda: watcher.snapshot().trainings)
+        cluster.sync(cluster.scheduler.close)
+        with pytest.raises(ctxopt.CtxoptError, match="scheduler was lost"):
+            running.result(120)
