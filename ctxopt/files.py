@@ -5,6 +5,7 @@ import codecs
 import glob
 import gzip
 import hashlib
+import logging
 import lzma
 import os
 import re
@@ -15,6 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from ctxopt.cache import cache_folder
 from ctxopt.errors import CtxoptError
 
 StrPath = str | os.PathLike[str]
@@ -23,39 +25,72 @@ MAX_LINE_LENGTH = 16 * 2**20
 # How the files begin in which Optuna and MLflow keep their records.
 SQLITE_START, JOURNAL_START = b"SQLite format 3\0", b'{"op_code"'
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# What a folder of data holds beside the data. A CoNLL file is data, whatever its name.
 _NOT_DATA = re.compile(
-    r"(readme|licen[cs]e|copying|notice|changelog|contributing|citation)([._-].*)?"
-    r"|thumbs\.db|desktop\.ini|.*\.md",
+    r"(?!.*\.conll)(readme|licen[cs]e|copying|notice|changelog|contributing|citation)([._-].*)?"
+    r"|thumbs\.db|desktop\.ini|.*\.(md|toml|lock)|.*\.db-(lock|journal|wal|shm)",
     re.IGNORECASE,
 )
+_MAX_NAMED_FILES = 5
+
+_log = logging.getLogger("ctxopt")
 
 
-def find_files(paths: Iterable[StrPath]) -> list[Path]:
-    """Expand files, folders and globs, in the order given and then by name, each file once."""
+def find_files(paths: Iterable[StrPath], *, quietly: bool = False) -> list[Path]:
+    """Expand files, folders and globs, in the order given and then by name, each file once.
+
+    What is passed over in a folder is counted and named in the log, unless `quietly`.
+    """
     found: dict[Path, Path] = {}
     for given in paths:
-        path = Path(given).expanduser()
-        if path.is_file():
-            files = [path]
-        else:
-            matches = [path] if path.is_dir() else sorted(glob.glob(str(path), recursive=True))
-            if not matches:
-                raise CtxoptError(f"There is no file or folder {os.fspath(given)!r}.")
-            files = [file for match in matches for file in _data_files(Path(match))]
-            if not files:
-                raise CtxoptError(f"There are no data files in {os.fspath(given)!r}.")
+        files, skipped = _expand(Path(os.path.expanduser(given)))
+        if not files and not skipped:
+            raise CtxoptError(f"There is no file or folder {os.fspath(given)!r}, or it is empty.")
+        names = ", ".join(path.name for path in skipped[:_MAX_NAMED_FILES])
+        passed_over = f"Passed over {len(skipped):,} in {os.fspath(given)}, such as {names}"
+        if not files:
+            raise CtxoptError(f"There are no data files. {passed_over}. A glob can name them.")
+        if skipped and not quietly:
+            _log.info("%s.", passed_over)
         for file in files:
             found.setdefault(file.resolve(), file)
     return list(found.values())
 
 
-def _data_files(path: Path) -> Iterator[Path]:
-    if path.is_dir():
-        for child in sorted(path.iterdir()):
-            if not child.name.startswith((".", "__MACOSX")):
-                yield from _data_files(child)
-    elif not _NOT_DATA.fullmatch(path.name):
-        yield path
+def _expand(path: Path) -> tuple[list[Path], list[Path]]:
+    """Return the files that a path or a glob stands for, and what it passes over."""
+    files: list[Path] = []
+    skipped: list[Path] = []
+
+    def add(entry: Path, is_named: bool) -> None:
+        if not is_named and not _is_data(entry):
+            skipped.append(entry)
+        elif entry.is_dir():
+            for child in sorted(entry.iterdir()):
+                add(child, is_named=False)
+        else:
+            files.append(entry)
+
+    if path.exists():
+        add(path, is_named=True)
+    else:
+        for match in sorted(glob.glob(str(path), recursive=True)):
+            add(Path(match), is_named=path.name not in ("*", "**"))
+    return files, skipped
+
+
+def _is_data(entry: Path) -> bool:
+    """Return whether an entry of a folder may be data: not hidden, paperwork or ctxopt's own."""
+    if entry.name.startswith((".", "__MACOSX")):
+        return False
+    if entry.is_dir():
+        return entry.name != "mlruns" and entry.resolve() != cache_folder().resolve()
+    return not _NOT_DATA.fullmatch(entry.name) and not is_storage(entry)
+
+
+def is_storage(path: Path) -> bool:
+    """Return whether a file is a database or a journal, as Optuna and MLflow keep."""
+    return path.is_file() and (starts_with(path, SQLITE_START) or starts_with(path, JOURNAL_START))
 
 
 def plain_name(path: Path) -> Path:

@@ -1,6 +1,7 @@
 """The base of all settings: frozen, typed, and validated once where they enter."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -61,6 +62,11 @@ def _known_encoding(name: str) -> str:
     return name
 
 
+def _path_as_text(path: Any) -> Any:
+    return str(path) if isinstance(path, Path) else path
+
+
+PathText = Annotated[str, BeforeValidator(_path_as_text)]
 OneOrMore = BeforeValidator(_as_list)
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 

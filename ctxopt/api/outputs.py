@@ -7,12 +7,10 @@ from pathlib import Path
 from ctxopt.data.catalogue import PREFIX
 from ctxopt.errors import CtxoptError
 from ctxopt.files import (
-    JOURNAL_START,
-    SQLITE_START,
     StrPath,
     check_writable,
     find_files,
-    starts_with,
+    is_storage,
 )
 
 
@@ -21,7 +19,7 @@ def check_output(path: Path, inputs: Iterable[StrPath]) -> None:
     check_writable(path)
     if not path.is_file():
         return
-    if starts_with(path, SQLITE_START) or starts_with(path, JOURNAL_START):
+    if is_storage(path):
         what = "a storage of Optuna or MLflow"
     elif path.resolve().suffix.lower() == ".toml":
         what = "a study file"
@@ -38,5 +36,5 @@ def _existing_files(inputs: Iterable[StrPath]) -> list[Path]:
     for given in inputs:
         if not str(given).startswith(PREFIX):
             with suppress(CtxoptError):
-                files += find_files([given])
+                files += find_files([given], quietly=True)
     return files

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.cache import cache_key
-from ctxopt.contexts._pairs import pairs_of_arcs
+from ctxopt.contexts import _pairs
 from ctxopt.contexts.arcs import ArcReader
 from ctxopt.contexts.pair_table import PairTable
 from ctxopt.contexts.pair_table_writer import KeyedPairs
@@ -57,7 +57,7 @@ class _ArcPairs:
         return found
 
     def _suffix_table(self) -> NDArray[np.int32]:
-        """Return the suffixes of every label met so far, as `pairs_of_arcs` takes them."""
+        """Return the suffixes of every label met so far, as `_pairs.pairs_of_arcs` takes them."""
         for label in list(self._reader.labels)[len(self._by_label) :]:
             self._by_label.append(self._suffixes_of(label))
         max_bags = max(map(len, self._by_label))
@@ -72,7 +72,7 @@ class _ArcPairs:
         for span in self._corpus.spans():
             heads, modifiers, labels = self._reader.arcs(span)
             words = self._corpus.words.read(span)
-            yield pairs_of_arcs(words, heads, modifiers, labels, self._suffix_table())
+            yield _pairs.pairs_of_arcs(words, heads, modifiers, labels, self._suffix_table())
 
     def words(self) -> Sequence[str]:
         return self._corpus.words.names[: self._corpus.words.frequent(self._min_count)]

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.cache import append_array, write_names
-from ctxopt.contexts._keys import KeyCounter
-from ctxopt.contexts._pairs import keep_pairs
+from ctxopt.contexts import _keys, _pairs
 
 KeyedPairs = tuple[NDArray[Any], NDArray[np.int64]]
 _BLOCK_BYTES = 2**21
@@ -31,7 +30,7 @@ class PairSource(Protocol):
 
 def count_keys(blocks: Iterable[NDArray[np.int64]]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return the sorted distinct keys and their counts, in memory that grows with those alone."""
-    counter = KeyCounter()
+    counter = _keys.KeyCounter()
     for block in blocks:
         counter.add(block)
     _, keys, counts = counter.frequent(1)
@@ -67,7 +66,7 @@ def _write_uncut_pairs(
     Return the keys that pass the cut, in the order of their final ids, and the final id of each
     number, or -1.
     """
-    counter = KeyCounter()
+    counter = _keys.KeyCounter()
     with path.open("wb") as file:
         for words, keys in source.pairs():
             file.write(np.stack([words, counter.add(keys)], axis=1, dtype=np.int32).data)
@@ -88,6 +87,6 @@ def _cut_pairs(
     with path.open("rb") as uncut, path.open("r+b") as cut:
         while block := uncut.read(_BLOCK_BYTES):
             pairs = np.frombuffer(block, np.int32).reshape(-1, 2)
-            cut.write(keep_pairs(pairs, words, new_ids, counts).data)
+            cut.write(_pairs.keep_pairs(pairs, words, new_ids, counts).data)
         cut.truncate()
     return counts

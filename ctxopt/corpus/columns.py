@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ctxopt.cache import append_array, write_names
-from ctxopt.corpus._strings import StringTable
+from ctxopt.corpus import _strings
 from ctxopt.corpus.encoder import Cells, EncodedChunk
 from ctxopt.corpus.settings import Unit
 from ctxopt.corpus.store import COLUMN_TYPES
@@ -59,7 +59,7 @@ class _ColumnWriter:
         self._path = path
         self._to_name = to_name
         self._type = np.dtype(COLUMN_TYPES[path.name])
-        self._spellings = StringTable()
+        self._spellings = _strings.StringTable()
         self._counts = np.zeros(0, np.int64)  # by spelling, with room to grow
 
     def append(self, cells: Cells) -> None:

@@ -1,9 +1,11 @@
 """The user's own function of the vectors, as a benchmark."""
 
 import runpy
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -65,9 +67,15 @@ def load_function(reference: str, classes: list[str]) -> UserFunction:
 def _import_function(reference: str) -> Callable[[Vectors], Any]:
     source, _, name = reference.rpartition(":")
     try:
-        names = runpy.run_path(source) if source.endswith(".py") else vars(import_module(source))
+        if source.endswith(".py"):
+            folder = str(Path(source).absolute().parent)
+            if folder not in sys.path:  # so that it can import the files beside it
+                sys.path.append(folder)
+            names = runpy.run_path(source)
+        else:
+            names = vars(import_module(source))
         function: Callable[[Vectors], Any] = names[name]
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise CtxoptError(
             f"Cannot load the objective {reference!r}: {error!r}. "
             "Write it as FILE.py:FUNCTION or MODULE:FUNCTION."
@@ -79,11 +87,11 @@ def _call(
     reference: str, function: Callable[[Vectors], Any], vectors: Vectors
 ) -> tuple[list[str], Outcomes]:
     try:
-        returned = function(vectors)
+        returned = function(Vectors(list(vectors.words), vectors.matrix.copy()))  # it may edit them
         named = returned if isinstance(returned, Mapping) else {"": returned}
         parts = {str(name): np.asarray(part, np.float32).ravel() for name, part in named.items()}
         scores = np.concatenate(list(parts.values()))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise CtxoptError(f"The objective {reference} failed: {error!r}.") from error
     if not len(scores) or not np.isfinite(scores).all():
         raise CtxoptError(f"The objective {reference} must return finite numbers.")

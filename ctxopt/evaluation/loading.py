@@ -13,7 +13,7 @@ from ctxopt.evaluation.choice import read_numbered_questions, read_question_line
 from ctxopt.evaluation.rows import is_number, read_rows
 from ctxopt.evaluation.similarity import read_similarity
 from ctxopt.files import StrPath, find_files, plain_name
-from ctxopt.settings import Encoding, Settings
+from ctxopt.settings import Encoding, PathText, Settings
 
 OBJECTIVE = "objective"  # the name that a user's function has among the benchmarks
 
@@ -21,7 +21,7 @@ OBJECTIVE = "objective"  # the name that a user's function has among the benchma
 class BenchmarkFile(Settings):
     """A benchmark and how to read it. A bare path stands for all the defaults."""
 
-    path: str
+    path: PathText
     columns: str | None = None
     encoding: Encoding = "utf-8"
     method: Method = "3cosadd"
@@ -33,12 +33,12 @@ class BenchmarkFile(Settings):
 
 
 def find_benchmarks(
-    entries: Iterable[BenchmarkFile], locate: Callable[[str], StrPath]
+    entries: Iterable[BenchmarkFile], locate: Callable[[str], StrPath], *, quietly: bool = False
 ) -> dict[str, tuple[Path, BenchmarkFile]]:
     """Return the benchmarks' files, each under a name made from its own."""
     found: dict[str, tuple[Path, BenchmarkFile]] = {}
     for entry in entries:
-        for path in find_files([locate(entry.path)]):
+        for path in find_files([locate(entry.path)], quietly=quietly):
             if path.suffix == ".ans" and path.with_suffix(".qst").exists():
                 continue  # the answers to those questions, and no benchmark of their own
             name = plain_name(path).stem

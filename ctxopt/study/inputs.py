@@ -36,10 +36,22 @@ class InputCheck:
 
 
 class _InputFiles:
-    """The files that a study's settings name."""
+    """The files that a study's settings name.
 
-    def __init__(self, settings: StudySettings) -> None:
-        self.benchmarks = find_benchmarks(settings.benchmarks, locate)
+    A `stored` study keeps the files that it was created with, whatever is added to their folders.
+    """
+
+    def __init__(self, settings: StudySettings, stored: StudyDefinition | None = None) -> None:
+        is_stored = stored is not None
+        self.benchmarks = find_benchmarks(settings.benchmarks, locate, quietly=is_stored)
+        self.corpus_paths = find_files(map(locate, settings.corpus), quietly=is_stored)
+        if stored:
+            names = dict(stored.corpus_files)
+            self.corpus_paths = [path for path in self.corpus_paths if path.name in names]
+            splits = {split.name for split in stored.splits}
+            self.benchmarks = {
+                name: file for name, file in self.benchmarks.items() if name in splits
+            }
         self.test = None
         if settings.evaluation.test:
             self.test, *others = find_benchmarks([settings.evaluation.test], locate).values()
@@ -48,7 +60,6 @@ class _InputFiles:
         paths = [path for path, _ in filter(None, [*self.benchmarks.values(), self.test])]
         answer_keys = [path.with_suffix(".ans") for path in paths if path.suffix == ".qst"]
         self.benchmark_paths = paths + answer_keys
-        self.corpus_paths = find_files(locate(path) for path in settings.corpus)
         self.stamp = self._stamp()  # before any file is read
 
     def _stamp(self) -> str:
@@ -97,7 +108,7 @@ class Inputs:
     ) -> "Inputs":
         """Open a stored study's inputs. Unless one of `checks` vouches for them, hash them."""
         settings = definition.settings
-        files = _InputFiles(settings)
+        files = _InputFiles(settings, definition)
         check = next((check for check in checks if check.stamp == files.stamp), None)
         if check is None:
             _refuse_changes("benchmark", files.benchmark_paths, definition.benchmark_files)

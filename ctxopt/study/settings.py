@@ -6,22 +6,15 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import tomli_w
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.loading import BenchmarkFile
 from ctxopt.files import reading
 from ctxopt.search_space.settings import SpaceSettings
-from ctxopt.settings import OneOrMore, Settings, apply_overrides
+from ctxopt.settings import OneOrMore, PathText, Settings, apply_overrides
 
 MAX_NAME_LENGTH = 200
-
-
-def _path_as_text(path: Any) -> Any:
-    return str(path) if isinstance(path, Path) else path
-
-
-PathText = Annotated[str, BeforeValidator(_path_as_text)]
 
 
 class EvaluationSettings(Settings):

@@ -1,4 +1,5 @@
 from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,7 +74,9 @@ def test_3cosmul_equals_gensims(analogies):
     for a, b, c, d in (line.lower().split() for line in analogies[1] if "A40" not in line):
         ranked = (word.lower() for word, _ in theirs.most_similar_cosmul([b, c], [a]))
         right.append(next(word for word in ranked if word not in (a, b, c)) == d)
-    assert scores("v.bin", {"path": "q.txt", "method": "3cosmul"})["all"].score == np.mean(right)
+    assert scores("v.bin", {"path": Path("q.txt"), "method": "3cosmul"})["all"].score == np.mean(
+        right
+    )
 
 
 def test_in_tagged_vectors_a_word_without_class_is_found_under_its_commonest_tag():

@@ -52,3 +52,29 @@ def test_an_objective_that_changes_its_shape_between_runs_is_refused(planted):
     write("mine.py", "def score(vectors): return [0.5] * 400")
     with pytest.raises(ctxopt.CtxoptError, match="same names and number of scores"):
         finish(study)
+
+
+def test_the_workspace_can_be_the_corpus_and_later_files_do_not_join_it(planted, monkeypatch):
+    monkeypatch.setenv("CTXOPT_CACHE", "cache")
+    write("c.conllu", planted[0].read_text())
+    write("mlruns/artifacts/report.html", "<p>")
+    new_study((".", planted[1]), SMALL | {"name": "first"}, storage=None)
+    study = new_study((".", planted[1]), SMALL)
+    finish(study, max_trials=1)
+    study.report("report.html")
+    assert finish(study).finished
+    assert [name for name, _ in stored(study).definition.corpus_files] == ["c.conllu"]
+
+
+def test_an_objective_gets_a_copy_of_the_vectors_and_imports_its_neighbours(planted):
+    write("sub/beside_it.py", "SCORE = 0.5")
+    code = "import beside_it\ndef score(v):\n    v.matrix[:] = 1\n    return beside_it.SCORE"
+    write("sub/mine.py", code)
+    settings = {"objective": "sub/mine.py:score", "targets": "generated-ratings:V"}
+    assert finish(new_study(planted, SMALL | settings)).results[0].held_out > 0.8
+
+
+def test_an_objective_that_exits_is_named(planted):
+    write("mine.py", "def score(vectors): raise SystemExit(0)")
+    with pytest.raises(ctxopt.CtxoptError, match=r"mine.py:score failed: SystemExit"):
+        new_study(planted, {"objective": "mine.py:score"})
