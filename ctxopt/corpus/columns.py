@@ -78,7 +78,7 @@ class _ColumnWriter:
         name_ids: dict[str, int] = {}
         name_of_spelling = [
             name_ids.setdefault(self._to_name(spelling), len(name_ids))
-            for spelling in _strings(self._spellings.lines())
+            for spelling in _decoded(self._spellings.lines())
         ]
         names = list(name_ids)
         counts = np.zeros(len(names), np.int64)
@@ -94,7 +94,7 @@ class _ColumnWriter:
         append_array(self._path.with_suffix(".counts"), counts[order], np.int64)
 
 
-def _strings(lines: bytes) -> list[str]:
+def _decoded(lines: bytes) -> list[str]:
     return lines.decode().split("\n")[:-1]
 
 
@@ -106,7 +106,7 @@ def _tag_name(spelling: str) -> str:
 def _tagged_lemmas(chunk: EncodedChunk) -> Cells:
     """Return each token's lemma and tag, joined by a tab."""
     lemmas, tags = chunk.cells["lemmas"], chunk.cells["tags"]
-    lemma_spellings, tag_spellings = _strings(lemmas.lines), _strings(tags.lines)
+    lemma_spellings, tag_spellings = _decoded(lemmas.lines), _strings(tags.lines)
     tag_names = [_tag_name(spelling) for spelling in tag_spellings]
     if tag_names and UPOS.isdisjoint(tag_names):
         raise CtxoptError(
