@@ -106,7 +106,7 @@ def _tag_name(spelling: str) -> str:
 def _tagged_lemmas(chunk: EncodedChunk) -> Cells:
     """Return each token's lemma and tag, joined by a tab."""
     lemmas, tags = chunk.cells["lemmas"], chunk.cells["tags"]
-    lemma_spellings, tag_spellings = _decoded(lemmas.lines), _strings(tags.lines)
+    lemma_spellings, tag_spellings = _decoded(lemmas.lines), _decoded(tags.lines)
     tag_names = [_tag_name(spelling) for spelling in tag_spellings]
     if tag_names and UPOS.isdisjoint(tag_names):
         raise CtxoptError(

@@ -60,6 +60,8 @@ class Benchmark(ABC):
     kind: ClassVar[str]
     # Whether a subset's name finds this benchmark as a target, even if it is not the first.
     has_distinctive_subsets: ClassVar[bool] = False
+    # Whether a subset of one item is a score in itself, from which nothing can be held out.
+    has_single_scores: ClassVar[bool] = False
 
     items: Sequence[tuple[str, ...]]  # the words of each
     classes: Sequence[str]  # "" for an item that counts in `all` alone

@@ -24,6 +24,7 @@ class UserFunction(Benchmark):
     """
 
     kind = "function"
+    has_single_scores = True
 
     reference: str
     function: Callable[[Vectors], Any]

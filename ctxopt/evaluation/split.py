@@ -71,12 +71,17 @@ class BenchmarkSplit:
     @property
     def headline_subsets(self) -> list[str]:
         """The subsets that tables have room for."""
-        return KINDS[self.kind].headline_subsets(list(self.subsets))
+        return KINDS[self.kind].headline_subsets(list(self.subsets)) or ["all"]
 
     @property
-    def fold_count(self) -> int:
-        """The number of searches that a target in this benchmark has."""
-        return 2 if self.method == "drawn" else 1
+    def may_share_pairs(self) -> bool:
+        """Whether this is a split of format 1 that can have a word pair in both halves."""
+        return not self.units and (self.method == "given" or self.kind == "analogy")
+
+    def method_for(self, subset: str) -> str:
+        """Return where a subset's halves come from."""
+        is_one_score = KINDS[self.kind].has_single_scores and self.total(subset) == 1
+        return "none" if is_one_score else self.method
 
     def total(self, subset: str) -> int:
         """Return the number of a subset's items, covered or not."""
@@ -95,7 +100,7 @@ class BenchmarkSplit:
     def folds(self, subset: str) -> list[Fold]:
         """Return the folds over a subset's covered items."""
         items = self.items(subset)
-        if self.method == "none":
+        if self.method_for(subset) == "none":
             return [Fold(items, held_out=items[:0])]
         first = items[self._halves[items] == 0]
         second = items[self._halves[items] == 1]

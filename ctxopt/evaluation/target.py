@@ -56,7 +56,8 @@ class Target:
     @property
     def split_method(self) -> str:
         """Where the halves come from: see BenchmarkSplit. All parts have the same method."""
-        return self.parts[0].split.method
+        split, subset = self.parts[0]
+        return split.method_for(subset)
 
     @property
     def holds_out(self) -> bool:
@@ -66,7 +67,8 @@ class Target:
     @property
     def search_names(self) -> list[str]:
         """The name of each fold's search, such as `V fold 1`."""
-        return [f"{self.name} fold {fold + 1}" for fold in range(self.parts[0].split.fold_count)]
+        folds = 2 if self.split_method == "drawn" else 1
+        return [f"{self.name} fold {fold + 1}" for fold in range(folds)]
 
     @property
     def scored_items(self) -> int:

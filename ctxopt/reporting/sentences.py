@@ -4,8 +4,10 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from ctxopt.study.answer import MIN_COVERAGE_SHARE
 from ctxopt.study.results import (
     BELOW_BASELINE,
+    CHOSEN_BY,
     GAIN_SHOWN,
     NO_GAIN_SHOWN,
     SEARCH_SOURCE,
@@ -104,13 +106,22 @@ def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
 
 
 def _standing(answer: Answer) -> str:
-    others = {name: each for name, each in answer.versus.items() if name != answer.source}
-    clauses = []
-    for verdict, words in _STANDINGS.items():
-        names = [name for name, each in others.items() if each.verdict == verdict]
-        if names:
-            clauses.append(f"{words} {', '.join(names)}")
-    return f"It is {'; '.join(clauses)}." if clauses else ""
+    """Return how an answer stands against the other baselines, and why it may lose to one."""
+    names_by_verdict: dict[str, list[str]] = {verdict: [] for verdict in _STANDINGS}
+    for name, versus in answer.versus.items():
+        if name != answer.source:
+            lacks_words = versus.covered < MIN_COVERAGE_SHARE * answer.covered
+            label = f"{name} (which covers {versus.covered:,})" if lacks_words else name
+            names_by_verdict[versus.verdict].append(label)
+    clauses = [
+        f"{_STANDINGS[verdict]} {', '.join(names)}"
+        for verdict, names in names_by_verdict.items()
+        if names
+    ]
+    text = f"It is {'; '.join(clauses)}." if clauses else ""
+    if names_by_verdict[BELOW_BASELINE] and answer.chosen_by == CHOSEN_BY["given"]:
+        text += " It won on the development file; export takes --configuration BASELINE."
+    return text
 
 
 def _search_sentence(target: TargetResult, finished: bool) -> str:
@@ -131,7 +142,7 @@ def caveats(result: StudyResult) -> list[str]:
     found = []
     if not result.finished:
         found.append("The study has not finished, so all may change. `study run` resumes it.")
-    answers = [target for target in result.results if target.answer and target.answer.versus]
-    if any(len(target.fold_winners) != 1 for target in answers):  # one fold has a test file
+    answers = [target.answer for target in result.results if target.answer]
+    if any(answer.versus and answer.chosen_by == CHOSEN_BY["drawn"] for answer in answers):
         found.append(_OPTIMISM)
     return found

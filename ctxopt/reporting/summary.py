@@ -68,5 +68,11 @@ class Summary:
         for stage in self.snapshot.deleted_stages:
             remedy = "The result stands." if self.result.finished else "`study run` repeats them."
             remarks.append(f"The trials of its {stage} were deleted from Optuna. {remedy}")
+        for target in self.definition.targets:
+            if any(split.may_share_pairs for split, _ in target.parts):
+                remarks.append(
+                    f"An earlier release split {target.benchmark}, and did not keep word pairs out "
+                    f"of both halves. The held-out scores of {target.name} may be optimistic."
+                )
         remarks += [f"{name} failed: {reason}" for name, reason in self.result.failed.items()]
         return [*remarks, *self.result.notes]

@@ -11,7 +11,7 @@ from functools import partial
 from ctxopt.evaluation.target import Target
 from ctxopt.study.baselines import fold_candidates, fold_choices
 from ctxopt.study.procedures import HeldOutScorer, best_trial, one_each, verdict
-from ctxopt.study.results import SEARCH_SOURCE, Answer, Versus
+from ctxopt.study.results import CHOSEN_BY, SEARCH_SOURCE, Answer, Versus
 from ctxopt.study.storage.snapshot import FoldSearch, Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
 
@@ -59,8 +59,9 @@ def choose_answer(
         held_out=scorer.score(one_each(best.fold_choices)),
         score=best.choice.score(target),
         covered=coverage[best.choice],
+        chosen_by=CHOSEN_BY[target.split_method],
         provisional=provisional,
-        versus=_versus(snapshot, searches, best, scorer),
+        versus=_versus(snapshot, target, best, scorer),
     )
 
 
@@ -105,14 +106,17 @@ def _apply(
 
 
 def _versus(
-    snapshot: Snapshot, searches: Sequence[FoldSearch], best: _Procedure, scorer: HeldOutScorer
+    snapshot: Snapshot, target: Target, best: _Procedure, scorer: HeldOutScorer
 ) -> dict[str, Versus]:
     """Return the answer's held-out gain over each baseline that has a held-out score."""
-    choices = [fold_choices(snapshot, search) for search in searches]
+    choices = [fold_choices(snapshot, search) for search in snapshot.searches_of(target)]
     versus = {}
     for name in snapshot.definition.baselines:
         if all(name in chosen for chosen in choices):
-            theirs = one_each(chosen[name] for chosen in choices)
-            if found := scorer.compare(one_each(best.fold_choices), theirs):
-                versus[name] = Versus(found.gain, found.interval, verdict([found.interval]))
+            theirs = [chosen[name] for chosen in choices]
+            if found := scorer.compare(one_each(best.fold_choices), one_each(theirs)):
+                covered = min(target.covered_items(trial.outcomes) for trial in theirs)
+                versus[name] = Versus(
+                    found.gain, found.interval, verdict([found.interval]), covered
+                )
     return versus

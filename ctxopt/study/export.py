@@ -8,8 +8,10 @@ from ctxopt.evaluation.target import Target
 from ctxopt.progress import Progress
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.study.analysis import result_of
+from ctxopt.study.baselines import fold_candidates
 from ctxopt.study.definition import SEARCH
 from ctxopt.study.inputs import Inputs
+from ctxopt.study.procedures import best_trial
 from ctxopt.study.results import Answer
 from ctxopt.study.storage.measurement import subset_scores
 from ctxopt.study.storage.snapshot import Snapshot
@@ -43,8 +45,9 @@ class Export:
 def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress) -> Export:
     """Train what a request names, with the study's settings on the study's corpus."""
     definition = snapshot.definition
-    configuration = _named_configuration(snapshot, request)
-    target = _choose_target(snapshot, request.target, is_needed=configuration is None)
+    wants_answer = request.configuration is None and request.trial is None
+    target = _choose_target(snapshot, request.target, is_needed=wants_answer)
+    configuration = _named_configuration(snapshot, request, target)
     answer = None
     if configuration is None:
         answer = _answer(snapshot, target)
@@ -67,7 +70,9 @@ def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress)
     )
 
 
-def _named_configuration(snapshot: Snapshot, request: ExportRequest) -> Configuration | None:
+def _named_configuration(
+    snapshot: Snapshot, request: ExportRequest, target: Target
+) -> Configuration | None:
     if request.configuration is not None and request.trial is not None:
         raise CtxoptError("Give either a configuration or a trial, not both.")
     if request.trial is not None:
@@ -80,11 +85,17 @@ def _named_configuration(snapshot: Snapshot, request: ExportRequest) -> Configur
         return by_number[request.trial].configuration
     if request.configuration is None:
         return None
-    # The name of a baseline stands for what the study trained under it: `bow` for `bow:2 …`.
-    trained_as = snapshot.definition.baselines.get(request.configuration, [])
-    if len(trained_as) == 1:
-        return trained_as[0]
+    if request.configuration in snapshot.definition.baselines:
+        return _baseline_choice(snapshot, request.configuration, target)
     return snapshot.definition.settings.configuration(request.configuration)
+
+
+def _baseline_choice(snapshot: Snapshot, name: str, target: Target) -> Configuration:
+    """Return the best, on all of a target's items, of what a baseline's name stands for."""
+    searches = snapshot.searches_of(target)
+    candidates = [each for search in searches for each in fold_candidates(snapshot, search)[name]]
+    best = best_trial(snapshot.trials_of(candidates), lambda trial: trial.score(target))
+    return best.configuration if best else candidates[0]
 
 
 def _choose_target(snapshot: Snapshot, name: str | None, is_needed: bool) -> Target:

@@ -38,7 +38,7 @@ class InputCheck:
 class _InputFiles:
     """The files that a study's settings name.
 
-    A `stored` study keeps the files that it was created with, whatever is added to their folders.
+    A `stored` study ignores files in its folders whose names it was not created with.
     """
 
     def __init__(self, settings: StudySettings, stored: StudyDefinition | None = None) -> None:

@@ -5,6 +5,8 @@ from typing import Any
 
 GAIN_SHOWN, NO_GAIN_SHOWN, BELOW_BASELINE = "gain shown", "no gain shown", "below the baseline"
 SEARCH_SOURCE = "search"
+# By the method of a target's split.
+CHOSEN_BY = {"drawn": "held-out halves", "given": "development file", "none": "all items"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Versus:
     gain: float
     interval: tuple[float, float]
     verdict: str
+    covered: int  # the items for which the baseline has vectors
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Answer:
     held_out: float | None  # None if nothing was held out
     score: float | None  # on all the items that chose it, and so optimistic
     covered: int  # the items for which it has vectors
+    chosen_by: str  # the scores that ranked the search and the baselines: a value of CHOSEN_BY
     provisional: bool  # whether the study has yet to finish
     versus: dict[str, Versus]
 

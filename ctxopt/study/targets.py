@@ -105,7 +105,7 @@ def _possible_targets(splits: Sequence[BenchmarkSplit]) -> dict[str, Target]:
 def _check_size(name: str, part: TargetPart) -> None:
     split, subset = part
     sizes = [len(half) for half in part.fold(0)]
-    if split.method == "none" or min(sizes) >= MIN_HALF_ITEMS:
+    if split.method_for(subset) == "none" or min(sizes) >= MIN_HALF_ITEMS:
         return
     advice = "Use more text, or lower training.min_count."
     if split.left_out:

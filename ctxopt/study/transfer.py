@@ -1,7 +1,7 @@
 """Trains a study's winners and baselines on another corpus, as in Table 6 of the bag paper."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from joblib import Parallel, delayed
@@ -130,16 +130,18 @@ def _rows(
 
     notes = []
     original = definition.targets[0].benchmark
-    for name, holds_out in {column.benchmark: column.holds_out for column in first}.items():
-        if holds_out:
+    for name, split in {column.benchmark: column.parts[0].split for column in first}.items():
+        if split.method != "none":
             notes.append(
                 f"{name} has items of {original}, or their translations. Each fold's winner is "
                 "scored on items that did not choose it, and a cell is the mean over the folds."
             )
         else:
             notes.append(
-                f"No item of {name} could be matched to one of {original}, so all are scored. "
-                "A translation is matched only if it keeps the order of the rows."
+                f"{name} could not be given the halves of {original}. The "
+                f"{len(split.left_out):,} items that the study is known to have seen are left out, "
+                "and the rest are scored. They are not held out if they are a translation, which "
+                "is matched only if it keeps the order of the rows."
             )
     return rows, first, notes
 
@@ -151,8 +153,7 @@ def _columns(
     originals = original_splits(definition, target)
     columns = []
     for new in splits:
-        unsplit = replace(new, method="none")
-        split = split_like(originals, new, definition.settings.seed) or unsplit
+        split = split_like(originals, new, definition.settings.seed)
         for subset in split.headline_subsets:
             name = subset if len(splits) == 1 else f"{split.name} {subset}"
             columns.append(Target.of(name, split, subset))

@@ -48,23 +48,33 @@ def _units_from_file(definition: StudyDefinition, split: BenchmarkSplit) -> list
 
 def split_like(
     originals: Sequence[BenchmarkSplit], new: BenchmarkSplit, seed: int
-) -> BenchmarkSplit | None:
-    """Return `new` with the halves of the originals, or None if it has none of their items."""
-    known = [split for split in originals if split.units and split.method != "none"]
-    half_of: dict[Hashable, int] = {}
-    for split in known:
-        _note_halves(half_of, split.units, split.halves)
-    shared = sum(any(unit in half_of for unit in item) for item in new.units)
+) -> BenchmarkSplit:
+    """Return `new` with the originals' halves, if it is mostly their items or a translation.
 
-    # A translation has few of the original's words, so its items are matched by their rows.
-    translated = next((split for split in known if _has_the_rows_of(split, new)), None)
-    if translated and 2 * shared < len(new.units):
-        _note_halves(half_of, new.units, translated.halves)
-    elif not shared:
-        return None
-    if known[0].method == "given":
-        is_seen = [any(half_of.get(unit, 1) != 1 for unit in item) for item in new.units]
-        return replace(new, halves=[0 if seen else 1 for seen in is_seen], method="given")
+    Otherwise nothing is held out, and the items that the study chose by are left out. Halving the
+    rest would prove nothing, since it may be a translation whose rows are in another order.
+    """
+    half_of: dict[Hashable, int] = {}
+    halved = [split for split in originals if split.method != "none"]
+    for split in halved:
+        if split.units:
+            _note_halves(half_of, split.units, split.halves)
+    placed = sum(any(half_of.get(unit, NEITHER) != NEITHER for unit in item) for item in new.units)
+    is_matched = 2 * placed >= len(new.units)
+    if not is_matched:
+        for split in halved:
+            if _has_the_rows_of(split, new):
+                _note_halves(half_of, new.units, split.halves)
+                is_matched = True
+
+    has_test_file = originals[0].method == "given"
+    seen = {unit for unit, half in half_of.items() if not (has_test_file and half == 1)}
+    is_seen = [not seen.isdisjoint(item) for item in new.units]
+    if not is_matched:
+        left_out = [item for item, was_seen in enumerate(is_seen) if was_seen]
+        return replace(new, method="none", left_out=left_out)
+    if has_test_file:
+        return replace(new, halves=[0 if was_seen else 1 for was_seen in is_seen], method="given")
     return replace(new, halves=draw_halves(new.units, new.classes, seed, half_of), method="drawn")
 
 

@@ -63,6 +63,8 @@ def test_export_takes_another_configuration_or_a_trial(planted):
     expected = trial.score(snapshot(study).definition.targets[0])
     assert study.export("a.bin", trial=trial.number) == expected
     assert study.export("b.bin", configuration=trial.configuration.text) == expected
+    pool = study.export("pool.bin", configuration="pool-all")
+    assert pool == study.export("pool.bin", configuration="adv+amod")
     assert study.export("c.bin", "V", configuration="obj dim=3") != expected
     assert ctxopt.Vectors.load("c.bin").matrix.shape[1] == 3
     for wrong, message in [
@@ -90,6 +92,9 @@ def test_a_configuration_that_lacks_many_words_is_never_the_answer(planted, base
     assert verbs.recommended == "obj"
     assert (verbs.answer.configuration, verbs.answer.covered) == ("amod", 240)
     assert verbs.answer.held_out < verbs.held_out
+    assert ("clearly worse than obj (which covers" in " ".join(closing_lines(result))) == bool(
+        baselines
+    )
 
 
 def test_an_unfinished_study_has_a_provisional_answer_that_exports(planted):
@@ -122,7 +127,8 @@ def test_with_a_test_file_the_answer_is_chosen_on_the_development_file(planted):
     write("test.tsv", "\n".join("\t-".join(row.rsplit("\t", 1)) for row in rows[100:]))
     result = finish(new_study((planted[0], "dev.tsv"), LOSING | {"evaluation.test": "test.tsv"}))
     answer = result.results[0].answer
-    assert answer.source == "obj+prep"
+    assert (answer.source, answer.chosen_by) == ("obj+prep", "development file")
+    assert "It won on the development file" in " ".join(closing_lines(result))
     assert answer.held_out < -0.8 < result.results[0].held_out
 
 
@@ -138,6 +144,13 @@ def test_an_objectives_own_key_all_is_its_own_score(planted):
     write("mine.py", "def score(vectors): return {'all': [0.25] * 30, 'other': [0.75] * 30}")
     result = finish(new_study(planted, SMALL | {"objective": "mine.py:score", "targets": "all"}))
     assert (result.results[0].held_out, result.results[0].total) == (0.25, 30)
+
+
+def test_one_number_beside_a_list_of_scores_can_steer(planted):
+    write("mine.py", "def score(vectors): return {'all': 0.25, 'each': [0.75] * 30}")
+    settings = {"objective": "mine.py:score", "targets": ["all", "each"]}
+    one, many = finish(new_study(planted, SMALL | settings)).results
+    assert (one.answer.score, one.answer.held_out, many.answer.held_out) == (0.25, None, 0.75)
 
 
 @pytest.mark.parametrize("count", [1, 4, 6, 14])

@@ -110,6 +110,15 @@ def test_a_transfer_of_an_old_study_finds_its_items_in_its_file():
     assert study.transfer("generated.conllu.xz", "reversed.tsv").held_out
     Path("ratings.tsv").unlink()
     assert not study.transfer("generated.conllu.xz", "reversed.tsv").held_out
+    write("same.tsv", "\n".join([header, *rows]))
+    assert study.transfer("generated.conllu.xz", "same.tsv").held_out
+
+
+def test_an_old_study_with_a_test_file_warns_of_shared_pairs():
+    restore("format-1-samplers")
+    for name, is_warned in {"guided": True, "beam": False}.items():
+        remarks = " ".join(summary(ctxopt.load_study(name)).remarks())
+        assert ("did not keep word pairs out of both halves" in remarks) == is_warned
 
 
 def test_sync_keeps_the_runs_that_were_logged_then():

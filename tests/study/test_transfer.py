@@ -68,6 +68,13 @@ def test_a_resorted_translation_is_not_matched_by_its_rows(study, planted):
     assert (uncovered.coverage["V"], uncovered.scores["deps-all"]["V"]) == ((0, 240), None)
 
 
+def test_a_few_shared_pairs_are_left_out_and_prove_nothing_of_the_rest(study, planted):
+    rows = resorted(planted).splitlines()
+    text = "\n".join([*rows[:11], *map(translated, rows[11:])])
+    split = split_like(stored(study).definition.splits, split_of(write("x.tsv", text))[1], seed=1)
+    assert (split.method, split.left_out) == ("none", list(range(9)))
+
+
 def test_a_development_files_items_are_left_out(planted):
     rows = [line for line in planted[1].read_text().splitlines() if "\tV\t" in line]
     write("test.tsv", "\n".join(rows[100:]))
