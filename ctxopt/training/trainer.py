@@ -3,10 +3,9 @@
 import math
 import os
 import time
-from collections import deque
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,16 +18,14 @@ from ctxopt.training.settings import Training
 from ctxopt.vectors.vectors import Vectors
 
 # Trials record this. Raise it whenever the same seed and kernel give other vectors than before.
-TRAINER_VERSION = 2
+TRAINER_VERSION = 3
 
 LAST_LR_SHARE = 1e-4
 NOISE_POWER = 0.75
-# A row of n pairs steps lr × n along each of its negatives. Up to this length that costs little
-# quality. Longer steps in those random directions blur the vectors, and in the end diverge.
-MAX_STEP = 0.2
-MAX_ROW_PAIRS = 16  # longer ones are no faster
-# At first every negative pulls hard, so steps of joined rows would be shortened and learn slowly.
-WARM_UP_PAIRS = 1_000_000
+# The pairs of a row share one scoring of the negatives. That saves time and adds noise, so a row
+# holds few: see `row_pairs`.
+MIN_NEGATIVES_PER_PAIR = 5
+MAX_ROW_RATE = 0.15
 
 _Side = tuple[NDArray[np.int32], NDArray[np.int32]]
 
@@ -62,6 +59,17 @@ def kernel_name() -> str:
     return name
 
 
+def row_pairs(settings: Training) -> int:
+    """Return how many pairs of one word share a scoring of the negatives in skip-gram.
+
+    A row of n pairs weights each negative by n. That has the noise of `negative / n` negatives
+    a pair, and moves the word along each of them at the rate `lr * n`. Both are bounded.
+    """
+    by_noise = settings.negative // MIN_NEGATIVES_PER_PAIR
+    by_rate = round(MAX_ROW_RATE / settings.lr)
+    return max(1, min(by_noise, by_rate))
+
+
 def train(stream: Stream, settings: Training, progress: Progress = no_progress) -> TrainedModel:
     """Train vectors. With one thread they depend on the seed and the kernel alone."""
     started = time.perf_counter()
@@ -73,14 +81,14 @@ def train(stream: Stream, settings: Training, progress: Progress = no_progress) 
             "`ctxopt corpus stats` shows the pairs of each bag."
         )
     trainer = _Trainer(stream, settings, progress)
-    losses = [trainer.epoch(number) for number in range(settings.epochs)]
+    losses, updates = trainer.run()
     matrix = trainer.words[:, : settings.dim]
     _check_convergence(losses, matrix, settings)
     return TrainedModel(
-        _trained_vectors(stream, matrix, trainer.trained),
+        _trained_vectors(stream, matrix, trainer.descent.trained_inputs()),
         trainer.contexts[:, : settings.dim],
         losses,
-        trainer.updates,
+        updates,
         time.perf_counter() - started,
         kernel_name(),
         stream,
@@ -90,69 +98,81 @@ def train(stream: Stream, settings: Training, progress: Progress = no_progress) 
 class _Trainer:
     """The state of one training.
 
-    Threads take the stream's parts in order. The calling thread waits, so Ctrl-C reaches it.
+    Threads take the parts of all epochs in order, so none waits at the end of an epoch.
+    The calling thread only waits, so that Ctrl-C reaches it.
     """
 
     def __init__(self, stream: Stream, settings: Training, progress: Progress) -> None:
-        self._settings, self._progress, self._parts = settings, progress, stream.parts
+        self._settings = settings
+        self._progress = progress
+        self._parts = stream.parts
         self._batch = stream.sampled(settings.sample)
-        self._random = np.random.default_rng(settings.seed)
-        self.words = _sgns.zero_matrix(len(stream.words), settings.dim)
-        for block in np.array_split(self.words[:, : settings.dim], len(self.words) // 1024 + 1):
-            block[:] = (self._random.random(block.shape, np.float32) - 0.5) * (2 / settings.dim)
+        self._tasks = product(range(settings.epochs), range(stream.parts))
+
+        random = np.random.default_rng(settings.seed)
+        self.words = _random_matrix(len(stream.words), settings.dim, random)
         self.contexts = _sgns.zero_matrix(len(stream.context_counts), settings.dim)
+        self._seeds = random.integers(2**62, size=(settings.epochs, 2))
         noise = _sgns.AliasTable(stream.context_counts**NOISE_POWER)
-        self._descent = _sgns.Descent(
+        self.descent = _sgns.Descent(
             self.words, self.contexts, settings.dim, noise, settings.negative, kernel_name()
         )
-        self.trained = np.zeros(len(stream.words), bool)
-        self.updates = self._started_pairs = 0
 
-    def epoch(self, number: int) -> float | None:
-        seeds = self._random.integers(2**62, size=2).tolist()
-        parts, threads = iter(range(self._parts)), self._settings.threads
+    def run(self) -> tuple[list[float | None], int]:
+        """Train all epochs. Return each one's loss per pair, and the number of pairs trained."""
+        threads = self._settings.threads
         with ThreadPoolExecutor(threads) as pool:
             try:
-                shares = [pool.submit(self._learn, number, parts, *seeds) for _ in range(threads)]
-                loss, scored, updates = np.sum([s.result() for s in as_completed(shares)], axis=0)
+                futures = [pool.submit(self._run_thread) for _ in range(threads)]
+                totals = np.sum([future.result() for future in as_completed(futures)], axis=0)
             except BaseException:
-                self._descent.stop()
-                deque(parts, maxlen=0)
+                self.descent.stop()
                 raise
-        self.updates += int(updates)
-        return float(loss / scored) if scored else None
+        losses = [float(loss / scored) if scored else None for loss, scored, _ in totals]
+        return losses, int(totals[:, 2].sum())
 
-    def _learn(
-        self, epoch: int, parts: Iterator[int], pair_seed: int, noise_seed: int
-    ) -> NDArray[np.float64]:
-        totals, epochs = np.zeros(3), self._settings.epochs
-        for part in parts:
-            batch = self._batch(part, pair_seed)
-            inputs, outputs = self._sides(batch)
-            first, last = ((epoch + at / self._parts) / epochs for at in (part, part + 1))
-            rates = self._rate(first), self._rate(last)
-            totals += (
-                *self._descent.learn(inputs, outputs, *rates, noise_seed + part),
-                len(batch.contexts),
-            )
-            self.trained[inputs[0]] = True
-            self._progress(f"Training: epoch {epoch + 1} of {epochs}", last)
+    def _run_thread(self) -> NDArray[np.float64]:
+        """Train parts until none is left. Return the sums of `_train_part`, a row an epoch."""
+        totals = np.zeros((self._settings.epochs, 3))
+        for epoch, part in self._tasks:
+            if self.descent.is_stopped():
+                break
+            totals[epoch] += self._train_part(epoch, part)
         return totals
+
+    def _train_part(self, epoch: int, part: int) -> tuple[float, int, int]:
+        """Return the loss of some of the part's pairs, their number, and the number of all."""
+        epochs = self._settings.epochs
+        pair_seed, noise_seed = self._seeds[epoch].tolist()
+        batch = self._batch(part, pair_seed)
+        inputs, outputs = self._sides(batch)
+        done_before = (epoch + part / self._parts) / epochs
+        done_after = (epoch + (part + 1) / self._parts) / epochs
+        loss, scored = self.descent.learn(
+            inputs, outputs, self._rate(done_before), self._rate(done_after), noise_seed + part
+        )
+        self._progress(f"Training: epoch {epoch + 1} of {epochs}", done_after)
+        return loss, scored, len(batch.contexts)
 
     def _sides(self, batch: Batch) -> tuple[_Side, _Side]:
         """Return the ids and starts of the rows' inputs, and those of their outputs."""
         if self._settings.model == "cbow":
-            words, starts, contexts = _rows.dealt(*batch, max(len(batch.contexts), 1))
+            words, starts, contexts = _rows.interleave(*batch, _sgns.ROWS_PER_STEP)
             return (contexts, starts), _one_a_row(words)
-        longest = int(np.clip(MAX_STEP / self._settings.lr, 1, MAX_ROW_PAIRS))
-        if self._started_pairs >= WARM_UP_PAIRS:
-            batch = Batch(*_rows.joined(*batch, longest))
-        self._started_pairs += len(batch.contexts)  # a race between threads only delays the joining
-        words, starts, contexts = _rows.dealt(*batch, longest)
+        length = row_pairs(self._settings)
+        words, starts, contexts = _rows.regroup(*batch, length, _sgns.ROWS_PER_STEP)
         return _one_a_row(words), (contexts, starts)
 
     def _rate(self, share_done: float) -> float:
         return self._settings.lr * (1 - share_done * (1 - LAST_LR_SHARE))
+
+
+def _random_matrix(rows: int, dim: int, random: np.random.Generator) -> NDArray[np.float32]:
+    """Return vectors that are uniform in ±1/dim. Drawing in blocks needs no second matrix."""
+    matrix = _sgns.zero_matrix(rows, dim)
+    for block in np.array_split(matrix[:, :dim], rows // 1024 + 1):
+        block[:] = (random.random(block.shape, np.float32) - 0.5) * (2 / dim)
+    return matrix
 
 
 def _one_a_row(ids: NDArray[np.int32]) -> _Side:
@@ -168,10 +188,9 @@ def _check_convergence(
 
 
 def _trained_vectors(
-    stream: Stream, matrix: NDArray[np.float32], trained: NDArray[np.bool_]
+    stream: Stream, matrix: NDArray[np.float32], kept: NDArray[np.intp]
 ) -> Vectors:
     """Leave out words that no pair reached, whose vectors are noise, without a second matrix."""
-    kept = np.flatnonzero(trained)
     for start in range(0, len(kept), 4096):
         rows = kept[start : start + 4096]
         matrix[start : start + len(rows)] = matrix[rows]

@@ -4,6 +4,7 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from batch cimport COPY_BLOCK, copy_ids
 from splitmix cimport random_bits, uniform
 
 
@@ -91,14 +92,14 @@ cdef class WindowCutter:
             raise ValueError("the bounds do not span the tokens")
         if slots is not None and slots.shape != (len(keep), 2 * len(chances)):
             raise ValueError("the slots do not match the words and the window")
-        self.tokens, self.bounds, self.keep, self.chances = tokens, bounds, keep, chances
+        self.tokens, self.bounds, self.chances = tokens, bounds, chances
+        self.keep = np.append(keep, np.float32(0))  # the last stands for all words beyond `keep`
         self.left, self.right = left, right
         self.slots, self.positional = slots, slots is not None
 
     cdef inline bint survives(self, int64_t position, uint64_t seed) noexcept nogil:
         cdef uint32_t word = self.tokens[position]
-        if word >= <uint32_t>self.keep.shape[0]:
-            return False
+        word = min(word, <uint32_t>self.keep.shape[0] - 1)
         return uniform(random_bits(seed, position)) < self.keep[word]
 
     cdef inline int gather(
@@ -117,10 +118,12 @@ cdef class WindowCutter:
     ) noexcept nogil:
         cdef int size = self.chances.shape[0], offset, count = 0
         cdef int32_t context
+        if not self.positional:
+            copy_ids(contexts, centre - before, before)
+            copy_ids(contexts + before, centre + 1, after)
+            return before + after
         for offset in range(-before, after + 1):
-            context = centre[offset]
-            if self.positional:
-                context = self.slots[context, size + offset - (offset > 0)]
+            context = self.slots[centre[offset], size + offset - (offset > 0)]
             contexts[count] = context
             count += (offset != 0) & (context >= 0)
         return count
@@ -132,9 +135,9 @@ cdef class WindowCutter:
         cdef int size = self.chances.shape[0]
         word_array = np.empty(end - first + 1, np.int32)
         start_array = np.zeros(end - first + 1, np.int32)
-        context_array = np.empty((end - first) * 2 * size + 1, np.int32)
+        context_array = np.empty((end - first) * 2 * size + COPY_BLOCK, np.int32)
         cdef int32_t[::1] words = word_array, starts = start_array, contexts = context_array
-        cdef int32_t[::1] kept = np.empty(end - first + 2 * size + 1, np.int32)
+        cdef int32_t[::1] kept = np.empty(end - first + 2 * size + 1 + COPY_BLOCK, np.int32)
         cdef Py_ssize_t segment = np.searchsorted(self.bounds, first, "right") - 1
         cdef int64_t low, high, stop, position
         cdef int lead, own, total, i, d, reach, written, rows = 0

@@ -11,7 +11,6 @@ from splitmix cimport random_bits
 cdef extern from "step.h" nogil:
     enum:
         STEP_ROWS
-        STEP_COLUMNS
         STEP_PADDING
         MAX_KERNELS
 
@@ -21,19 +20,16 @@ cdef extern from "step.h" nogil:
         float *matrix
 
     ctypedef struct step:
-        int dim, stride, rows, negatives
+        int dim, stride, rows, negatives, next_rows, columns
         side inputs, outputs
         const int32_t *negative_ids
         float lr
         int wants_loss
-        const float **ahead
-        int ahead_count
         float *hidden
         float *gradient
         float *negative_g
         float *negative_n
         float *positive_g
-        float **negative_rows
 
     ctypedef double (*step_function)(const step *) noexcept nogil
 
@@ -45,23 +41,24 @@ cdef extern from "step.h" nogil:
 
 
 cdef enum:
-    # A shared negative takes the updates of all the step's pairs at once, so a step
-    # ends at this many pairs even if it has rows to spare.
-    STEP_PAIRS = 96
-    # The loss and the vectors' lengths are dear, and are measured at one step in this many.
-    SURVEY_INTERVAL = 64
-    SURVEYED_VECTORS = 8
-    LARGEST_MOVE = 4  # see `brake`
-    MAX_AHEAD = 160
-    RECENT = 256
+    # The loss and the vectors' lengths are costly, and are measured at one step in this many.
+    MEASURE_INTERVAL = 128
+    MEASURED_VECTORS = 8
+    MAX_SCORE_CHANGE = 4  # see `rate_divisor`
+
+ROWS_PER_STEP = STEP_ROWS
 
 cdef kernel found[MAX_KERNELS]
 KERNELS = tuple([found[i].name.decode() for i in range(usable_kernels(found))])
 
 
+cdef Py_ssize_t padded(Py_ssize_t count) noexcept:
+    return (count + STEP_PADDING - 1) // STEP_PADDING * STEP_PADDING
+
+
 def zero_matrix(Py_ssize_t rows, Py_ssize_t dim):
     """Return zeros in the kernels' layout: rows padded to whole, aligned cache lines."""
-    stride = -(-dim // STEP_PADDING) * STEP_PADDING
+    stride = padded(dim)
     memory = np.zeros(rows * stride + STEP_PADDING, np.float32)
     skip = -memory.ctypes.data % (4 * STEP_PADDING) // 4
     return memory[skip:skip + rows * stride].reshape(rows, stride)
@@ -137,16 +134,9 @@ cdef side checked_side(
     return side(&ids[0], &starts[0], &matrix[0, 0])
 
 
-cdef inline int step_end(const int32_t *starts, int first, int rows) noexcept nogil:
-    cdef int end = first
-    while end < rows and end - first < STEP_ROWS and starts[end] - starts[first] < STEP_PAIRS:
-        end += 1
-    return end
-
-
 cdef float mean_square(const step *s, const side *vectors) noexcept nogil:
     """Return the mean squared length of the step's first vectors on one side."""
-    cdef int i, j, count = min(vectors.starts[s.rows] - vectors.starts[0], SURVEYED_VECTORS)
+    cdef int i, j, count = min(vectors.starts[s.rows] - vectors.starts[0], MEASURED_VECTORS)
     cdef const float *vector
     cdef float total = 0
     for i in range(vectors.starts[0], vectors.starts[0] + count):
@@ -156,26 +146,15 @@ cdef float mean_square(const step *s, const side *vectors) noexcept nogil:
     return total / count
 
 
-cdef float brake(const step *s, float lr) noexcept nogil:
+cdef float rate_divisor(const step *s, float lr) noexcept nogil:
     """Return what to divide the rate by.
 
     An update moves the score of (x, c) by up to lr (|x|² + |c|²). A move far across the sigmoid's
-    slope lengthens both vectors, which makes the next move longer still. Usual rates stay clear
-    of this brake.
+    slope lengthens both vectors, which makes the next move longer still. At usual rates the
+    divisor is 1.
     """
     cdef float move = lr * (mean_square(s, &s.inputs) + mean_square(s, &s.outputs))
-    return max(move / LARGEST_MOVE, 1)
-
-
-cdef inline void look_ahead(
-    step *s, float *matrix, const int32_t *ids, int count, int32_t *recent
-) noexcept nogil:
-    """Queue the vectors of `ids` for prefetching, less those that were queued of late."""
-    cdef int i
-    for i in range(min(count, MAX_AHEAD - s.ahead_count)):
-        s.ahead[s.ahead_count] = matrix + <Py_ssize_t>ids[i] * s.stride
-        s.ahead_count += recent[ids[i] & (RECENT - 1)] != ids[i]
-        recent[ids[i] & (RECENT - 1)] = ids[i]
+    return max(move / MAX_SCORE_CHANGE, 1)
 
 
 cdef class Descent:
@@ -185,7 +164,7 @@ cdef class Descent:
     cdef int dim, negatives
     cdef AliasTable noise
     cdef step_function run
-    cdef uint8_t[::1] stopped
+    cdef uint8_t[::1] stopped, reached
 
     def __init__(self, inputs, outputs, int dim, AliasTable noise not None, int negatives, kernel):
         self.input_matrix, self.output_matrix = inputs, outputs
@@ -196,10 +175,19 @@ cdef class Descent:
         self.dim, self.noise, self.negatives = dim, noise, negatives
         self.run = found[<int>KERNELS.index(kernel)].run
         self.stopped = np.zeros(1, np.uint8)
+        self.reached = np.zeros(inputs.shape[0], np.uint8)
+
+    def trained_inputs(self):
+        """Return the ids of the inputs that `learn` has been given, in ascending order."""
+        return np.flatnonzero(self.reached)
 
     def stop(self):
         """Make every call of `learn`, now or later, return after its current step."""
         self.stopped[0] = 1
+
+    def is_stopped(self):
+        """Return whether `stop` was called."""
+        return bool(self.stopped[0])
 
     def learn(self, inputs, outputs, float first_lr, float last_lr, uint64_t seed):
         """Train on rows given as two (ids, starts) couples, with a rate that moves linearly.
@@ -213,56 +201,42 @@ cdef class Descent:
             return 0.0, 0
         cdef side ins = checked_side(self.input_matrix, inputs[0], inputs[1])
         cdef side outs = checked_side(self.output_matrix, outputs[0], outputs[1])
-        cdef int stride = self.input_matrix.shape[1], negatives = self.negatives
-        cdef int first = 0, end, after, steps = 0, loss_pairs = 0, longest = 0
+        cdef int first, i, longest = 0, loss_pairs = 0
         cdef double loss = 0
         cdef float lr, divisor = 1
-
-        for end in range(rows):
-            longest = max(longest, outs.starts[end + 1] - outs.starts[end])
-        while first < rows:
-            first = step_end(outs.starts, first, rows)
-            steps += 1
-        cdef const int32_t[::1] drawn = self.noise.draw(<Py_ssize_t>(steps + 1) * negatives, seed)
-        cdef float[:, ::1] row_memory = zero_matrix(2 * STEP_ROWS, stride)
-        cdef float[:, ::1] negative_memory = zero_matrix(2 * (negatives + 2), STEP_COLUMNS)
-        cdef float[:, ::1] positive_memory = zero_matrix(1, STEP_PAIRS + longest + STEP_PADDING)
-        cdef size_t[::1] pointers = np.zeros(negatives + 2 + MAX_AHEAD, np.uintp)
-        cdef int32_t[:, ::1] recent = np.zeros((2, RECENT), np.int32)
+        with nogil:
+            for i in range(rows):
+                longest = max(longest, outs.starts[i + 1] - outs.starts[i])
+            for i in range(ins.starts[rows]):
+                if not self.reached[ins.ids[i]]:  # a needless write would slow other threads
+                    self.reached[ins.ids[i]] = 1
 
         cdef step s
-        s.dim, s.stride, s.negatives = self.dim, stride, negatives
+        s.dim, s.stride = self.dim, self.input_matrix.shape[1]
+        s.negatives, s.columns = self.negatives, padded(self.negatives)
         s.inputs, s.outputs = ins, outs
-        s.hidden, s.gradient = &row_memory[0, 0], &row_memory[STEP_ROWS, 0]
-        s.negative_g, s.negative_n = &negative_memory[0, 0], &negative_memory[negatives + 2, 0]
-        s.positive_g = &positive_memory[0, 0]
-        s.ahead, s.negative_rows = <const float **>&pointers[0], <float **>&pointers[MAX_AHEAD]
-        s.negative_ids = &drawn[0]
+        cdef Py_ssize_t steps = (rows + STEP_ROWS - 1) // STEP_ROWS
+        cdef const int32_t[::1] drawn = self.noise.draw(steps * s.negatives + STEP_PADDING, seed)
+        cdef float[:, ::1] vectors = zero_matrix(2 * STEP_ROWS, s.stride)
+        cdef float[:, ::1] negative_cells = zero_matrix(2, STEP_ROWS * s.columns)
+        cdef float[:, ::1] positive_cells = zero_matrix(1, STEP_ROWS * longest + STEP_PADDING)
+        s.hidden, s.gradient = &vectors[0, 0], &vectors[STEP_ROWS, 0]
+        s.negative_g, s.negative_n = &negative_cells[0, 0], &negative_cells[1, 0]
+        s.positive_g, s.negative_ids = &positive_cells[0, 0], &drawn[0]
 
         with nogil:
-            first, end, steps = 0, step_end(outs.starts, 0, rows), 0
+            first = 0
             while first < rows and not self.stopped[0]:
-                after = step_end(outs.starts, end, rows)
-                s.ahead_count = 0
-                look_ahead(&s, outs.matrix, s.negative_ids + negatives, negatives, &recent[1, 0])
-                look_ahead(
-                    &s, ins.matrix, ins.ids + ins.starts[end],
-                    ins.starts[after] - ins.starts[end], &recent[0, 0],
-                )
-                look_ahead(
-                    &s, outs.matrix, outs.ids + outs.starts[end],
-                    outs.starts[after] - outs.starts[end], &recent[1, 0],
-                )
-                s.rows = end - first
+                s.rows = min(rows - first, STEP_ROWS)
+                s.next_rows = min(rows - first - s.rows, STEP_ROWS)
                 s.inputs.starts, s.outputs.starts = ins.starts + first, outs.starts + first
                 lr = first_lr + (last_lr - first_lr) * first / rows
-                s.wants_loss = steps % SURVEY_INTERVAL == 0
+                s.wants_loss = first % (MEASURE_INTERVAL * STEP_ROWS) == 0
                 if s.wants_loss:
-                    divisor = brake(&s, lr)
+                    divisor = rate_divisor(&s, lr)
+                    loss_pairs += s.outputs.starts[s.rows] - s.outputs.starts[0]
                 s.lr = lr / divisor
                 loss += self.run(&s)
-                if s.wants_loss:
-                    loss_pairs += outs.starts[end] - outs.starts[first]
-                s.negative_ids += negatives
-                first, end, steps = end, after, steps + 1
+                s.negative_ids += s.negatives
+                first += s.rows
         return loss, loss_pairs

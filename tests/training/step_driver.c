@@ -28,15 +28,15 @@ int main(int argc, char **argv) {
     step s = {.dim = sizes[0], .stride = sizes[1], .rows = sizes[2], .negatives = sizes[3]};
     const int floats = sizes[4] * s.stride;
     s.lr = *(float *)take(1);
-    s.negative_ids = take(s.negatives);
+    s.columns = (s.negatives + STEP_PADDING - 1) / STEP_PADDING * STEP_PADDING;
+    s.negative_ids = take(s.negatives + STEP_PADDING);
     s.inputs = take_side(s.rows, floats);
     s.outputs = take_side(s.rows, floats);
     s.hidden = zeros(STEP_ROWS * s.stride);
     s.gradient = zeros(STEP_ROWS * s.stride);
-    s.negative_g = zeros((s.negatives + 2) * STEP_COLUMNS);
-    s.negative_n = zeros((s.negatives + 2) * STEP_COLUMNS);
+    s.negative_g = zeros(STEP_ROWS * s.columns);
+    s.negative_n = zeros(STEP_ROWS * s.columns);
     s.positive_g = zeros(s.outputs.starts[s.rows] + STEP_PADDING);
-    s.negative_rows = zeros(2 * (s.negatives + 2));
 
     kernel found[MAX_KERNELS];
     for (int k = usable_kernels(found); argc == 2 && k--;)

@@ -20,10 +20,12 @@ VOCABULARY = 40
 SHAPES = [  # dim, negatives, rows, lr, cbow
     (1, 1, 1, 0.05, False),
     (7, 2, 3, 0.05, False),
-    (17, 5, 13, 0.05, True),
-    (100, 15, 24, 0.01, False),
-    (100, 15, 24, 0.25, False),
-    (300, 15, 23, 0.025, False),
+    (17, 5, 7, 0.05, True),
+    (100, 15, 12, 0.01, False),
+    (100, 15, 12, 0.25, False),
+    (10, 16, 12, 0.15, False),  # the step is limited
+    (10, 17, 12, 0.15, True),  # so is this one
+    (300, 15, 11, 0.025, False),
     (56, 101, 10, 0.01, True),
     (4096, 4, 8, 0.02, False),
 ]
@@ -50,9 +52,9 @@ class Problem:
             )
         self.noise = _sgns.AliasTable(np.ones(VOCABULARY))
         self.drawn = self.noise.draw(self.negatives, 5)
-        surveyed = [m[ids[:8]] for m, (ids, _) in zip(self.matrices, self.sides, strict=True)]
-        move = self.lr * sum((vectors**2).sum(axis=1).mean() for vectors in surveyed)
-        self.braked_lr = self.lr / max(move / 4, 1)
+        measured = [m[ids[:8]] for m, (ids, _) in zip(self.matrices, self.sides, strict=True)]
+        move = self.lr * sum((vectors**2).sum(axis=1).mean() for vectors in measured)
+        self.effective_lr = self.lr / max(move / 4, 1)
 
     def expected(self):
         w, c = (matrix.astype(np.float64) for matrix in self.matrices)
@@ -64,17 +66,20 @@ class Problem:
         loss = np.logaddexp(0, -np.concatenate(scores)).sum()
         loss += (counts * np.logaddexp(0, noise_scores)).sum()
 
-        positive = [self.braked_lr * expit(-row) for row in scores]
-        negative = -self.braked_lr * counts * expit(noise_scores)
+        positive = [self.effective_lr * expit(-row) for row in scores]
+        negative = -self.effective_lr * counts * expit(noise_scores)
         input_load, output_load = np.zeros((2, VOCABULARY))
         np.add.at(output_load, self.drawn, -negative.sum(axis=0))
         for row in range(self.rows):
             np.add.at(output_load, outputs[row], positive[row])
             np.add.at(input_load, inputs[row], positive[row].sum() - negative[row].sum())
         scale = min(1, (input_load.max() * output_load.max()) ** -0.5)
+        self.limited = scale < 1
 
-        gradient = scale * negative @ c[self.drawn]
-        np.add.at(c, self.drawn, scale * negative.T @ x)
+        gradient = np.zeros_like(x)
+        for drawn, g in zip(self.drawn, scale * negative.T, strict=True):
+            gradient += np.outer(g, c[drawn])
+            c[drawn] += g @ x
         for row in range(self.rows):
             if len(inputs[row]) == 1:
                 x[row] = w[inputs[row][0]]  # an earlier row may have moved it
@@ -99,6 +104,32 @@ def test_a_step_equals_numpy(kernel, shape):
     assert reported == (pytest.approx(loss, rel=1e-4), len(problem.sides[1][0]))
 
 
+def test_the_shapes_hold_steps_that_are_limited_and_steps_that_are_not():
+    problems = [Problem(*shape) for shape in SHAPES]
+    for problem in problems:
+        problem.expected()
+    assert len({(problem.cbow, problem.limited) for problem in problems}) == 4
+
+
+@pytest.mark.parametrize("kernel", _sgns.KERNELS)
+@pytest.mark.parametrize("cbow", [False, True])
+def test_a_batch_is_trained_a_step_at_a_time(kernel, cbow):
+    """With one possible negative, a call for each step must equal one call for all."""
+    size = _sgns.ROWS_PER_STEP
+    whole, stepwise = (Problem(20, 3, 2 * size + 5, 0.01, cbow) for _ in range(2))
+    noise = _sgns.AliasTable(np.eye(VOCABULARY)[7])
+    _sgns.Descent(*whole.matrices, 20, noise, 3, kernel).learn(*whole.sides, 0.01, 0.01, 0)
+    descent = _sgns.Descent(*stepwise.matrices, 20, noise, 3, kernel)
+    for first in range(0, stepwise.rows, size):
+        sides = []
+        for ids, starts in stepwise.sides:
+            own = starts[first : first + size + 1]
+            sides.append((ids[own[0] : own[-1]], own - own[0]))
+        descent.learn(*sides, 0.01, 0.01, 0)
+    np.testing.assert_array_equal(whole.matrices, stepwise.matrices)
+    assert descent.trained_inputs().tolist() == sorted(set(whole.sides[0][0]))
+
+
 def check_with_driver(kernel, compiler, emulator):
     if not all(map(shutil.which, [compiler[0], *emulator])):
         pytest.skip(f"needs {compiler[0]} and {emulator}")
@@ -108,7 +139,7 @@ def check_with_driver(kernel, compiler, emulator):
     for problem in (Problem(*shape) for shape in SHAPES):
         stride = problem.matrices[0].shape[1]
         sizes = np.int32([problem.dim, stride, problem.rows, problem.negatives, VOCABULARY])
-        parts = [sizes, np.float32(problem.braked_lr), problem.drawn]
+        parts = [sizes, np.float32(problem.effective_lr), problem.drawn, np.zeros(16, np.int32)]
         for (ids, starts), matrix in zip(problem.sides, problem.matrices, strict=True):
             parts += [starts, ids, matrix]
         given = b"".join(part.tobytes() for part in parts)
@@ -128,7 +159,7 @@ def test_neon_under_emulation():
 def test_the_tiling_of_avx512_on_any_processor():
     """The compiler splits its 16 lanes into narrower vectors, so all but the opcodes is tested."""
     source = (KERNEL_FOLDER / "kernel_avx512.c").read_text()
-    defines = [line for line in source.split("\n") if "LANES" in line or "TILE_VECTORS" in line]
+    defines = [line for line in source.split("\n") if "LANES" in line or "SCORE_ROWS" in line]
     Path("wide.c").write_text(
         "\n".join(["#define STEP_NAME step_portable", "#define TARGET", *defines])
         + '\n#include "vector.h"\n#undef IN_REGISTER\n#define IN_REGISTER(v)\n#include "kernel.h"\n'

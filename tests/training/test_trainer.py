@@ -13,9 +13,7 @@ def verb_score(model, planted):
     return next(s.score for s in ctxopt.evaluate(model.vectors, planted[1]) if s.subset == "V")
 
 
-def test_one_thread_and_one_seed_give_the_same_bytes(planted, monkeypatch):
-    monkeypatch.setattr(trainer, "WARM_UP_PAIRS", 1)
-
+def test_one_thread_and_one_seed_give_the_same_bytes(planted):
     def matrix(seed):
         settings = QUICK | {"training.seed": seed, "training.sample": 1e-3}
         return ctxopt.train(planted[0], "window:size=3", settings).vectors.matrix.tobytes()
@@ -28,7 +26,6 @@ def test_one_thread_and_one_seed_give_the_same_bytes(planted, monkeypatch):
 def test_training_learns_what_was_planted(planted, kernel, threads, monkeypatch):
     monkeypatch.setenv("CTXOPT_KERNEL", kernel)
     monkeypatch.setattr("ctxopt.contexts.pair_table.PART_PAIRS", 2000)
-    monkeypatch.setattr(trainer, "WARM_UP_PAIRS", 20_000)
     settings = QUICK | {"training.threads": threads, "training.epochs": 20}
     model = ctxopt.train(planted[0], "obj+prep", settings)
     assert verb_score(model, planted) > 0.8
@@ -49,8 +46,7 @@ def test_cbow_learns_too(planted):
 @pytest.mark.parametrize("model", ["sgns", "cbow"])
 @pytest.mark.parametrize("spec", ["bow:1", "bow:10"])
 @pytest.mark.parametrize("lr", [0.05, 0.25])
-def test_a_high_rate_and_a_tiny_vocabulary_are_stable(words, model, spec, lr, monkeypatch):
-    monkeypatch.setattr(trainer, "WARM_UP_PAIRS", 1)
+def test_a_high_rate_and_a_tiny_vocabulary_are_stable(words, model, spec, lr):
     tokens = np.random.default_rng(0).zipf(1.3, (500, 40)) % words
     path = write("a.txt", "\n".join(" ".join(map(str, line)) for line in tokens))
     settings = {"lr": lr, "sample": 0, "min_count": 1, "model": model, "epochs": 3}
@@ -83,20 +79,25 @@ def test_the_rate_falls_linearly_over_all_epochs(planted, monkeypatch):
     np.testing.assert_allclose(rates, [(0.1, 0.050005), (0.050005, 1e-5)])
 
 
-def test_rows_are_joined_after_the_warm_up_and_every_pair_is_still_trained(planted, monkeypatch):
-    sizes = []
+@pytest.mark.parametrize(
+    ("negative", "lr", "row_pairs"),
+    [(15, 0.05, 3), (15, 0.025, 3), (5, 0.025, 1), (1, 0.05, 1), (40, 0.025, 6), (15, 0.25, 1)],
+)
+def test_few_negatives_or_a_high_rate_shorten_the_rows(
+    planted, negative, lr, row_pairs, monkeypatch
+):
+    lengths = []
 
     class Recording(_sgns.Descent):
         def learn(self, inputs, outputs, *rest):
-            sizes.append((len(inputs[0]), len(outputs[0]), np.diff(outputs[1]).max()))
+            lengths.extend(np.diff(outputs[1]))
             return super().learn(inputs, outputs, *rest)
 
     monkeypatch.setattr(trainer._sgns, "Descent", Recording)
-    monkeypatch.setattr(trainer, "WARM_UP_PAIRS", 1)
-    model = ctxopt.train(planted[0], "obj", QUICK | {"training.epochs": 2, "training.lr": 0.05})
-    rows, pairs, longest = zip(*sizes, strict=True)
-    assert pairs == (model._stream.pair_count(),) * 2
-    assert rows[1] < rows[0] / 3 and longest[1] == 4
+    settings = {"training.epochs": 1, "training.negative": negative, "training.lr": lr}
+    model = ctxopt.train(planted[0], "obj", QUICK | settings)
+    assert sum(lengths) == model.pairs_per_epoch()
+    assert np.median(lengths) == max(lengths) == row_pairs
 
 
 def test_words_that_no_pair_reached_have_no_vector(planted):

@@ -1,8 +1,10 @@
 /* The step of step.h, written once for every instruction set.
- * The including file defines STEP_NAME, TARGET, LANES and TILE_VECTORS.
  *
  * Sharing the negatives Z between the rows X turns their part into three small matrix
- * products that stay in the cache: scores Z X', row gradients G' Z and updates G X. */
+ * products that stay in the cache: scores X Z', row gradients G Z and updates G' X.
+ *
+ * The including file defines STEP_NAME, TARGET, LANES and SCORE_ROWS, which is 4 where there
+ * are 32 vector registers, and less where there are 16. */
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
@@ -10,33 +12,26 @@
 #include "step.h"
 #include "vector.h"
 
-#define TILE_ROWS 6
-#define GROUP 4 /* the most outputs that move in one sweep over a row */
-#define PIECE_LINES 10 /* the most cache lines that one tile prefetches */
-#define SLOTS 512 /* of the small tables that are indexed by the low bits of an id */
+#define GROUP 4   /* the most outputs that move in one sweep over a row */
+#define SLOTS 256 /* of the tables in limit_step, which are indexed by the low bits of an id */
+#define MAX_AHEAD 128 /* the most vectors of the next step that are prefetched */
+#define AHEAD_GROUP 4 /* how many of them with each negative */
+
+_Static_assert(STEP_ROWS % SCORE_ROWS == 0 && STEP_ROWS % 4 == 0, "tiles must divide a step");
 
 INLINE float *vector_of(const step *s, const side *side, int position) {
     return side->matrix + (ptrdiff_t)side->ids[position] * s->stride;
 }
 
-/* The inner loop of each tile prefetches one piece of the next step's vectors, a little in
- * each turn. A burst of prefetches would stall on the core's few miss buffers. */
-typedef struct {
-    const float **row, **end;
-    const char *idle; /* already in the cache */
-    int offset, piece, row_bytes;
-} prefetcher;
-
-INLINE const char *next_piece(prefetcher *p) {
-    if (p->row == p->end) return p->idle;
-    const char *piece = (const char *)*p->row + p->offset;
-    p->offset += p->piece;
-    if (p->offset >= p->row_bytes) p->row++, p->offset = 0;
-    return piece;
+INLINE float *negative_vector(const step *s, int k) {
+    return s->outputs.matrix + (ptrdiff_t)s->negative_ids[k] * s->stride;
 }
 
-/* For writing: that takes the line from another thread's cache once, not twice. */
-#define PREFETCH(address) __builtin_prefetch(address, 1, 2)
+/* Where row i and negative k meet in `negative_g` and `negative_n`. These are laid out in blocks
+ * of STEP_PADDING negatives, so that rows are a constant distance apart. */
+INLINE int negative_cell(unsigned i, unsigned k) {
+    return (k / STEP_PADDING * STEP_ROWS + i) * STEP_PADDING + k % STEP_PADDING;
+}
 
 /* Points each x at its row's one input, or at the mean of several. The rest point at spare rows. */
 INLINE void find_hidden(const step *s, float *x[STEP_ROWS], int width) {
@@ -74,48 +69,44 @@ INLINE void score_outputs(const step *s, float *const x[], int width) {
     }
 }
 
-/* Fills `negative_g` with scores, 3 negatives by 4 rows at a time. Tiles that overhang
- * read spare rows, and their scores get the weight 0 or are not used. */
-INLINE void score_negatives(const step *s, float *const hidden[], int width, prefetcher *ahead) {
-    const int pace = ahead->piece * LANES / width + 1;
-    for (int i = 0; i < s->rows; i += 4) {
-        const float *x[4] = {hidden[i], hidden[i + 1], hidden[i + 2], hidden[i + 3]};
-        for (int k = 0; k < s->negatives; k += 3) {
-            const float *z[3] = {s->negative_rows[k], s->negative_rows[k + 1],
-                                 s->negative_rows[k + 2]};
-            vec sums[3][4] = {{{0}}};
-            const char *piece = next_piece(ahead);
-            for (int j = 0; j < width; j += LANES, piece += pace) {
-                PREFETCH(piece);
-                vec zj[3] = {AT(z[0] + j), AT(z[1] + j), AT(z[2] + j)};
-                UNROLL for (int r = 0; r < 4; r++) {
-                    vec xj = AT(x[r] + j);
-                    IN_REGISTER(xj);
-                    UNROLL for (int n = 0; n < 3; n++) sums[n][r] += xj * zj[n];
+/* Fills `negative_g` with scores, 4 negatives by SCORE_ROWS rows at a time. Tiles that overhang
+ * read spare rows and later negatives, and those scores get the weight 0. */
+INLINE void score_negatives(const step *s, float *const x[], int width) {
+    for (int k = 0; k < s->negatives; k += 4) {
+        const float *z[4];
+        UNROLL for (int n = 0; n < 4; n++) z[n] = negative_vector(s, k + n);
+        for (int i = 0; i < s->rows; i += SCORE_ROWS) {
+            vec sums[SCORE_ROWS][4] = {{{0}}};
+            for (int j = 0; j < width; j += LANES) {
+                vec xj[SCORE_ROWS];
+                UNROLL for (int r = 0; r < SCORE_ROWS; r++) xj[r] = AT(x[i + r] + j);
+                UNROLL for (int n = 0; n < 4; n++) {
+                    vec zj = AT(z[n] + j);
+                    IN_REGISTER(zj);
+                    UNROLL for (int r = 0; r < SCORE_ROWS; r++) sums[r][n] += xj[r] * zj;
                 }
             }
-            UNROLL for (int n = 0; n < 3; n++)
-                *(quad *)(s->negative_g + (k + n) * STEP_COLUMNS + i) = sum_lanes4(sums[n]);
+            UNROLL for (int r = 0; r < SCORE_ROWS; r++)
+                *(quad *)(s->negative_g + negative_cell(i + r, k)) = sum_lanes4(sums[r]);
         }
     }
 }
 
-/* Fills `negative_n`: how many of a row's pairs each negative stands for. */
+/* Fills `negative_n`: how many of a row's pairs each negative stands for. Spare cells get 0. */
 INLINE void count_negatives(const step *s) {
-    float outputs[STEP_COLUMNS] = {0};
-    uint8_t drawn[SLOTS] = {0};
-    const int32_t *starts = s->outputs.starts;
-    for (int i = 0; i < s->rows; i++) outputs[i] = starts[i + 1] - starts[i];
-    for (int k = 0; k < s->negatives; k++) {
-        memcpy(s->negative_n + k * STEP_COLUMNS, outputs, sizeof outputs);
-        drawn[s->negative_ids[k] & (SLOTS - 1)] = 1;
+    ivec lanes;
+    UNROLL for (int n = 0; n < LANES; n++) lanes[n] = n;
+    for (int k = 0; k < s->negatives; k += LANES) {
+        const ivec ids = *(const unaligned_ivec *)(s->negative_ids + k);
+        const vec one = choose(lanes + k < s->negatives, splat(1), splat(0));
+        for (int i = 0; i < STEP_ROWS; i++) {
+            vec count = {0};
+            if (i < s->rows)
+                for (int p = s->outputs.starts[i]; p < s->outputs.starts[i + 1]; p++)
+                    count += choose(ids != s->outputs.ids[p], one, splat(0));
+            AT(s->negative_n + negative_cell(i, k)) = count;
+        }
     }
-    for (int i = 0; i < s->rows; i++)
-        for (int p = starts[i]; p < starts[i + 1]; p++)
-            if (drawn[s->outputs.ids[p] & (SLOTS - 1)])
-                for (int k = 0; k < s->negatives; k++)
-                    if (s->negative_ids[k] == s->outputs.ids[p])
-                        s->negative_n[k * STEP_COLUMNS + i] -= 1;
 }
 
 static inline float softplus(float x) { return x > 15 ? x : log1pf(expf(x)); }
@@ -123,18 +114,22 @@ static inline float softplus(float x) { return x > 15 ? x : log1pf(expf(x)); }
 INLINE double loss_of_scores(const step *s, int pairs) {
     double loss = 0;
     for (int p = 0; p < pairs; p++) loss += softplus(-s->positive_g[p]);
-    for (int k = 0; k < s->negatives; k++)
-        for (int i = k * STEP_COLUMNS; i < k * STEP_COLUMNS + s->rows; i++)
-            loss += s->negative_n[i] * softplus(s->negative_g[i]);
+    for (int i = 0; i < s->rows; i++)
+        for (int k = 0; k < s->negatives; k++) {
+            const int cell = negative_cell(i, k);
+            loss += s->negative_n[cell] * softplus(s->negative_g[cell]);
+        }
     return loss;
 }
 
 INLINE void scores_to_coefficients(const step *s, int pairs) {
     for (int p = 0; p < pairs; p += LANES)
         AT(s->positive_g + p) = s->lr * sigmoid(-AT(s->positive_g + p));
-    for (int k = 0; k < s->negatives; k++)
-        for (int i = k * STEP_COLUMNS; i < k * STEP_COLUMNS + s->rows; i += LANES)
-            AT(s->negative_g + i) = -s->lr * AT(s->negative_n + i) * sigmoid(AT(s->negative_g + i));
+    for (int k = 0; k < s->negatives; k += LANES)
+        for (int i = 0; i < STEP_ROWS; i++) {
+            float *g = s->negative_g + negative_cell(i, k);
+            AT(g) = -s->lr * AT(s->negative_n + negative_cell(i, k)) * sigmoid(AT(g));
+        }
 }
 
 INLINE float add_load(float loads[SLOTS], int32_t id, float load, float most) {
@@ -142,89 +137,117 @@ INLINE float add_load(float loads[SLOTS], int32_t id, float load, float most) {
     return total > most ? total : most;
 }
 
+/* An id's load is the sum of |g| that it takes part in. This adds the sum of all |g| to `all`. */
+INLINE float largest_input_load(const step *s, float *all) {
+    vec by_row[STEP_ROWS] = {{0}};
+    for (int k = 0; k < s->negatives; k += LANES)
+        UNROLL for (int i = 0; i < STEP_ROWS; i++)
+            by_row[i] -= AT(s->negative_g + negative_cell(i, k));
+    quad row_loads[STEP_ROWS / 4];
+    UNROLL for (int i = 0; i < STEP_ROWS; i += 4) row_loads[i / 4] = sum_lanes4(by_row + i);
+
+    float loads[SLOTS], most = 0;
+    UNROLL for (int i = 0; i < SLOTS; i += LANES) *(unaligned_ivec *)(loads + i) = (ivec){0};
+    const float *g = s->positive_g;
+    for (int i = 0; i < s->rows; i++) {
+        float load = row_loads[i / 4][i % 4];
+        for (int p = s->outputs.starts[i]; p < s->outputs.starts[i + 1]; p++) load += *g++;
+        for (int p = s->inputs.starts[i]; p < s->inputs.starts[i + 1]; p++)
+            most = add_load(loads, s->inputs.ids[p], load, most);
+        *all += load;
+    }
+    return most;
+}
+
+INLINE float largest_output_load(const step *s, int pairs) {
+    float loads[SLOTS] = {0}, most = 0;
+    for (int k = 0; k < s->negatives; k += LANES) {
+        vec by_negative = {0};
+        UNROLL for (int i = 0; i < STEP_ROWS; i++)
+            by_negative -= AT(s->negative_g + negative_cell(i, k));
+        for (int n = 0; n < LANES && k + n < s->negatives; n++)
+            most = add_load(loads, s->negative_ids[k + n], by_negative[n], most);
+    }
+    const int32_t *ids = s->outputs.ids + s->outputs.starts[0];
+    for (int p = 0; p < pairs; p++) most = add_load(loads, ids[p], s->positive_g[p], most);
+    return most;
+}
+
 /* Summed updates can overshoot where one pair at a time would not, and then the vectors
  * grow until they are NaN. A step adds G C to the inputs W and G' W to the outputs C, so
  * it cannot overshoot by more than the spectral norm of G. That norm is at most
- * sqrt(a b), where a is the largest sum of |g| that one input takes part in and b is the
- * same for outputs (Schur's bound). A step whose bound exceeds STEP_LIMIT is shortened
- * to it as a whole, which keeps its direction. Ids that share a slot only raise the bound. */
+ * sqrt(a b), where a and b are the largest loads of an input and of an output (Schur's
+ * bound). A step whose bound exceeds STEP_LIMIT is shortened to it as a whole, which keeps
+ * its direction. Ids that share a slot only raise the bound. */
 INLINE void limit_step(const step *s, int pairs) {
-    float input_loads[SLOTS] = {0}, output_loads[SLOTS] = {0}, a = 0, b = 0;
-    vec row_loads[STEP_COLUMNS / LANES] = {{0}};
-    for (int k = 0; k < s->negatives; k++) {
-        vec load = {0};
-        for (int i = 0; i < s->rows; i += LANES) {
-            vec g = AT(s->negative_g + k * STEP_COLUMNS + i);
-            load -= g;
-            row_loads[i / LANES] -= g;
-        }
-        b = add_load(output_loads, s->negative_ids[k], sum_lanes(load), b);
-    }
-    const float *g = s->positive_g;
-    for (int i = 0; i < s->rows; i++) {
-        float load = row_loads[i / LANES][i % LANES];
-        for (int p = s->outputs.starts[i]; p < s->outputs.starts[i + 1]; p++, g++) {
-            load += *g;
-            b = add_load(output_loads, s->outputs.ids[p], *g, b);
-        }
-        for (int p = s->inputs.starts[i]; p < s->inputs.starts[i + 1]; p++)
-            a = add_load(input_loads, s->inputs.ids[p], load, a);
-    }
+    float all = 0;
+    const float a = largest_input_load(s, &all);
+    if (a * all <= STEP_LIMIT * STEP_LIMIT) return; /* the usual case; b is at most `all` */
+    const float b = largest_output_load(s, pairs);
     if (a * b <= STEP_LIMIT * STEP_LIMIT) return;
     float scale = STEP_LIMIT / sqrtf(a * b);
     for (int p = 0; p < pairs; p += LANES) AT(s->positive_g + p) *= scale;
-    for (int i = 0; i < s->negatives * STEP_COLUMNS; i += LANES) AT(s->negative_g + i) *= scale;
+    for (int i = 0; i < STEP_ROWS * s->columns; i += LANES) AT(s->negative_g + i) *= scale;
 }
 
-/* to[m] (+)= sum over k of g[m * g_to + k * g_from] * from[k]. The rows of `to` may
- * repeat, so each is read and written whole, after the sums are made. */
-typedef struct {
-    float *const *to, *const *from;
-    int to_count, from_count;
-    const float *g;
-    int g_to, g_from, adds;
-} product;
+INLINE int list_vectors(const float **list, int count, const step *s, const float *matrix,
+                        const int32_t *ids, int id_count) {
+    if (id_count > MAX_AHEAD - count) id_count = MAX_AHEAD - count;
+    for (int i = 0; i < id_count; i++) list[count + i] = matrix + (ptrdiff_t)ids[i] * s->stride;
+    return count + id_count;
+}
 
-INLINE void product_tile(const product p, int m, int j, const int rows, const int vectors,
-                         const char *piece, int pace) {
-    vec sums[TILE_ROWS][TILE_VECTORS] = {{{0}}};
-    const float *g = p.g + m * p.g_to;
-    for (int k = 0; k < p.from_count; k++, g += p.g_from, piece += pace) {
-        PREFETCH(piece);
-        vec from[TILE_VECTORS];
-        UNROLL for (int v = 0; v < vectors; v++) from[v] = AT(p.from[k] + j + v * LANES);
-        UNROLL for (int r = 0; r < rows; r++)
-            UNROLL for (int v = 0; v < vectors; v++) sums[r][v] += g[r * p.g_to] * from[v];
-    }
-    UNROLL for (int r = 0; r < rows; r++) {
-        float *to = p.to[m + r] + j;
-        UNROLL for (int v = 0; v < vectors; v++) {
-            if (p.adds) sums[r][v] += AT(to + v * LANES);
-            AT(to + v * LANES) = sums[r][v];
+/* Lists the vectors of the next step, in whole groups, and returns their number. Many are in the
+ * cache already, but finding out which costs more than fetching them again. */
+INLINE int list_next_vectors(const step *s, const float *list[MAX_AHEAD]) {
+    const int32_t *ins = s->inputs.starts + s->rows, *outs = s->outputs.starts + s->rows;
+    const int rows = s->next_rows;
+    if (!rows) return 0;
+    int count = list_vectors(list, 0, s, s->outputs.matrix, s->negative_ids + s->negatives,
+                             s->negatives);
+    count = list_vectors(list, count, s, s->inputs.matrix, s->inputs.ids + ins[0],
+                         ins[rows] - ins[0]);
+    count = list_vectors(list, count, s, s->outputs.matrix, s->outputs.ids + outs[0],
+                         outs[rows] - outs[0]);
+    while (count % AHEAD_GROUP) list[count++] = s->hidden;
+    return count;
+}
+
+/* For writing: that takes the line from another thread's cache once, not twice. */
+INLINE void prefetch_group(const float *const *vectors, int j) {
+    UNROLL for (int n = 0; n < AHEAD_GROUP; n++) __builtin_prefetch(vectors[n] + j, 1, 2);
+}
+
+/* Moves the negatives one after the other, and fills `gradient` with their part of each row's
+ * gradient. That is both products of G in one sweep, which loads a coefficient once for two uses.
+ * The sweep also prefetches the next step's vectors, a few lines at a time, since a burst of
+ * prefetches would stall on the core's few miss buffers. */
+INLINE void update_negatives(const step *s, float *const x[], int width) {
+    const float *next[MAX_AHEAD];
+    const int next_count = list_next_vectors(s, next);
+    for (int j = 0; j < width; j += LANES) {
+        int fetched = j % STEP_PADDING == 0 ? 0 : next_count; /* once for each cache line */
+        vec xj[STEP_ROWS], sums[STEP_ROWS] = {{0}};
+        UNROLL for (int i = 0; i < STEP_ROWS; i++) xj[i] = AT(x[i] + j);
+        for (int k = 0; k < s->negatives; k++) {
+            if (fetched < next_count) {
+                prefetch_group(next + fetched, j);
+                fetched += AHEAD_GROUP;
+            }
+            const float *g = s->negative_g + negative_cell(0, k);
+            float *z = negative_vector(s, k) + j;
+            vec old = AT(z);
+            vec moved[2] = {old, {0}}; /* two sums, so that an addition need not await the last */
+            UNROLL for (int i = 0; i < STEP_ROWS; i++) {
+                vec gi = splat(g[i * STEP_PADDING]);
+                IN_REGISTER(gi);
+                sums[i] += gi * old;
+                moved[i % 2] += gi * xj[i];
+            }
+            AT(z) = moved[0] + moved[1];
         }
-    }
-}
-
-INLINE void product_band(const product p, int m, const int rows, int width, prefetcher *ahead) {
-    int j = 0, pace = ahead->piece / p.from_count + 1;
-    for (; j + TILE_VECTORS * LANES <= width; j += TILE_VECTORS * LANES)
-        product_tile(p, m, j, rows, TILE_VECTORS, next_piece(ahead), pace);
-    for (; j < width; j += LANES) product_tile(p, m, j, rows, 1, next_piece(ahead), pace);
-}
-
-INLINE void multiply(const product p, int width, prefetcher *ahead) {
-    /* Bands of even height: 15 rows run faster as 5 + 5 + 5 than as 6 + 6 + 3. */
-    for (int m = 0, bands = (p.to_count + TILE_ROWS - 1) / TILE_ROWS; bands; bands--) {
-        int rows = (p.to_count - m + bands - 1) / bands;
-        switch (rows) {
-            case 6: product_band(p, m, 6, width, ahead); break;
-            case 5: product_band(p, m, 5, width, ahead); break;
-            case 4: product_band(p, m, 4, width, ahead); break;
-            case 3: product_band(p, m, 3, width, ahead); break;
-            case 2: product_band(p, m, 2, width, ahead); break;
-            default: product_band(p, m, 1, width, ahead);
-        }
-        m += rows;
+        for (; fetched < next_count; fetched += AHEAD_GROUP) prefetch_group(next + fetched, j);
+        UNROLL for (int i = 0; i < STEP_ROWS; i++) AT(s->gradient + i * s->stride + j) = sums[i];
     }
 }
 
@@ -273,30 +296,15 @@ TARGET double STEP_NAME(const step *given) {
     const step copy = *given, *s = &copy; /* so that no store to a vector can alias it */
     const int width = (s->dim + LANES - 1) / LANES * LANES;
     const int pairs = s->outputs.starts[s->rows] - s->outputs.starts[0];
-    float *hidden[STEP_ROWS], *gradient[STEP_ROWS];
-    find_hidden(s, hidden, width);
-    for (int i = 0; i < STEP_ROWS; i++) gradient[i] = s->gradient + i * s->stride;
-    for (int k = 0; k < s->negatives + 2; k++)
-        s->negative_rows[k] = k < s->negatives
-                                  ? s->outputs.matrix + (ptrdiff_t)s->negative_ids[k] * s->stride
-                                  : s->hidden;
-    const int row_lines = s->stride / STEP_PADDING;
-    const int pieces = (row_lines + PIECE_LINES - 1) / PIECE_LINES;
-    prefetcher ahead = {s->ahead, s->ahead + s->ahead_count, (const char *)s->hidden, 0,
-                        64 * ((row_lines + pieces - 1) / pieces), 64 * row_lines};
-
-    score_outputs(s, hidden, width);
-    score_negatives(s, hidden, width, &ahead);
+    float *x[STEP_ROWS];
+    find_hidden(s, x, width);
+    score_negatives(s, x, width);
+    score_outputs(s, x, width);
     count_negatives(s);
     double loss = s->wants_loss ? loss_of_scores(s, pairs) : 0;
     scores_to_coefficients(s, pairs);
     limit_step(s, pairs);
-    multiply((product){gradient, s->negative_rows, s->rows, s->negatives, s->negative_g, 1,
-                       STEP_COLUMNS, 0},
-             width, &ahead);
-    multiply((product){s->negative_rows, hidden, s->negatives, s->rows, s->negative_g,
-                       STEP_COLUMNS, 1, 1},
-             width, &ahead);
-    update_rows(s, hidden, width);
+    update_negatives(s, x, width);
+    update_rows(s, x, width);
     return loss;
 }

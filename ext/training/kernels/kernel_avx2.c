@@ -2,6 +2,6 @@
 #define STEP_NAME step_avx2
 #define TARGET __attribute__((target("avx2,fma,prfchw")))
 #define LANES 8
-#define TILE_VECTORS 2
+#define SCORE_ROWS 3
 #include "kernel.h"
 #endif

@@ -2,6 +2,6 @@
 #define STEP_NAME step_avx512
 #define TARGET __attribute__((target("avx512f,avx2,fma,prfchw")))
 #define LANES 16
-#define TILE_VECTORS 3
+#define SCORE_ROWS 4
 #include "kernel.h"
 #endif

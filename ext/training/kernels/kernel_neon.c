@@ -2,6 +2,6 @@
 #define STEP_NAME step_neon
 #define TARGET /* NEON is part of every 64-bit Arm processor. */
 #define LANES 4
-#define TILE_VECTORS 3
+#define SCORE_ROWS 4
 #include "kernel.h"
 #endif

@@ -2,5 +2,5 @@
 #define STEP_NAME step_portable
 #define TARGET
 #define LANES 4
-#define TILE_VECTORS 2
+#define SCORE_ROWS 2
 #include "kernel.h"

@@ -19,8 +19,7 @@
 
 #include <stdint.h>
 
-#define STEP_ROWS 24    /* the most rows in a step */
-#define STEP_COLUMNS 32 /* STEP_ROWS, rounded up to the widest vector */
+#define STEP_ROWS 12    /* the most rows in a step */
 #define STEP_PADDING 16 /* floats in a cache line, and in the widest vector */
 #define STEP_LIMIT 1.0f /* see limit_step in kernel.h */
 
@@ -33,20 +32,18 @@ typedef struct {
 typedef struct {
     int dim, stride; /* stride is dim, rounded up to STEP_PADDING */
     int rows, negatives;
+    int next_rows; /* of the next step, which follow these in `inputs` and `outputs` */
+    int columns;   /* negatives, rounded up to STEP_PADDING */
     side inputs, outputs;
+    /* This step's negatives, then the next step's if there is one, then STEP_PADDING more ids. */
     const int32_t *negative_ids;
     float lr;
     int wants_loss;
 
-    /* Vectors of the next step, fetched into the cache while this one computes. */
-    const float **ahead;
-    int ahead_count;
-
-    /* Working memory, aligned to 64 bytes. */
+    /* Working memory, aligned to 64 bytes and zero before the first step. */
     float *hidden, *gradient;       /* STEP_ROWS x stride */
-    float *negative_g, *negative_n; /* (negatives + 2) x STEP_COLUMNS */
+    float *negative_g, *negative_n; /* STEP_ROWS x columns */
     float *positive_g;              /* one for each output, and STEP_PADDING more */
-    float **negative_rows;          /* negatives + 2 */
 } step;
 
 /* Updates both matrices. Returns the loss before the update if it is wanted, or 0. */

@@ -10,20 +10,30 @@
 
 typedef float vec __attribute__((vector_size(4 * LANES), may_alias));
 typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
+typedef int32_t unaligned_ivec __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef float quad __attribute__((vector_size(16), may_alias));
 
 #define AT(pointer) (*(vec *)(pointer))
 
-#if defined(__clang__)
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+/* PICK(a, b, i, j) holds lanes i and j of a, and then those of b, in each group of four lanes. */
+#define QUAD_LANES(first, i, j) first + i, first + j, LANES + first + i, LANES + first + j
+#if LANES == 4
+#define PICKED_LANES(i, j) QUAD_LANES(0, i, j)
+#elif LANES == 8
+#define PICKED_LANES(i, j) QUAD_LANES(0, i, j), QUAD_LANES(4, i, j)
 #else
-typedef int32_t iquad __attribute__((vector_size(16)));
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (iquad){__VA_ARGS__})
+#define PICKED_LANES(i, j) \
+    QUAD_LANES(0, i, j), QUAD_LANES(4, i, j), QUAD_LANES(8, i, j), QUAD_LANES(12, i, j)
+#endif
+#if defined(__clang__)
+#define PICK(a, b, i, j) __builtin_shufflevector(a, b, PICKED_LANES(i, j))
+#else
+#define PICK(a, b, i, j) __builtin_shuffle(a, b, (ivec){PICKED_LANES(i, j)})
 #endif
 
 /* Keeps GCC from loading a vector again for each use, which would make loads the bottleneck. */
 #if defined(__x86_64__)
-#define IN_REGISTER(v) __asm__("" : "+x"(v))
+#define IN_REGISTER(v) __asm__("" : "+v"(v))
 #else
 #define IN_REGISTER(v)
 #endif
@@ -34,7 +44,8 @@ INLINE vec choose(ivec mask, vec yes, vec no) {
     return (vec)((mask & (ivec)yes) | (~mask & (ivec)no));
 }
 
-INLINE quad fold(vec v) {
+/* The sum of a vector's groups of four lanes. */
+INLINE quad sum_quads(vec v) {
     union {
         vec whole;
         quad parts[LANES / 4];
@@ -44,18 +55,11 @@ INLINE quad fold(vec v) {
     return sum;
 }
 
-INLINE float sum_lanes(vec v) {
-    quad q = fold(v);
-    q += SHUFFLE(q, q, 2, 3, 0, 1);
-    return q[0] + q[1];
-}
-
 /* The lane sums of four vectors, for little more than the price of one. */
 INLINE quad sum_lanes4(const vec v[4]) {
-    quad a = fold(v[0]), b = fold(v[1]), c = fold(v[2]), d = fold(v[3]);
-    quad ab = SHUFFLE(a, b, 0, 4, 1, 5) + SHUFFLE(a, b, 2, 6, 3, 7);
-    quad cd = SHUFFLE(c, d, 0, 4, 1, 5) + SHUFFLE(c, d, 2, 6, 3, 7);
-    return SHUFFLE(ab, cd, 0, 1, 4, 5) + SHUFFLE(ab, cd, 2, 3, 6, 7);
+    vec ab = PICK(v[0], v[1], 0, 1) + PICK(v[0], v[1], 2, 3);
+    vec cd = PICK(v[2], v[3], 0, 1) + PICK(v[2], v[3], 2, 3);
+    return sum_quads(PICK(ab, cd, 0, 2) + PICK(ab, cd, 1, 3));
 }
 
 /* 1 / (1 + e^-x), within 2e-6. With -x = k ln 2 + r and |r| <= ln 2 / 2, e^-x is
