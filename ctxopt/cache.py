@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import DTypeLike, NDArray
 from platformdirs import user_cache_path
 
@@ -50,6 +49,8 @@ class Cache:
 
 
 def _build_entry(entry: Path, build: Callable[[Path], None]) -> None:
+    from filelock import FileLock  # slow to import, and most runs build nothing
+
     entry.parent.mkdir(parents=True, exist_ok=True)
     draft = entry.with_suffix(".part")
     with FileLock(entry.with_suffix(".lock")):
