@@ -22,10 +22,10 @@ TRAINER_VERSION = 3
 
 LAST_LR_SHARE = 1e-4
 NOISE_POWER = 0.75
-# The pairs of a row share one scoring of the negatives. That saves time and adds noise, so a row
-# holds few: see `row_pairs`.
-MIN_NEGATIVES_PER_PAIR = 5
-MAX_ROW_RATE = 0.15
+# Bounds on the pairs of a row, which `row_pairs` explains.
+MAX_ROW_NOISE = 0.007
+MAX_ROW_RATE = 0.2
+MAX_ROW_PAIRS = 16  # longer rows are no faster
 
 _Side = tuple[NDArray[np.int32], NDArray[np.int32]]
 
@@ -62,12 +62,13 @@ def kernel_name() -> str:
 def row_pairs(settings: Training) -> int:
     """Return how many pairs of one word share a scoring of the negatives in skip-gram.
 
-    A row of n pairs weights each negative by n. That has the noise of `negative / n` negatives
-    a pair, and moves the word along each of them at the rate `lr * n`. Both are bounded.
+    A row of n pairs weights each negative by n. That saves time, but adds noise in proportion to
+    `lr * n / negative`, which lowers scores of similarity. It also moves the word along each
+    negative at the rate `lr * n`, which must stay low for training to be stable.
     """
-    by_noise = settings.negative // MIN_NEGATIVES_PER_PAIR
-    by_rate = round(MAX_ROW_RATE / settings.lr)
-    return max(1, min(by_noise, by_rate))
+    by_noise = MAX_ROW_NOISE * settings.negative / settings.lr
+    by_rate = MAX_ROW_RATE / settings.lr
+    return max(1, int(min(by_noise, by_rate, MAX_ROW_PAIRS)))
 
 
 def train(stream: Stream, settings: Training, progress: Progress = no_progress) -> TrainedModel:
@@ -168,10 +169,10 @@ class _Trainer:
 
 
 def _random_matrix(rows: int, dim: int, random: np.random.Generator) -> NDArray[np.float32]:
-    """Return vectors that are uniform in ±1/dim. Drawing in blocks needs no second matrix."""
+    """Return vectors that are uniform in ±0.5/dim, as in word2vec."""
     matrix = _sgns.zero_matrix(rows, dim)
-    for block in np.array_split(matrix[:, :dim], rows // 1024 + 1):
-        block[:] = (random.random(block.shape, np.float32) - 0.5) * (2 / dim)
+    for block in np.array_split(matrix[:, :dim], rows // 1024 + 1):  # spares a second matrix
+        block[:] = (random.random(block.shape, np.float32) - 0.5) / dim
     return matrix
 
 

@@ -81,7 +81,7 @@ def test_the_rate_falls_linearly_over_all_epochs(planted, monkeypatch):
 
 @pytest.mark.parametrize(
     ("negative", "lr", "row_pairs"),
-    [(15, 0.05, 3), (15, 0.025, 3), (5, 0.025, 1), (1, 0.05, 1), (40, 0.025, 6), (15, 0.25, 1)],
+    [(15, 0.05, 2), (15, 0.025, 4), (5, 0.025, 1), (1, 0.05, 1), (40, 0.05, 4), (15, 0.25, 1)],
 )
 def test_few_negatives_or_a_high_rate_shorten_the_rows(
     planted, negative, lr, row_pairs, monkeypatch
