@@ -1,5 +1,6 @@
-"""Shows where a training's time goes, and how soon Ctrl-C stops it."""
+"""Shows each kernel's speed as a share of BLAS's on one core, and how soon Ctrl-C stops it."""
 
+import os
 import signal
 import threading
 import time
@@ -14,69 +15,65 @@ from timing import print_spread
 
 from ctxopt.api.training import model_factory, parse_base_settings
 from ctxopt.contexts.kinds import parse_context
-from ctxopt.contexts.source import ContextSource
+from ctxopt.contexts.stream import Stream
 from ctxopt.training import _sgns
 from ctxopt.training.settings import Training
 from ctxopt.training.trainer import train
 
-SPECS = {"appos": 5, "amod+conj": 5, "window:size=2": 1, "window:size=5": 1}  # and their epochs
-
 
 class TimedDescent(_sgns.Descent):
-    seconds = 0.0
-    couples = 0  # of vectors, each scored and moved
+    cpu_seconds = 0.0
+    couples = 0  # of vectors, each scored once and moved twice
 
     def learn(self, inputs: Any, outputs: Any, *rest: Any) -> tuple[float, int]:
-        started = time.perf_counter()
+        started = time.thread_time()
         result = super().learn(inputs, outputs, *rest)
-        TimedDescent.seconds += time.perf_counter() - started
+        TimedDescent.cpu_seconds += time.thread_time() - started
         TimedDescent.couples += len(outputs[0]) + len(inputs[0]) * Training().negative
         return result
 
 
-def trial_seconds(source: ContextSource, spec: str, settings: Training) -> float:
-    started = time.perf_counter()
-    train(parse_context(spec).open(source), settings)
-    return time.perf_counter() - started
-
-
 def blas_flops() -> float:
     """Return the speed of one large matrix product on one core, which is near the FMA peak."""
-    matrix, started = np.ones((2048, 2048), np.float32), time.perf_counter()
+    matrix = np.ones((2048, 2048), np.float32)
     with threadpool_limits(1):
+        started = time.thread_time()
         matrix @ matrix
-    return 2 * len(matrix) ** 3 / (time.perf_counter() - started)
+        return 2 * len(matrix) ** 3 / (time.thread_time() - started)
 
 
-def stopping_seconds(source: ContextSource, spec: str, settings: Training) -> float:
+def stopping_seconds(stream: Stream) -> float:
     delay, started = 0.5, time.perf_counter()
     threading.Timer(delay, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
     with suppress(KeyboardInterrupt):
-        trial_seconds(source, spec, settings.model_copy(update={"epochs": 10**6, "threads": 2}))
+        train(stream, Training(epochs=1000, threads=2))
     return time.perf_counter() - started - delay
 
 
-def one_round(source: ContextSource, spec: str, settings: Training) -> dict[str, float]:
-    TimedDescent.seconds, TimedDescent.couples = 0.0, 0
+def one_round(stream: Stream, dim: int) -> dict[str, float]:
+    TimedDescent.cpu_seconds, TimedDescent.couples = 0.0, 0
+    started = time.process_time()
     with patch.object(_sgns, "Descent", TimedDescent):
-        alone = trial_seconds(source, spec, settings)
-    flops = 6 * settings.dim * TimedDescent.couples / TimedDescent.seconds
+        train(stream, Training(dim=dim, epochs=1))
+    cpu_seconds = time.process_time() - started
+    flops = 6 * dim * TimedDescent.couples / TimedDescent.cpu_seconds
     return {
-        "seconds on one thread": alone,
-        "share outside the steps": 1 - TimedDescent.seconds / alone,
+        "share outside the steps": 1 - TimedDescent.cpu_seconds / cpu_seconds,
         "GFLOP/s in the steps": flops / 1e9,
         "as a share of BLAS's": flops / blas_flops(),
-        "seconds to stop at Ctrl-C": stopping_seconds(source, spec, settings),
     }
 
 
-def main(corpus: str, dim: int = 300, lr: float = 0.025, rounds: int = 5) -> None:
+def main(corpus: str, contexts: str = "window:size=5", rounds: int = 3) -> None:
+    """Trains one epoch at the defaults, and at 300 dimensions. Times are CPU seconds."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     source = model_factory(corpus, parse_base_settings(None)).base_source()
-    parse_context("amod").size(source)  # builds the index before any timing
-    for spec, epochs in SPECS.items():
-        settings = Training(dim=dim, lr=lr, epochs=epochs)
-        print_spread(spec, [one_round(source, spec, settings) for _ in range(rounds)])
+    stream = parse_context(contexts).open(source)
+    print(f"Ctrl-C stops a training in {stopping_seconds(stream):.3f} s")
+    for kernel in _sgns.KERNELS:
+        os.environ["CTXOPT_KERNEL"] = kernel
+        for dim in (Training().dim, 300):
+            print_spread(f"{kernel}, dim={dim}", [one_round(stream, dim) for _ in range(rounds)])
 
 
 if __name__ == "__main__":
