@@ -83,6 +83,8 @@ def train(stream: Stream, settings: Training, progress: Progress = no_progress) 
         )
     trainer = _Trainer(stream, settings, progress)
     losses, updates = trainer.run()
+    if not updates:
+        raise TrainingError(f"Subsampling at sample={settings.sample:g} left no pair. Raise it.")
     matrix = trainer.words[:, : settings.dim]
     _check_convergence(losses, matrix, settings)
     return TrainedModel(

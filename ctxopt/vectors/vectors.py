@@ -68,7 +68,7 @@ class Vectors:
                 A further `.gz`, `.bz2` or `.xz` compresses the file.
 
         Raises:
-            CtxoptError: The ending is another, or the file cannot be written.
+            CtxoptError: The ending is another, a word has a space, or the file cannot be written.
 
         Example:
             >>> Vectors(["cat"], np.ones((1, 2), np.float32)).save("pets.vec")

@@ -18,6 +18,12 @@ _Entry = tuple[str, NDArray[np.float32]]
 def write_vectors(path: Path, words: Sequence[str], matrix: NDArray[np.float32]) -> None:
     """Write the binary format to a `.bin` file, or the text format to `.vec` or `.txt`."""
     check_vector_path(path)
+    for word in words:
+        if split_cells(word) != [word]:
+            raise CtxoptError(
+                f"Cannot save {word!r}: in word2vec's formats a word is not empty, and has no "
+                "space, tab or line break."
+            )
     dim = matrix.shape[1]
     numbers = " ".join(["%.9g"] * dim)  # nine digits give a float32 back exactly
     binary = _is_binary(path)

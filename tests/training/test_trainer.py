@@ -121,3 +121,8 @@ def test_ctrl_c_ends_the_threads(planted, request):
     with pytest.raises(KeyboardInterrupt):
         ctxopt.train(planted[0], "bow:5", settings, progress=interrupt)
     assert max(reports) < 0.01
+
+
+def test_a_training_that_learned_nothing_is_an_error(planted):
+    with pytest.raises(ctxopt.CtxoptError, match="sample=1e-300 left no pair"):
+        ctxopt.train(planted[0], "obj", {"training.sample": 1e-300})

@@ -73,3 +73,10 @@ def test_neighbours_go_by_cosine():
     vectors = Vectors(["Cat", "dog", "car", "lion"], np.float32([[1, 0], [1, 1], [0, 9], [5, 0]]))
     found = ctxopt.nearest_neighbours(vectors, "cat", 2)
     assert found == [("lion", 1), ("dog", pytest.approx(0.5**0.5))]
+
+
+@pytest.mark.parametrize("word", ["new york", "", "a\nb"])
+def test_a_word_that_the_format_cannot_hold_is_refused(word):
+    with pytest.raises(CtxoptError, match="Cannot save"):
+        Vectors([word, "b"], np.eye(2, dtype=np.float32)).save("v.bin")
+    assert list(Path().iterdir()) == []
