@@ -7,9 +7,7 @@ from typing import Annotated
 import typer
 from racing import SEEDS, Race, print_runs
 
-CBOW = "window:size=5 model=cbow negative=5 lr=0.025 sample=1e-3 min_count=5 epochs=5 dim=100"
-SKIP_GRAM = "window:size=5 model=sgns negative=5 lr=0.025 sample=1e-3 min_count=5 epochs=5 dim=100"
-GENSIM_OPTIONS: dict[str, dict[str, float]] = {CBOW: {}, SKIP_GRAM: {"sg": 1}}
+GENSIM_OPTIONS: dict[str, dict[str, float]] = {"word2vec": {}, "word2vec-sg": {"sg": 1}}
 
 
 def main(
