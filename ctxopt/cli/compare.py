@@ -15,7 +15,9 @@ Side = Annotated[str, Argument(help="A file of vectors, or else the name of a fi
 def compare(
     a: Side,
     b: Side,
-    more_benchmarks: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
+    more_benchmarks: Annotated[
+        list[str] | None, Argument(metavar="PATH", help="Further benchmarks, after --benchmark.")
+    ] = None,
     benchmark: o.Benchmarks = None,
     json: o.Json = False,
     target: Annotated[str | None, Option(help="Whose answer, if a study has several.")] = None,
