@@ -11,8 +11,10 @@ from scipy.stats import spearmanr
 
 import ctxopt
 from ctxopt.data.planted import PLANTED
+from ctxopt.errors import TrainingError
+from ctxopt.search_space import models
 from ctxopt.study.storage.trial_result import TrialResult
-from helpers import QUICK, ROOT, finish, new_study, snapshot, stored, summary, write
+from helpers import QUICK, ROOT, SMALL, finish, new_study, snapshot, stored, summary, write
 
 NO_BASELINES = {"evaluation.baselines": []}
 
@@ -189,3 +191,17 @@ def test_the_worked_example_of_an_objective(planted):
     file = ROOT / "studies/own-objective.toml"
     found = finish(ctxopt.create_study(file, settings | QUICK, storage="journal.log")).results[0]
     assert (found.total, found.held_out > 0.9) == (228, True)
+
+
+def test_no_gain_is_shown_if_the_fresh_seeds_fail(planted, monkeypatch):
+    train = models.train
+
+    def fail_under_fresh_seeds(stream, settings, progress):
+        if settings.seed != 1:
+            raise TrainingError("It diverged.")
+        return train(stream, settings, progress)
+
+    monkeypatch.setattr(models, "train", fail_under_fresh_seeds)
+    found = finish(new_study(planted, SMALL | {"evaluation.reseeds": 1})).results[0]
+    assert found.interval[0] > 0
+    assert (found.reseeded, found.verdict) == (None, "no gain shown")

@@ -7,6 +7,7 @@ import random
 import shutil
 import signal
 import subprocess
+import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from optuna.trial import TrialState
 import ctxopt
 from ctxopt.search_space import models
 from ctxopt.study.execution.worker import Job, work
+from ctxopt.study.storage.stored_study import StoredStudy
 from helpers import (
     COMMAND,
     SMALL,
@@ -182,3 +184,13 @@ def test_a_run_that_loses_its_dask_scheduler_fails_aloud(planted):
         cluster.sync(cluster.scheduler.close)
         with pytest.raises(ctxopt.CtxoptError, match="scheduler was lost"):
             running.result(120)
+
+
+def test_a_lease_ends_with_its_trial_even_if_the_storage_cannot_be_told(planted, monkeypatch):
+    study, before = new_study(planted, SMALL), set(threading.enumerate())
+    monkeypatch.setattr(models, "train", Mock(side_effect=OSError("the storage is down")))
+    monkeypatch.setattr(StoredStudy, "check_still_there", Mock(side_effect=OSError))
+    with pytest.raises(OSError, match="the storage is down"):
+        finish(study)
+    assert stored(study).studies["baselines"].trials[0].state == TrialState.RUNNING
+    wait_until(lambda: set(threading.enumerate()) <= before, seconds=30)
