@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ctxopt.contexts import _streams
 from ctxopt.contexts.context import Context
-from ctxopt.contexts.positional import Positional, positional_names
+from ctxopt.contexts.positional import ContextNumbering, Positional, number_contexts
 from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.stream import Batch, BatchMaker, Stream, keep_chances
 from ctxopt.contexts.windows import Window, WindowShape, window_batches, window_parts
@@ -40,35 +40,21 @@ class _WholeSentenceStream(Stream):
         counts = source.word_counts(without_stop_words=shape.stop == "remove")
         self._stays[: len(counts)] = counts > 0
 
-        self._slots: NDArray[np.int32] | None = None
-        self._frequent_slots: NDArray[np.int64] | None = None
+        self._numbering: ContextNumbering | None = None
         contexts = len(self.words)
         if is_positional:
-            contexts = self._number_positional_contexts(source.min_count)
+            self._numbering = number_contexts(
+                source.corpus, shape, self._stays, len(self.words), source.min_count
+            )
+            contexts = len(self._numbering.counts)
         self._word_pairs = np.zeros(len(self.words), np.int64)
         self.context_counts = np.zeros(contexts, np.int64)
         for pairs in self._all_pairs():
             np.add.at(self._word_pairs, pairs[:, 0], 1)
             np.add.at(self.context_counts, pairs[:, 1], 1)
 
-    def _number_positional_contexts(self, min_count: int) -> int:
-        """Give an id to each word and offset that is frequent enough, and return their number."""
-        offsets = 2 * self._shape.size
-        slot_count = len(self.words) * offsets
-        self._slots = np.full((len(self._stays), offsets), -1, np.int32)
-        self._slots.flat[:slot_count] = np.arange(slot_count)
-        seen, batch = np.zeros(slot_count, np.int64), self._windows(self._shape.chances())
-        for part in range(self.parts):
-            np.add.at(seen, batch(part, 0).contexts, 1)
-        self._frequent_slots = np.flatnonzero(seen >= min_count)
-        self._slots.fill(-1)
-        self._slots.flat[self._frequent_slots] = np.arange(len(self._frequent_slots))
-        return len(self._frequent_slots)
-
     def context_names(self) -> Sequence[str]:
-        if self._frequent_slots is None:
-            return self.words
-        return positional_names(self.words, self._frequent_slots, self._shape.size)
+        return self._numbering.names(self.words) if self._numbering else self.words
 
     def pair_count(self) -> int:
         return int(self.context_counts.sum())
@@ -86,7 +72,8 @@ class _WholeSentenceStream(Stream):
         raise CtxoptError("The model cbow subsamples tokens, so it cannot have subsample=pairs.")
 
     def _windows(self, chances: NDArray[np.float32]) -> BatchMaker:
-        return window_batches(self._corpus, self._shape, self._stays, chances, self._slots)
+        slots = self._numbering.slots if self._numbering else None
+        return window_batches(self._corpus, self._shape, self._stays, chances, slots)
 
     def _all_pairs(self) -> Iterator[NDArray[np.int32]]:
         """Yield one epoch's pairs before subsampling. A weighted window's are one draw of them."""

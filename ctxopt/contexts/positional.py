@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.contexts.context import ContextSize
 from ctxopt.contexts.source import ContextSource
-from ctxopt.contexts.stream import Stream
-from ctxopt.contexts.windows import WindowShape, WindowStream, parse_flat_window
+from ctxopt.contexts.stream import Stream, keep_chances
+from ctxopt.contexts.windows import (
+    WindowShape,
+    WindowStream,
+    parse_flat_window,
+    window_batches,
+    window_parts,
+)
 from ctxopt.corpus.store import Corpus
 
 
@@ -53,18 +59,13 @@ class PositionalStream(WindowStream):
         self, corpus: Corpus, shape: WindowShape, counts: NDArray[np.int64], min_count: int
     ) -> None:
         super().__init__(corpus, shape, counts)
-        self._slots = np.arange(len(counts) * 2 * shape.size, dtype=np.int32)
-        self._slots = self._slots.reshape(len(counts), -1)
-        seen, batch = np.zeros(self._slots.size, np.int64), self.unsampled()
-        for part in range(self.parts):
-            np.add.at(seen, batch(part, 0).contexts, 1)
-        self._frequent = np.flatnonzero(seen >= min_count)
-        self._slots.fill(-1)
-        self._slots.flat[self._frequent] = np.arange(len(self._frequent))
-        self.context_counts = seen[self._frequent]
+        keep = keep_chances(counts, 0)
+        self._numbering = number_contexts(corpus, shape, keep, len(counts), min_count)
+        self._slots = self._numbering.slots
+        self.context_counts = self._numbering.counts
 
     def context_names(self) -> list[str]:
-        return positional_names(self.words, self._frequent, self._shape.size)
+        return self._numbering.names(self.words)
 
     def pair_count(self) -> int:
         return int(self.context_counts.sum())
@@ -73,8 +74,33 @@ class PositionalStream(WindowStream):
         return Stream.by_context(self)
 
 
-def positional_names(words: Sequence[str], slots: NDArray[np.int64], size: int) -> list[str]:
-    """Return names such as `stars_+1`. A slot counts through each word's offsets in turn."""
-    offsets = [*range(-size, 0), *range(1, size + 1)]
-    rows, columns = np.divmod(slots, len(offsets))
-    return [f"{words[row]}_{offsets[column]:+d}" for row, column in zip(rows, columns, strict=True)]
+class ContextNumbering(NamedTuple):
+    """The ids of the positional contexts that pass the count cut."""
+
+    slots: NDArray[np.int32]  # by word and offset, a context's id or -1
+    counts: NDArray[np.int64]  # by id
+
+    def names(self, words: Sequence[str]) -> list[str]:
+        """Return each id's name, such as `stars_+1`."""
+        size = self.slots.shape[1] // 2
+        offsets = [*range(-size, 0), *range(1, size + 1)]
+        return [
+            f"{words[row]}_{offsets[column]:+d}" for row, column in np.argwhere(self.slots >= 0)
+        ]
+
+
+def number_contexts(
+    corpus: Corpus, shape: WindowShape, keep: NDArray[np.float32], words: int, min_count: int
+) -> ContextNumbering:
+    """Count the first `words` words at each offset, in windows over the tokens that `keep` has."""
+    offsets = 2 * shape.size
+    slots = np.full((len(keep), offsets), -1, np.int32)
+    slots[:words] = np.arange(words * offsets).reshape(words, offsets)
+    batch = window_batches(corpus, shape, keep, shape.chances(), slots)
+    seen = np.zeros(words * offsets, np.int64)
+    for part in range(window_parts(corpus)):
+        np.add.at(seen, batch(part, 0).contexts, 1)
+    frequent = np.flatnonzero(seen >= min_count)
+    slots.fill(-1)
+    slots.flat[frequent] = np.arange(len(frequent))
+    return ContextNumbering(slots, seen[frequent])

@@ -43,7 +43,12 @@ class SearchSpace(ABC):
     def __init__(self, settings: SpaceSettings, facts: Mapping[str, Any]) -> None:
         self.settings = settings
         self.facts = facts
-        self.sampler_name = settings.sampler or self.samplers[0]
+        self.sampler_name = self.sampler_in(settings)
+
+    @classmethod
+    def sampler_in(cls, settings: SpaceSettings) -> str:
+        """Return the sampler that the settings name, or else this space's default."""
+        return settings.sampler or cls.samplers[0]
 
     @classmethod  # noqa: B027 - a space need not have checks
     def check(cls, settings: SpaceSettings) -> None:

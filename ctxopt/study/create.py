@@ -85,7 +85,7 @@ def corpus_notes(source: ContextSource) -> list[str]:
 
 def _check_threshold(settings: StudySettings) -> None:
     search = settings.search
-    sampler = settings.sampler or space_type(settings).samplers[0]
+    sampler = space_type(settings).sampler_in(settings)
     is_out_of_reach = search.threshold > 1 and not settings.objective
     if forms_a_pool(sampler) and is_out_of_reach and not search.min_pool:
         raise CtxoptError(

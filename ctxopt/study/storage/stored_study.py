@@ -82,10 +82,12 @@ class StoredStudy:
 
     def restore_helpers(self) -> None:
         """Create each helper study that the study needs and lacks."""
-        for stage in self._deleted_stages():
+        missing = self._deleted_stages()
+        for stage in missing:
             owner = Owner(self.definition.uid, stage, self.name)
             create_helper(self.storage, owner, list(self.definition.target_subsets))
-        self._load_studies()
+        if missing:
+            self._load_studies()
 
     def raise_format(self) -> None:
         """Mark a migrated study as one of the present format."""
