@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 from platformdirs import user_cache_path
 
 # Part of every key. Raise it when the layout or the meaning of an entry changes.
-_LAYOUT = 1
+_LAYOUT = 2
 _CHECKSUMS = "checksums.json"
 
 

@@ -1,4 +1,4 @@
-"""Writes the store's columns of strings: words, forms, tags and labels."""
+"""Writes the store's columns of strings: forms, lemmas, tags and labels."""
 
 import os
 from collections.abc import Callable
@@ -18,29 +18,21 @@ _BLOCK_BYTES = 2**20
 
 
 class ColumnWriters:
-    """The writers of all the columns that a unit needs."""
+    """The writers of all the columns that a format has, and that a unit needs."""
 
-    def __init__(self, folder: Path, unit: Unit) -> None:
-        self._unit = unit
-        word_name = _tagged_lemma_name if unit == "lemma_pos" else normalise
-        self._writers = {
-            "words": _ColumnWriter(folder / "words", word_name),
-            "tags": _ColumnWriter(folder / "tags", _tag_name),
-            "labels": _ColumnWriter(folder / "labels", _tag_name),
-        }
-        if unit != "form":
-            self._writers["forms"] = _ColumnWriter(folder / "forms", normalise)
+    def __init__(self, folder: Path, unit: Unit, has_lemmas: bool) -> None:
+        to_name = {"forms": normalise, "tags": _tag_name, "labels": _tag_name}
+        if unit == "lemma_pos":
+            to_name["tagged_lemmas"] = _tagged_lemma_name
+        elif has_lemmas:
+            to_name["lemmas"] = normalise
+        self._writers = {name: _ColumnWriter(folder / name, to_name[name]) for name in to_name}
 
     def append(self, chunk: EncodedChunk) -> None:
         """Append a chunk's tokens to each column."""
-        if self._unit == "form":
-            words = chunk.cells["forms"]
-        elif self._unit == "lemma":
-            words = chunk.cells["lemmas"]
-        else:
-            words = _tagged_lemmas(chunk)
         for column, writer in self._writers.items():
-            writer.append(words if column == "words" else chunk.cells[column])
+            is_joined = column == "tagged_lemmas"
+            writer.append(_tagged_lemmas(chunk) if is_joined else chunk.cells[column])
 
     def finish(self) -> None:
         """Give each column its final ids, names and counts."""

@@ -28,7 +28,7 @@ class EncodedChunk:
     """A chunk's tokens by columns, ready to be appended to the store."""
 
     path: Path
-    cells: dict[str, Cells]  # forms, tags, labels and, if the unit needs them, lemmas
+    cells: dict[str, Cells]  # forms, tags, labels and, if there are any, lemmas
     heads: NDArray[np.int32]  # the distance from each token to its head, 0 for none
     sentences: NDArray[np.int64]  # where each starts
     documents: NDArray[np.int64]
@@ -63,7 +63,7 @@ class _Encoder:
         self._path = chunk.path
         self._skip_damaged = reading.skip_damaged
         columns = ["forms", "tags", "labels"]
-        if reading.unit != "form":
+        if chunk.format.has_lemmas or reading.unit == "lemma_pos":
             columns.append("lemmas")
         self._tables = {column: _strings.StringTable() for column in columns}
         self._ids: dict[str, list[NDArray[np.int32]]] = {column: [] for column in columns}

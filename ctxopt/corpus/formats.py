@@ -25,10 +25,11 @@ class Format(NamedTuple):
     scan: Callable[[memoryview], Scan]
     read: Callable[[str, int], Iterator[Event]]
     sentence_end: bytes  # a regular expression
+    has_lemmas: bool
 
 
-CONLL = Format(scan_conll, read_conll, rb"\n[ \t]*\n")
-TEXT = Format(scan_text, read_text, rb"\n")
+CONLL = Format(scan_conll, read_conll, rb"\n[ \t]*\n", has_lemmas=True)
+TEXT = Format(scan_text, read_text, rb"\n", has_lemmas=False)
 
 
 def file_format(path: Path, encoding: str) -> Format:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ctxopt.cache import Cache, cache_key
 from ctxopt.corpus.chunks import first_chunk_has_heads
+from ctxopt.corpus.lemmas import with_lemmas_as_words
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import Corpus, no_heads
 from ctxopt.corpus.writer import write_store
@@ -44,5 +45,8 @@ def load_corpus(
             raise no_heads(files.name)
         write_store(files.paths, reading, folder, progress)
 
-    key = cache_key("corpus", files.fingerprints, reading.model_dump())
-    return Corpus(cache.entry(key, build), files.name, reading)
+    # Forms and lemmas share a store.
+    layout = reading.model_dump(exclude={"unit", "lemmas"})
+    key = cache_key("corpus", files.fingerprints, layout, reading.unit == "lemma_pos")
+    corpus = Corpus.open(cache.entry(key, build), files.name)
+    return with_lemmas_as_words(corpus, reading, cache) if reading.unit == "lemma" else corpus

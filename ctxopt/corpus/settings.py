@@ -5,6 +5,7 @@ from typing import Literal
 from ctxopt.settings import Encoding, Settings
 
 Unit = Literal["form", "lemma", "lemma_pos"]
+LemmaSource = Literal["corpus", "dictionary"]
 
 
 class Reading(Settings):
@@ -13,3 +14,5 @@ class Reading(Settings):
     unit: Unit = "form"
     encoding: Encoding = "utf-8"
     skip_damaged: bool = False
+    language: str | None = None
+    lemmas: LemmaSource | None = None  # by default the corpus's own, if it has any

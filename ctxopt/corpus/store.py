@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ctxopt.cache import map_array, read_names
-from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.settings import Unit
 from ctxopt.errors import CtxoptError
 
 COLUMN_TYPES: dict[str, type[np.integer[Any]]] = {
-    "words": np.int32,
     "forms": np.int32,
+    "lemmas": np.int32,
+    "tagged_lemmas": np.int32,
     "tags": np.uint16,
     "labels": np.uint16,
 }
@@ -68,26 +69,52 @@ class Column:
         return np.array([test(name) for name in self.names], bool)
 
 
+@dataclass(frozen=True, eq=False)
 class Corpus:
-    """An encoded corpus. `words` holds the chosen unit, and `forms` always the word forms."""
+    """An encoded corpus. `words` is the column of the chosen unit."""
 
-    def __init__(self, folder: Path, name: str, reading: Reading) -> None:
+    folder: Path
+    key: str  # identifies its words, for the keys of what is built from them
+    name: str
+    unit: Unit
+    words: Column
+    forms: Column
+    lemmas: Column | None  # those in its files
+    tags: Column
+    labels: Column
+    heads: NDArray[np.int32]  # as distances; 0 for none
+    # Where each starts, and then the number of tokens.
+    sentences: NDArray[np.int64]
+    documents: NDArray[np.int64]
+    has_heads: bool
+    skipped: int
+
+    @classmethod
+    def open(cls, folder: Path, name: str) -> Self:
+        """Return a store with its tagged lemmas as words if it has them, and else its forms."""
         facts = json.loads((folder / "facts.json").read_bytes())
-        self._folder = folder
-        self.key = folder.name
-        self.name = name
-        self.unit = reading.unit
-        self.skipped: int = facts["skipped"]
-        self.has_heads: bool = facts["has_heads"]
-        self.words = Column(folder / "words")
-        self.forms = self.words if self.unit == "form" else Column(folder / "forms")
-        self.tags = Column(folder / "tags")
-        self.labels = Column(folder / "labels")
-        self.heads = map_array(folder / "heads", np.int32)  # as distances; 0 for none
-        self.tokens = len(self.heads)
-        # Where each starts, and then the number of tokens.
-        self.sentences = map_array(folder / "sentences", np.int64)
-        self.documents = map_array(folder / "documents", np.int64)
+        forms, tagged = Column(folder / "forms"), Column(folder / "tagged_lemmas")
+        return cls(
+            folder=folder,
+            key=folder.name,
+            name=name,
+            unit="lemma_pos" if tagged.path.exists() else "form",
+            words=tagged if tagged.path.exists() else forms,
+            forms=forms,
+            lemmas=Column(folder / "lemmas") if facts["has_lemmas"] else None,
+            tags=Column(folder / "tags"),
+            labels=Column(folder / "labels"),
+            heads=map_array(folder / "heads", np.int32),
+            sentences=map_array(folder / "sentences", np.int64),
+            documents=map_array(folder / "documents", np.int64),
+            has_heads=facts["has_heads"],
+            skipped=facts["skipped"],
+        )
+
+    @property
+    def tokens(self) -> int:
+        """The number of tokens."""
+        return len(self.heads)
 
     def spans(self) -> Iterator[slice]:
         """Yield stretches of whole sentences that are small enough to compute on."""
@@ -97,7 +124,7 @@ class Corpus:
 
     def read_heads(self, span: slice) -> NDArray[np.int32]:
         """Return a copy of the heads in one of the spans."""
-        return _read_span(self._folder / "heads", np.int32, span)
+        return _read_span(self.folder / "heads", np.int32, span)
 
     def untagged(self, word: str) -> str:
         """Return a word without the tag that the unit lemma_pos adds."""

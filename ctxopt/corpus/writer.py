@@ -23,7 +23,7 @@ def write_store(files: Sequence[Path], reading: Reading, folder: Path, progress:
     format = common_format(files, reading.encoding)
     sources = [_encode_file(file, format, reading) for file in files]
     share_before = {file: number / len(files) for number, file in enumerate(files)}
-    columns = ColumnWriters(folder, reading.unit)
+    columns = ColumnWriters(folder, reading.unit, format.has_lemmas)
     documents = []
     tokens = skipped = 0
     has_heads = False
@@ -43,7 +43,14 @@ def write_store(files: Sequence[Path], reading: Reading, folder: Path, progress:
     columns.finish()
     append_array(folder / "sentences", np.array([tokens]), np.int64)
     append_array(folder / "documents", np.unique(np.concatenate([*documents, [tokens]])), np.int64)
-    (folder / "facts.json").write_text(json.dumps({"skipped": skipped, "has_heads": has_heads}))
+    facts = {"skipped": skipped, "has_heads": has_heads, "has_lemmas": _has_lemmas(folder)}
+    (folder / "facts.json").write_text(json.dumps(facts))
+
+
+def _has_lemmas(folder: Path) -> bool:
+    """Return whether there is a column of lemmas that does not just repeat the forms."""
+    lemmas, forms = folder / "lemmas.names", folder / "forms.names"
+    return lemmas.exists() and lemmas.read_bytes() != forms.read_bytes()
 
 
 def _encode_file(

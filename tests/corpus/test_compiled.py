@@ -8,6 +8,7 @@ import random
 import sys
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -119,7 +120,9 @@ def expected_store(path, format, options):
 def actual_store(path, options):
     with TemporaryDirectory(dir=".") as folder:
         write_store([path], options, Path(folder), no_progress)
-        corpus = Corpus(Path(folder), "corpus", options)
+        corpus = Corpus.open(Path(folder), "corpus")
+        if options.unit == "lemma":
+            corpus = replace(corpus, words=corpus.lemmas or corpus.forms)
         columns = [
             (column.names, column.counts.tolist(), column.ids.tolist())
             for column in (corpus.words, corpus.forms, corpus.tags, corpus.labels)

@@ -72,6 +72,8 @@ def _definition(blueprint: dict[str, Any]) -> dict[str, Any]:
     definition["target_subsets"] = {
         name: [subset] for name, subset in blueprint["target_subsets"].items()
     }
+    reading = blueprint["settings"]["reading"] | {"lemmas": "corpus"}  # it used no dictionary
+    definition["settings"] = blueprint["settings"] | {"reading": reading}
     is_cbow = blueprint["settings"]["training"]["model"] == "cbow"
     definition["baseline_texts"] = {
         name: [_baseline_text(text, is_cbow) for text in texts]

@@ -1,0 +1,127 @@
+"""The lemmas of a corpus: its own, or else those of simplemma's dictionaries."""
+
+import logging
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctxopt.cache import Cache, append_array, cache_key, map_array, write_names
+from ctxopt.corpus.settings import LemmaSource, Reading
+from ctxopt.corpus.store import Column, Corpus
+from ctxopt.errors import CtxoptError
+from ctxopt.words import normalise
+
+DEFAULT_LANGUAGE = "en"
+# A text of no stated language counts as English if the dictionary knows this share of the tokens
+# of its commonest words. It knows over 95% in English treebanks, and 35% or less in others.
+_MIN_KNOWN_SHARE = 0.8
+_CHECKED_WORDS = 1000
+
+_log = logging.getLogger("ctxopt")
+
+
+def lemma_source(corpus: Corpus, reading: Reading) -> LemmaSource | None:
+    """Return where a corpus's lemmas come from, or None if there are none to be had."""
+    if reading.lemmas:
+        return reading.lemmas
+    if corpus.lemmas is not None:
+        return "corpus"
+    if reading.language:
+        return "dictionary" if has_dictionary(reading.language) else None
+    return "dictionary" if _is_in_language(corpus.forms, DEFAULT_LANGUAGE) else None
+
+
+def no_lemmas_reason(reading: Reading) -> str:
+    """Return why `lemma_source` found none, and what would help."""
+    if reading.language:
+        return (
+            f"There is no dictionary of lemmas for the language {reading.language}. "
+            "`ctxopt corpus parse` can add lemmas."
+        )
+    return "The corpus has no lemmas, and does not look English. Name its language with --language."
+
+
+def has_dictionary(language: str) -> bool:
+    """Return whether simplemma has the lemmas of a language."""
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return language in SUPPORTED_LANGUAGES
+
+
+def dictionary_lemma(form: str, language: str | None) -> str:
+    """Return the lemma of a word as vocabularies hold it. An unknown word is its own lemma."""
+    from simplemma import lemmatize
+
+    return normalise(lemmatize(form, language or DEFAULT_LANGUAGE))
+
+
+def with_lemmas_as_words(corpus: Corpus, reading: Reading, cache: Cache) -> Corpus:
+    """Return a corpus whose words are its lemmas. Where it has none, its forms stand in."""
+    source = lemma_source(corpus, reading)
+    if source is None:
+        _log.warning("Word forms stand in for lemmas. %s", no_lemmas_reason(reading))
+    if source != "dictionary":
+        lemmas = corpus.lemmas or corpus.forms
+        return replace(corpus, key=f"{corpus.key}/lemmas", unit="lemma", words=lemmas)
+
+    language = reading.language or DEFAULT_LANGUAGE
+    if not has_dictionary(language):
+        raise CtxoptError(no_lemmas_reason(reading))
+    key = cache_key("lemmas", corpus.key, language, version("simplemma"))
+    folder = cache.entry(key, partial(_write_dictionary_lemmas, corpus, language))
+    return replace(corpus, key=key, unit="lemma", words=Column(folder / "lemmas"))
+
+
+def word_of_form(corpus: Corpus, cache: Cache) -> NDArray[np.int32]:
+    """Return, for each form's id, the id of the word that it most often stands for."""
+    if corpus.words is corpus.forms:
+        return np.arange(len(corpus.forms.counts), dtype=np.int32)
+
+    def build(folder: Path) -> None:
+        append_array(folder / "words", _commonest_words(corpus), np.int32)
+
+    return map_array(cache.entry(cache_key("form-map", corpus.key), build) / "words", np.int32)
+
+
+def _commonest_words(corpus: Corpus) -> NDArray[np.int64]:
+    from scipy.sparse import csr_array
+
+    counts = csr_array((len(corpus.forms.counts), len(corpus.words.counts)), dtype=np.int64)
+    for span in corpus.spans():
+        forms, words = corpus.forms.read(span), corpus.words.read(span)
+        counts += csr_array((np.ones(len(forms), np.int64), (forms, words)), counts.shape)
+    table = counts.tocoo()
+    best_first = np.lexsort((table.col, -table.data, table.row))
+    return np.asarray(table.col[best_first][counts.indptr[:-1]])
+
+
+def _is_in_language(forms: Column, language: str) -> bool:
+    from simplemma import is_known
+
+    known = total = 0
+    for form, count in zip(forms.names[:_CHECKED_WORDS], forms.counts, strict=False):
+        if form.isalpha():
+            total += count
+            known += count * is_known(form, language)
+    return bool(known > _MIN_KNOWN_SHARE * total)
+
+
+def _write_dictionary_lemmas(corpus: Corpus, language: str, folder: Path) -> None:
+    """Write the column of lemmas, looking each distinct form up once."""
+    numbers: dict[str, int] = {}
+    number_of_form = [
+        numbers.setdefault(dictionary_lemma(form, language), len(numbers))
+        for form in corpus.forms.names
+    ]
+    counts = np.bincount(number_of_form, corpus.forms.counts)
+    order = np.argsort(-counts, kind="stable")
+    id_of_form = np.argsort(order).astype(np.int32)[number_of_form]
+    for span in corpus.spans():
+        append_array(folder / "lemmas", id_of_form[corpus.forms.read(span)], np.int32)
+    names = list(numbers)
+    write_names(folder / "lemmas.names", (names[number] for number in order))
+    append_array(folder / "lemmas.counts", counts[order], np.int64)
