@@ -7,8 +7,9 @@ from pathlib import Path
 from ctxopt.api.scores import Benchmarks, read_benchmarks
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
-from ctxopt.evaluation.comparison import SubsetComparison, compare_outcomes
+from ctxopt.evaluation.comparison import SubsetComparison, compare_vectors
 from ctxopt.evaluation.split import unit_keys
+from ctxopt.files import StrPath
 from ctxopt.progress import Progress
 from ctxopt.study.export import ExportRequest, train_export
 from ctxopt.study.opening import open_study
@@ -16,7 +17,6 @@ from ctxopt.study.storage.connection import open_existing_storage, storage_error
 from ctxopt.study.storage.ownership import Catalogue
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.transfer_halves import original_splits
-from ctxopt.vectors.lookup import WordLookup
 from ctxopt.vectors.vectors import Vectors
 
 _log = logging.getLogger("ctxopt")
@@ -29,21 +29,20 @@ def compare(
     target: str | None,
     storage: str | None,
     progress: Progress,
+    test: StrPath | None = None,
 ) -> list[SubsetComparison]:
     """Return A against B on each subset of each benchmark. `target` picks a study's answer."""
-    read = read_benchmarks(benchmarks)
+    read = read_benchmarks(benchmarks, test)
     sides = [_find(name, storage) for name in (a, b)]  # both, before anything is trained
-    outcomes = []
-    for side in sides:
-        if isinstance(side, Path):
-            vectors = Vectors.load(side)
-        else:
-            vectors = _answer_vectors(side, target, read, progress)
-        lookup = WordLookup(vectors.words)
-        outcomes.append({name: each.outcomes(vectors, lookup) for name, each in read.items()})
+    first, second = (
+        Vectors.load(side)
+        if isinstance(side, Path)
+        else _answer_vectors(side, target, read, progress)
+        for side in sides
+    )
     comparisons = []
     for name, benchmark in read.items():
-        comparisons += compare_outcomes(name, benchmark, outcomes[0][name], outcomes[1][name])
+        comparisons += compare_vectors(name, benchmark, first, second)
     return comparisons
 
 

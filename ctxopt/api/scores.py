@@ -1,11 +1,14 @@
 """Scores vectors, outside any study."""
 
 import logging
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ctxopt.data.catalogue import locate
+from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
+from ctxopt.evaluation.labels import HeldOutLabels, Labels
 from ctxopt.evaluation.loading import BenchmarkFile, find_benchmarks, read_benchmark
 from ctxopt.evaluation.scoring import Score, score_vectors
 from ctxopt.files import StrPath
@@ -16,13 +19,17 @@ Benchmarks = StrPath | Mapping[str, Any] | Sequence[StrPath | Mapping[str, Any]]
 _log = logging.getLogger("ctxopt")
 
 
-def evaluate(vectors: Vectors | StrPath, benchmarks: Benchmarks) -> list[Score]:
+def evaluate(
+    vectors: Vectors | StrPath, benchmarks: Benchmarks, *, test: StrPath | None = None
+) -> list[Score]:
     """Score vectors on each subset of each benchmark, leaving out items with an unknown word.
 
     Args:
         vectors: The vectors, or the path of their file.
         benchmarks: One or more benchmarks. Each is a path, or a mapping with `path` and any of
-            `columns`, `encoding` and `method`.
+            `kind`, `columns`, `encoding` and `method`.
+        test: Labelled texts to score, by a classifier that is fitted to the one benchmark and read
+            like it. Without them, each of a benchmark's texts is classified by its other texts.
 
     Returns:
         Scores with `.benchmark`, `.subset`, `.score`, `.scored` and `.total`. A score that is
@@ -36,7 +43,7 @@ def evaluate(vectors: Vectors | StrPath, benchmarks: Benchmarks) -> list[Score]:
         >>> [score.subset for score in ctxopt.evaluate(vectors, "ratings.tsv")]
         ['all', 'A', 'V', 'N']
     """
-    read = read_benchmarks(benchmarks)
+    read = read_benchmarks(benchmarks, test)
     if not isinstance(vectors, Vectors):
         vectors = Vectors.load(vectors)
     scores = []
@@ -45,11 +52,28 @@ def evaluate(vectors: Vectors | StrPath, benchmarks: Benchmarks) -> list[Score]:
     return scores
 
 
-def read_benchmarks(benchmarks: Benchmarks) -> dict[str, Benchmark]:
-    """Read the benchmarks that a user names, and log how each was understood."""
+def read_benchmarks(benchmarks: Benchmarks, test: StrPath | None = None) -> dict[str, Benchmark]:
+    """Read the benchmarks that a user names, and log how each was understood.
+
+    With a `test` file, the one benchmark is a training file, and only the test file is returned.
+    """
     entries: Any = benchmarks if isinstance(benchmarks, list | tuple) else [benchmarks]
     files = find_benchmarks(map(BenchmarkFile.parse, entries), locate)
-    read = {name: read_benchmark(path, options) for name, (path, options) in files.items()}
-    for name, benchmark in read.items():
-        _log.info("%s: %s.", name, benchmark.note)
-    return read
+    read = {}
+    for name, (path, options) in files.items():
+        read[name] = read_benchmark(path, options)
+        _log.info("%s: %s.", name, read[name].note)
+    if test is None:
+        return read
+
+    (training, (_, options)), *others = zip(read.values(), files.values(), strict=True)
+    test_files = find_benchmarks([options.model_copy(update={"path": os.fspath(test)})], locate)
+    if others or len(test_files) > 1 or not isinstance(training, Labels):
+        raise CtxoptError(
+            "--test names one file of labelled texts, and goes with one --benchmark of --kind "
+            "labels, which the classifier is fitted to."
+        )
+    ((name, file),) = test_files.items()
+    held_out = HeldOutLabels.of(training, read_benchmark(*file))
+    _log.info("%s: %s.", name, held_out.note)
+    return {name: held_out}

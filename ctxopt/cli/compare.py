@@ -21,6 +21,8 @@ def compare(
     benchmark: o.Benchmarks = None,
     json: o.Json = False,
     target: Annotated[str | None, Option(help="Whose answer, if a study has several.")] = None,
+    kind: o.Kind = None,
+    test: o.Test = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     storage: o.Storage = None,
@@ -32,9 +34,9 @@ def compare(
     if not benchmark:
         raise CtxoptError("Name a benchmark with --benchmark.")
     paths = [*benchmark, *(more_benchmarks or ())]  # as a shell's glob leaves them
-    entries = o.benchmark_entries(paths, columns=columns, encoding=encoding)
+    entries = o.benchmark_entries(paths, kind=kind, columns=columns, encoding=encoding)
     with progress() as report:
-        comparisons = compare(a, b, entries, target, storage, report)
+        comparisons = compare(a, b, entries, target, storage, report, test)
     if json:
         print_json([asdict(comparison) for comparison in comparisons])
     else:

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, Units, mean_outcome, word_set
-from ctxopt.files import read_entries
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 from ctxopt.vectors.vectors import Vectors, unit_rows
 
@@ -20,7 +17,10 @@ _CANDIDATE_BLOCK, _QUESTION_BLOCK = 2048, 64
 
 @dataclass(frozen=True, eq=False)
 class Analogies(Benchmark):
-    """Analogy questions. The answer is sought among all words but the variants of a, b and c."""
+    """Analogy questions. An item is a, b, c, and one or more right answers.
+
+    The answer is sought among all words but the variants of a, b and c.
+    """
 
     kind = "analogy"
     has_distinctive_subsets = True
@@ -46,17 +46,27 @@ class Analogies(Benchmark):
         return [name for name in names if name in ("semantic", "syntactic")]
 
     def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
-        rows = np.array(self.rows(lookup))
-        known = (rows != NOT_FOUND).all(axis=1)
+        rows = self.rows(lookup)
+        known = np.flatnonzero(self.covered(lookup))
         right = np.full(len(rows), np.nan, np.float32)
-        if known.any():
-            answers = self._answers(rows[known, :3], vectors, lookup.first_variants)
-            right[known] = answers == rows[known, 3]
+        if len(known):
+            questions = np.array([rows[item][:3] for item in known])
+            answers = self._answers(questions, vectors, lookup.first_variants)
+            right[known] = [
+                answer in rows[item][3:]
+                for item, answer in zip(known, answers.tolist(), strict=True)
+            ]
         return right
+
+    def covered(self, lookup: WordLookup) -> list[bool]:
+        """Return for each question whether the vocabulary has a, b, c and a right answer."""
+        return [
+            NOT_FOUND not in rows[:3] and set(rows[3:]) != {NOT_FOUND} for rows in self.rows(lookup)
+        ]
 
     def units(self) -> Sequence[Units]:
         """Return each question's two pairs. A set is made by crossing a few dozen such pairs."""
-        pairs = [(word_set(item[:2]), word_set(item[2:])) for item in self.items]
+        pairs = [(word_set(item[:2]), word_set(item[2:4])) for item in self.items]
         return [sorted(set(both)) for both in pairs]
 
     def _answers(
@@ -90,25 +100,3 @@ class Analogies(Benchmark):
             return cosines, -cosines
         shifted = np.maximum((1 + cosines) / 2, 1e-12)
         return np.log(shifted), -np.log(shifted + 1e-6)
-
-
-def has_sections(path: Path, encoding: str) -> bool:
-    """Return whether a file opens with a line such as `: family`."""
-    _, first_line = next(read_entries(path, encoding), (0, ""))
-    return first_line.startswith(":")
-
-
-def read_analogies(path: Path, encoding: str, method: Method) -> Analogies:
-    """Read word2vec's format: `: section` lines, and four words a line."""
-    questions, sections, section = [], [], ""
-    for number, line in read_entries(path, encoding):
-        if line.startswith(":"):
-            section = line[1:].strip()
-        elif len(words := line.split()) == 4:
-            questions.append(tuple(words))
-            sections.append(section)
-        else:
-            raise CtxoptError(f"{path}, line {number}: an analogy has four words, not {line!r}.")
-    if not questions:
-        raise CtxoptError(f"There are no questions in {path}.")
-    return Analogies(questions, sections, f"analogies by {method}", method)

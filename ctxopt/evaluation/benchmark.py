@@ -1,9 +1,10 @@
 """What every kind of benchmark offers: items, an outcome for each, and a metric over outcomes."""
 
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +21,25 @@ Numbers = NDArray[np.float64]
 Units = Sequence[Hashable]
 """The independent things that one item is made of: see `Benchmark.units`."""
 
+MAX_CATEGORIES = 60  # the most groups or labels that are each scored as a subset
 _MAX_HEADLINE_CLASSES = 5
 _CLASS_NAMES = {
     **dict.fromkeys(["a", "j", "adj", "adjective", "adjectives"], "A"),
     **dict.fromkeys(["n", "noun", "nouns"], "N"),
     **dict.fromkeys(["v", "verb", "verbs"], "V"),
 }
+
+
+class Fold(NamedTuple):
+    """The items that a search chooses by, and those that its choice is scored on."""
+
+    development: Items
+    held_out: Items
+
+
+def checksum(unit: Hashable) -> int:
+    """Return a number for a unit that is the same in every process."""
+    return zlib.crc32(ascii(unit).encode())
 
 
 def is_word_class(name: str) -> bool:
@@ -62,6 +76,8 @@ class Benchmark(ABC):
     has_distinctive_subsets: ClassVar[bool] = False
     # Whether a subset of one item is a score in itself, from which nothing can be held out.
     has_single_scores: ClassVar[bool] = False
+    # The most items of a half that a study scores, for a kind that is slow on many.
+    max_half_items: ClassVar[int | None] = None
 
     items: Sequence[tuple[str, ...]]  # the words of each
     classes: Sequence[str]  # "" for an item that counts in `all` alone
@@ -98,11 +114,11 @@ class Benchmark(ABC):
         return [*classes, "all"] if 2 <= len(classes) <= _MAX_HEADLINE_CLASSES else ["all"]
 
     def outcomes_by_fold(
-        self, vectors: Vectors, lookup: WordLookup, development: Sequence[Items]
+        self, vectors: Vectors, lookup: WordLookup, folds: Sequence[Fold]
     ) -> list[Outcomes]:
         """Return one set of outcomes for all folds, or one for each.
 
-        A kind that fits a model to its items fits one to each fold's `development` items.
+        A kind that fits a model to its items fits one to each fold's development items.
         """
         return [self.outcomes(vectors, lookup)]
 
@@ -130,6 +146,10 @@ class Benchmark(ABC):
     def covered(self, lookup: WordLookup) -> list[bool]:
         """Return for each item whether the vocabulary has all its words."""
         return [NOT_FOUND not in rows for rows in self.rows(lookup)]
+
+    def scorable(self, items: Items) -> Items:
+        """Return those of some covered items that have an outcome when no others are scored."""
+        return items
 
     def units(self) -> Sequence[Units]:
         """Return what each item is made of. Items that share a unit are not independent.

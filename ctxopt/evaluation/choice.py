@@ -59,7 +59,9 @@ def read_question_lines(path: Path, rows: list[Row]) -> Choices:
         if len(words) < 3:
             raise CtxoptError(f"{path}, line {row.line}: a question needs two or more choices.")
         questions.append(tuple(words))
-    return Choices(questions, classes, "synonym questions, the right choice first")
+    if not questions:
+        raise CtxoptError(f"There are no questions in {path}.")
+    return Choices(questions, classes, "a word, its synonym and then the wrong choices")
 
 
 def read_numbered_questions(path: Path, encoding: str) -> Choices:
@@ -86,4 +88,4 @@ def read_numbered_questions(path: Path, encoding: str) -> Choices:
         questions.append((" ".join(prompt), choices.pop(key[label]), *choices.values()))
     if not questions:
         raise CtxoptError(f"There are no questions in {path}.")
-    return Choices(questions, classes, f"synonym questions, answers from {key_path.name}")
+    return Choices(questions, classes, f"answers from {key_path.name}")

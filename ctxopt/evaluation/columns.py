@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from ctxopt.errors import CtxoptError, unknown
+from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import is_word_class
-from ctxopt.evaluation.rows import Row, is_number
+from ctxopt.evaluation.rows import Row, column_name, is_number, named_columns
 
+_FORM = "WORD,WORD,SCORE[,CLASS]"
 _WORD = re.compile(r"(word|w|term|wort|concept|verb)[ _-]?[12ab]")
 _CLASS = re.compile(r"(word[ _-]?)?(pos|upos|class|category)|part.of.speech")
 _INDEX = re.compile(r"|(pair|row|item)?[ _-]?(id|index|no\.?|nr\.?|number)|unnamed: 0")
@@ -32,10 +34,7 @@ class Layout:
     word_class: int | None
 
     def __str__(self) -> str:
-        def name(column: int) -> str:
-            label = self.header.cell(column) if self.header else ""
-            return f"column {column + 1}" + (f" ({label})" if label else "")
-
+        name = partial(column_name, header=self.header)
         text = f"words in {name(self.words[0])} and {name(self.words[1])}"
         text += f", score in {name(self.score)}"
         return text if self.word_class is None else f"{text}, class in {name(self.word_class)}"
@@ -45,7 +44,8 @@ def find_layout(path: Path, rows: list[Row], columns: str | None) -> Layout:
     """Return a table's layout. `columns` are the user's WORD,WORD,SCORE[,CLASS], if given."""
     table = _Table(path, rows)
     if columns is not None:
-        first, second, score, *rest = table.named(columns)
+        headed = [table.header or Row(0, []), *table.body]
+        first, second, score, *rest = named_columns(path, columns, headed, _FORM)
         return Layout(table.header, table.body, (first, second), score, rest[0] if rest else None)
     score = table.score_column()
     word_class = table.class_column(score)
@@ -105,23 +105,6 @@ class _Table:
                 )
         return header, body
 
-    def named(self, columns: str) -> list[int]:
-        """Return the columns that the user has named, by header or number."""
-        found = []
-        for name in map(str.strip, columns.split(",")):
-            if name.isdecimal() and int(name) - 1 in self._columns:
-                found.append(int(name) - 1)
-            elif name and name.lower() in self._labels:
-                found.append(self._labels.index(name.lower()))
-            else:
-                labels = filter(None, self.header.cells if self.header else [])
-                raise unknown(
-                    "column", name, [*labels, f"1 to {len(self._columns)}"], str(self._path)
-                )
-        if len(found) not in (3, 4) or len(set(found)) < len(found):
-            raise CtxoptError(f"The columns {columns!r} are not WORD,WORD,SCORE[,CLASS].")
-        return found
-
     def _values(self, column: int) -> list[str]:
         return [row.cell(column) for row in self.body]
 
@@ -178,5 +161,5 @@ class _Table:
         listed = ", ".join(f"{c + 1} {self._labels[c]}".strip() for c in candidates) or "none"
         return CtxoptError(
             f"It is unclear which columns of {self._path} hold {what} (candidates: {listed}). "
-            "Name them, by header or number, with --columns WORD,WORD,SCORE[,CLASS]."
+            f"Name them, by header or number, with --columns {_FORM}."
         )

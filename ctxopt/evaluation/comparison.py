@@ -1,14 +1,18 @@
 """Compares two sets of vectors on the items of a benchmark that both cover."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ctxopt.evaluation.benchmark import Benchmark, Outcomes
+from ctxopt.evaluation.benchmark import Benchmark, Fold, Outcomes
 from ctxopt.evaluation.bootstrap import difference_interval, resampled_scores
 from ctxopt.evaluation.scoring import check_coverage
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target
+from ctxopt.vectors.lookup import WordLookup
+from ctxopt.vectors.vectors import Vectors
 
 MIN_INTERVAL_ITEMS = 10
 
@@ -27,24 +31,48 @@ class SubsetComparison:
     total: int
 
 
-def compare_outcomes(
-    name: str, benchmark: Benchmark, a: Outcomes, b: Outcomes, seed: int = 1
+def compare_vectors(
+    name: str, benchmark: Benchmark, a: Vectors, b: Vectors
 ) -> list[SubsetComparison]:
-    """Return the comparison on each subset of a benchmark."""
+    """Return the comparison on each subset. No other items take part than those that both cover."""
+    sides = [(vectors, WordLookup(vectors.words)) for vectors in (a, b)]
+    alone = [benchmark.scorable(np.flatnonzero(benchmark.covered(lookup))) for _, lookup in sides]
+    both = np.intersect1d(alone[0], alone[1])
+    folds = [Fold(both, held_out=both[:0])]
+    of_a, of_b = (benchmark.outcomes_by_fold(*side, folds)[0] for side in sides)
+    covered = [np.isin(np.arange(len(benchmark.items)), items) for items in alone]
+    return compare_outcomes(name, benchmark, of_a, of_b, covered=covered)
+
+
+def compare_outcomes(
+    name: str,
+    benchmark: Benchmark,
+    a: Outcomes,
+    b: Outcomes,
+    seed: int = 1,
+    covered: Sequence[NDArray[np.bool_]] = (),
+) -> list[SubsetComparison]:
+    """Return the comparison on each subset. By default, each side has `covered` its outcomes."""
+    covered = covered or [~np.isnan(a), ~np.isnan(b)]
     both = (~np.isnan(a) & ~np.isnan(b)).tolist()
     check_coverage(name, both, "has its words in both sets of vectors")
     # Nothing is chosen here, so every item is a test item.
     whole = BenchmarkSplit.whole(name, benchmark, both)
     split = replace(whole, halves=[1] * len(both), method="given")
-    return [_compare_subset(split, subset, a, b, seed) for subset in split.subsets]
+    return [_compare_subset(split, subset, a, b, covered, seed) for subset in split.subsets]
 
 
 def _compare_subset(
-    split: BenchmarkSplit, subset: str, a: Outcomes, b: Outcomes, seed: int
+    split: BenchmarkSplit,
+    subset: str,
+    a: Outcomes,
+    b: Outcomes,
+    covered: Sequence[NDArray[np.bool_]],
+    seed: int,
 ) -> SubsetComparison:
     items, in_subset = split.items(subset), split.subsets[subset]
     score_a, score_b = (split.score(outcomes, subset, items) for outcomes in (a, b))
-    covered_a, covered_b = (int((~np.isnan(outcomes[in_subset])).sum()) for outcomes in (a, b))
+    covered_a, covered_b = (int(mask[in_subset].sum()) for mask in covered)
     difference = interval = None
     if score_a is not None and score_b is not None:
         difference = score_a - score_b

@@ -4,11 +4,15 @@ from ctxopt.evaluation.analogy import Analogies
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.choice import Choices
 from ctxopt.evaluation.function import UserFunction
+from ctxopt.evaluation.groups import Groups
+from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.similarity import Similarity
 
 KINDS: dict[str, type[Benchmark]] = {
     "similarity": Similarity,
     "analogy": Analogies,
     "choice": Choices,
+    "groups": Groups,
+    "labels": Labels,
     "function": UserFunction,
 }

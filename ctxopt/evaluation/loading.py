@@ -1,16 +1,21 @@
 """Opens a benchmark file as the kind that it is."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import model_validator
 
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.analogy import Method, has_sections, read_analogies
+from ctxopt.evaluation.analogy import Method
+from ctxopt.evaluation.analogy_files import has_sections, read_analogy_rows, read_sections
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.choice import read_numbered_questions, read_question_lines
-from ctxopt.evaluation.rows import is_number, read_rows
+from ctxopt.evaluation.group_files import read_groups
+from ctxopt.evaluation.label_files import SplitText, read_labels, split_words
+from ctxopt.evaluation.recognition import FileKind, default_kind, possible_kinds
+from ctxopt.evaluation.rows import read_rows
 from ctxopt.evaluation.similarity import read_similarity
 from ctxopt.files import StrPath, find_files, plain_name
 from ctxopt.settings import Encoding, PathText, Settings
@@ -22,6 +27,7 @@ class BenchmarkFile(Settings):
     """A benchmark and how to read it. A bare path stands for all the defaults."""
 
     path: PathText
+    kind: FileKind | None = None
     columns: str | None = None
     encoding: Encoding = "utf-8"
     method: Method = "3cosadd"
@@ -30,6 +36,13 @@ class BenchmarkFile(Settings):
     @classmethod
     def _from_path(cls, given: Any) -> Any:
         return {"path": str(given)} if isinstance(given, str | Path) else given
+
+    def as_test_of(self, steering: Self) -> Self:
+        """Return this test file with the `kind` of its benchmark, and with that its `columns`."""
+        if self.kind or not steering.kind:
+            return self
+        columns = self.columns or steering.columns
+        return self.model_copy(update={"kind": steering.kind, "columns": columns})
 
 
 def find_benchmarks(
@@ -48,18 +61,71 @@ def find_benchmarks(
     return found
 
 
-def read_benchmark(path: Path, options: BenchmarkFile) -> Benchmark:
-    """Read a benchmark, whose kind is told from its name and its first lines."""
+def read_benchmark(
+    path: Path, options: BenchmarkFile, split_text: SplitText = split_words
+) -> Benchmark:
+    """Read a benchmark. Its note names its kind and, if that was inferred, others that might fit.
+
+    `split_text` cuts labelled texts into words.
+    """
+    kind = options.kind or _marked_kind(path, options.encoding)
+    others: list[FileKind] = []
+    if kind is None:
+        others = _possible_kinds(path, options.encoding)
+    try:
+        kind = kind or _default_kind(path, options.encoding)
+        benchmark = _read_as(kind, path, options, split_text)
+    except CtxoptError as error:
+        if others := [other for other in others if other != kind]:
+            advice = f"If it is {_either(others)}, say so with --kind."
+            raise CtxoptError(f"{error} {advice}") from None
+        raise
+    note = f"read as {kind}; {benchmark.note}"
+    if others := [other for other in others if other != kind]:
+        note += f". It might also be {_either(others)}: --kind settles that"
+    return replace(benchmark, note=note)
+
+
+def _marked_kind(path: Path, encoding: str) -> FileKind | None:
+    """Return the kind that a file's name or first line leaves no doubt of."""
     if path.suffix.lower() == ".qst":
-        return read_numbered_questions(path, options.encoding)
-    if not path.suffix.lower().startswith(".xls") and has_sections(path, options.encoding):
-        return read_analogies(path, options.encoding, options.method)
-    rows = read_rows(path, options.encoding)
-    if rows and not any(is_number(cell) for row in rows for cell in row.cells):
-        if len(rows) > 1 and max(row.filled for row in rows) > 4:
-            return read_question_lines(path, rows)
-        raise CtxoptError(
-            f"{path} has no scores. Similarity needs two words and a number on each row, analogies "
-            "a first line such as ': section', and synonym questions five or more words a row."
-        )
-    return read_similarity(path, rows, options.columns)
+        return "questions"
+    return "analogies" if has_sections(path, encoding) else None
+
+
+def _default_kind(path: Path, encoding: str) -> FileKind:
+    if kind := default_kind(read_rows(path, encoding)):
+        return kind
+    raise CtxoptError(f"{path} has no scores, and its kind is unclear.")
+
+
+def _possible_kinds(path: Path, encoding: str) -> list[FileKind]:
+    try:
+        return possible_kinds(read_rows(path, encoding, min_cells=2, quoted=False))
+    except CtxoptError:  # reading it as its own kind says more
+        return []
+
+
+def _either(kinds: list[FileKind]) -> str:
+    return " or ".join(kinds)
+
+
+def _read_as(
+    kind: FileKind, path: Path, options: BenchmarkFile, split_text: SplitText
+) -> Benchmark:
+    encoding, columns = options.encoding, options.columns
+    match kind:
+        case "similarity":
+            return read_similarity(path, read_rows(path, encoding), columns)
+        case "analogies" if has_sections(path, encoding):
+            return read_sections(path, encoding, options.method)
+        case "analogies":
+            return read_analogy_rows(path, read_rows(path, encoding, min_cells=2), options.method)
+        case "questions" if path.suffix.lower() == ".qst":
+            return read_numbered_questions(path, encoding)
+        case "questions":
+            return read_question_lines(path, read_rows(path, encoding))
+        case "groups":
+            return read_groups(path, read_rows(path, encoding, min_cells=2), columns)
+        case "labels":
+            return read_labels(path, encoding, columns, split_text)

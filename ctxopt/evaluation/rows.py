@@ -3,10 +3,11 @@
 import csv
 import re
 import zipfile
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxopt.errors import CtxoptError
+from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import read_lines
 
 _DELIMITERS = "\t;,| "
@@ -39,18 +40,30 @@ def to_number(cell: str) -> float:
     return float(cell.replace(",", ".").replace("−", "-"))
 
 
-def read_rows(path: Path, encoding: str) -> list[Row]:
-    """Return the rows that hold something, less those that start with `#`."""
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return _sheet_rows(path)
+def is_sheet(path: Path) -> bool:
+    """Return whether a file is a spreadsheet."""
+    return path.suffix.lower() in (".xlsx", ".xlsm")
+
+
+def read_rows(
+    path: Path, encoding: str, min_cells: int = 3, *, comments: bool = True, quoted: bool = True
+) -> list[Row]:
+    """Return the rows that hold something. With `comments`, those that start with `#` are not.
+
+    The delimiter is the first that gives many rows `min_cells` cells. Where that is 3, as for
+    ratings, one of the cells should be a number.
+    """
+    if is_sheet(path):
+        rows = _sheet_rows(path, min_cells)
+        return [row for row in rows if not (comments and row.cells[0].startswith("#"))]
     lines = [
-        "" if line.lstrip().startswith(("#", "sep=")) else line
+        "" if line.lstrip().startswith(("#", "sep=") if comments else "sep=") else line
         for _, line in read_lines(path, encoding)
     ]
-    readings = [_split(lines, delimiter) for delimiter in _DELIMITERS]
-    wide = [[row for row in rows if row.filled >= 3] for rows, _ in readings]
+    readings = [split_rows(lines, delimiter, quoted=quoted) for delimiter in _DELIMITERS]
+    wide = [[row for row in rows if row.filled >= min_cells] for rows, _ in readings]
     fits = [sum(any(map(is_number, row.cells)) for row in rows) for rows in wide]
-    fits = fits if any(fits) else list(map(len, wide))
+    fits = fits if min_cells == 3 and any(fits) else list(map(len, wide))
     # Later delimiters also occur inside cells, so the first that fits most rows is the one.
     chosen = next(index for index, fit in enumerate(fits) if 2 * fit >= max(fits))
     rows, broken_line = readings[chosen]
@@ -59,12 +72,48 @@ def read_rows(path: Path, encoding: str) -> list[Row]:
     return rows
 
 
-def _split(lines: list[str], delimiter: str) -> tuple[list[Row], int]:
+def without_titles(rows: list[Row]) -> list[Row]:
+    """Return the rows from the first that has two or more cells."""
+    return list(dropwhile(lambda row: row.filled < 2, rows))
+
+
+def column_name(column: int, header: Row | None) -> str:
+    """Return a column's number as users count, and its header if it has one."""
+    label = header.cell(column) if header else ""
+    return f"column {column + 1}" + (f" ({label})" if label else "")
+
+
+def named_columns(path: Path, columns: str, rows: list[Row], form: str) -> list[int]:
+    """Return the columns that a user names, by number or by their label in the first row.
+
+    `form` says which are expected, as in `WORD,WORD,SCORE[,CLASS]`.
+    """
+    width = max(len(row.cells) for row in rows)
+    labels = [cell.lower() for cell in rows[0].cells]
+    found = []
+    for name in map(str.strip, columns.split(",")):
+        if name.isdecimal() and 1 <= int(name) <= width:
+            found.append(int(name) - 1)
+        elif name and name.lower() in labels:
+            found.append(labels.index(name.lower()))
+        else:
+            choices = [*filter(None, rows[0].cells), f"1 to {width}"]
+            raise unknown("column", name, choices, str(path))
+    needed = form.partition("[")[0].count(",") + 1
+    if not needed <= len(found) <= form.count(",") + 1 or len(set(found)) < len(found):
+        raise CtxoptError(f"The columns {columns!r} are not {form}.")
+    return found
+
+
+def split_rows(lines: list[str], delimiter: str, *, quoted: bool = True) -> tuple[list[Row], int]:
     """Return the rows, and the line of a quote that swallowed the rest of the file, or 0."""
     if delimiter == " ":
         lines = [" ".join(line.split()) for line in lines]
     reader = csv.reader(
-        [f"{line}\n" for line in [*lines, "end"]], delimiter=delimiter, skipinitialspace=True
+        [f"{line}\n" for line in [*lines, "end"]],
+        delimiter=delimiter,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )
     rows, line = [], 1
     try:
@@ -84,7 +133,7 @@ def _row(line: int, cells: list[str]) -> Row:
     return Row(line, stripped)
 
 
-def _sheet_rows(path: Path) -> list[Row]:
+def _sheet_rows(path: Path, min_cells: int) -> list[Row]:
     import openpyxl  # slow to import, and few benchmarks are spreadsheets
 
     try:
@@ -97,8 +146,8 @@ def _sheet_rows(path: Path) -> list[Row]:
             _row(line, ["" if value is None else str(value) for value in values])
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1)
         ]
-        if sheet.sheet_state == "visible" and any(row.filled >= 3 for row in rows):
-            sheets[sheet.title] = [r for r in rows if r.cells and not r.cells[0].startswith("#")]
+        if sheet.sheet_state == "visible" and any(row.filled >= min_cells for row in rows):
+            sheets[sheet.title] = [row for row in rows if row.cells]
     if len(sheets) > 1:
         raise CtxoptError(
             f"{path} has several sheets with tables ({', '.join(sheets)}). "

@@ -14,7 +14,7 @@ from ctxopt.vectors.vectors import Vectors
 
 @dataclass(frozen=True)
 class Score:
-    """Spearman's ρ, or the share of right answers, on the `scored` of a subset's `total` items."""
+    """The score of the benchmark's kind, on the `scored` of a subset's `total` items."""
 
     benchmark: str
     subset: str
@@ -27,7 +27,7 @@ def score_vectors(vectors: Vectors, name: str, benchmark: Benchmark) -> list[Sco
     """Return each subset's score. Items with an unknown word are left out, as in gensim."""
     outcomes = benchmark.outcomes(vectors, WordLookup(vectors.words))
     known = (~np.isnan(outcomes)).tolist()
-    check_coverage(name, known, "has a vector for each of its words")
+    check_coverage(name, known, "has vectors for its words")
     split = BenchmarkSplit.whole(name, benchmark, known)
     return [
         Score(name, subset, score, len(split.items(subset)), split.total(subset))

@@ -1,24 +1,16 @@
 """A benchmark as one study scores it: which items count, and which half each belongs to."""
 
 import math
-import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.evaluation.benchmark import Benchmark, Items, Numbers, Outcomes, Units
+from ctxopt.evaluation.benchmark import Benchmark, Fold, Items, Numbers, Outcomes, Units, checksum
 from ctxopt.evaluation.kinds import KINDS
-
-
-class Fold(NamedTuple):
-    """The items that a search chooses by, and those that its choice is scored on."""
-
-    development: Items
-    held_out: Items
 
 
 @dataclass(frozen=True)
@@ -40,6 +32,7 @@ class BenchmarkSplit:
     # Format 1 has none of these.
     units: list[list[int]] = field(default_factory=list)  # from `unit_keys`
     left_out: list[int] = field(default_factory=list)  # items that are in no subset
+    unsampled: list[int] = field(default_factory=list)  # likewise, to keep scoring quick
     has_own_all: bool = False  # whether `all` is one of the classes
 
     @classmethod
@@ -57,11 +50,32 @@ class BenchmarkSplit:
             has_own_all=benchmark.has_own_all(),
         )
 
+    def narrowed(self, benchmark: Benchmark) -> "BenchmarkSplit":
+        """Return the split with only the items that a study scores, once its halves are known.
+
+        A half that is too large for its kind is cut to a sample of whole units, in the order of
+        their checksums. An item that cannot be scored within its half counts as not covered.
+        """
+        counted = np.flatnonzero(self.subsets["all"])
+        half_of = np.zeros(len(counted)) if self.method == "none" else self._halves[counted]
+        covered = np.zeros(len(self.covered), bool)
+        unsampled: list[int] = []
+        for half in np.unique(half_of):
+            items = counted[half_of == half]
+            limit = benchmark.max_half_items
+            if limit is not None and self._covered[items].sum() > limit:
+                keys = np.array([self.units[item][0] for item in items])
+                is_sampled = keys < np.sort(keys[self._covered[items]])[limit]
+                unsampled += items[~is_sampled].tolist()
+                items = items[is_sampled]
+            covered[benchmark.scorable(items[self._covered[items]])] = True
+        return replace(self, covered=covered.tolist(), unsampled=sorted(unsampled))
+
     @cached_property
     def subsets(self) -> dict[str, NDArray[np.bool_]]:
         """A mask over the items for each subset, `all` first."""
         counted = np.ones(len(self.classes), bool)
-        counted[self.left_out] = False
+        counted[self.left_out + self.unsampled] = False
         found = {"all": counted}
         for name, mask in KINDS[self.kind].subsets(self.classes).items():
             if (mask & counted).any() and (name != "all" or self.has_own_all):
@@ -164,4 +178,4 @@ class BenchmarkSplit:
 
 def unit_keys(benchmark: Benchmark) -> list[list[int]]:
     """Return each item's units as checksums, which are short to store and match across files."""
-    return [[zlib.crc32(ascii(unit).encode()) for unit in item] for item in benchmark.units()]
+    return [[checksum(unit) for unit in item] for item in benchmark.units()]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctxopt.evaluation.benchmark import Outcomes
-from ctxopt.evaluation.split import BenchmarkSplit, Fold
+from ctxopt.evaluation.benchmark import Fold, Outcomes
+from ctxopt.evaluation.split import BenchmarkSplit
 
 TrialOutcomes = Mapping[str, Sequence[Outcomes]]
 """By benchmark, the outcomes of one set of vectors: one array for all folds, or one for each."""

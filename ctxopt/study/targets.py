@@ -21,25 +21,32 @@ _LOW_COVERAGE_SHARE = 0.8
 
 
 def split_benchmarks(inputs: Inputs, seed: int, *, pooled: bool = False) -> list[BenchmarkSplit]:
-    """Return each benchmark's split. An item is covered if its words pass the count cut.
+    """Return each benchmark's split.
 
     If they are `pooled`, an item that several benchmarks have lies in the same half of each.
     """
-    source = inputs.models.base_source()
-    lookup = WordLookup(source.words)
-    tag_of = _usual_tag_finder(source, lookup)
     shared_halves: dict[Hashable, int] | None = {} if pooled else None
     splits: list[BenchmarkSplit] = []
-    for name, unclassified in inputs.benchmarks.items():
-        benchmark = unclassified.classified(tag_of)
-        split = BenchmarkSplit.whole(name, benchmark, benchmark.covered(lookup))
+    for split in whole_splits(inputs):
+        benchmark = inputs.benchmarks[split.name]
         if inputs.test_items and not splits:
             split = _with_test_file(split, inputs.test_items)
         elif benchmark.can_be_halved():
-            halves = draw_halves(benchmark.units(), benchmark.classes, seed, shared_halves)
+            halves = draw_halves(benchmark.units(), split.classes, seed, shared_halves)
             split = replace(split, halves=halves, method="drawn")
-        splits.append(split)
+        splits.append(split.narrowed(benchmark))
     return splits
+
+
+def whole_splits(inputs: Inputs) -> list[BenchmarkSplit]:
+    """Return each benchmark without halves. An item is covered if its words pass the count cut."""
+    source = inputs.models.base_source()
+    lookup = WordLookup(source.words)
+    tag_of = _usual_tag_finder(source, lookup)
+    return [
+        BenchmarkSplit.whole(name, benchmark.classified(tag_of), benchmark.covered(lookup))
+        for name, benchmark in inputs.benchmarks.items()
+    ]
 
 
 def _with_test_file(split: BenchmarkSplit, test_items: int) -> BenchmarkSplit:
@@ -135,5 +142,10 @@ def target_notes(targets: Sequence[Target]) -> list[str]:
             notes.append(
                 f"{len(split.left_out):,} items of {split.name} are left out, since the test file "
                 "has them or their word pairs."
+            )
+        if split.unsampled:
+            notes.append(
+                f"To keep trials quick, the study scores a fixed sample of {split.total('all'):,} "
+                f"of the {len(split.classes):,} items of {split.name}."
             )
     return notes

@@ -1,0 +1,83 @@
+"""Reads analogies: whole questions, with or without sections, or the word pairs of one relation."""
+
+from itertools import permutations
+from pathlib import Path
+
+from ctxopt.errors import CtxoptError
+from ctxopt.evaluation.analogy import Analogies, Method
+from ctxopt.evaluation.rows import Row, is_sheet, without_titles
+from ctxopt.files import read_entries
+
+MAX_PAIRS = 500  # each is crossed with every other
+_HEADERS = (
+    ["a", "b", "c", "d"],
+    ["word1", "word2", "word3", "word4"],
+    ["word1", "word2", "word3", "target"],
+    ["word1", "word2"],
+)
+_SECTION_HEADERS = ("section", "category", "relation", "type")
+
+
+def has_sections(path: Path, encoding: str) -> bool:
+    """Return whether a file opens with a line such as `: family`."""
+    if is_sheet(path):
+        return False
+    _, first_line = next(read_entries(path, encoding), (0, ""))
+    return first_line.startswith(":")
+
+
+def read_sections(path: Path, encoding: str, method: Method) -> Analogies:
+    """Read word2vec's format: `: section` lines, and four words a line."""
+    questions, sections, section = [], [], ""
+    for number, line in read_entries(path, encoding):
+        if line.startswith(":"):
+            section = line[1:].strip()
+        elif len(words := line.split()) == 4:
+            questions.append(tuple(words))
+            sections.append(section)
+        else:
+            raise CtxoptError(f"{path}, line {number}: an analogy has four words, not {line!r}.")
+    if not questions:
+        raise CtxoptError(f"There are no questions in {path}.")
+    return Analogies(questions, sections, f"in sections, solved by {method}", method)
+
+
+def read_analogy_rows(path: Path, rows: list[Row], method: Method) -> Analogies:
+    """Read rows of four words, of four words and a section, or of two words."""
+    rows = without_titles(rows)
+    labels = [cell.lower().replace(" ", "") for cell in rows[0].cells] if rows else []
+    if [label for label in labels if label not in _SECTION_HEADERS] in _HEADERS and rows[1:]:
+        rows = [row for row in rows if row.cells != rows[0].cells]
+    if not rows:
+        raise CtxoptError(f"There are no questions in {path}.")
+    width = len(rows[0].cells)
+    for row in rows:
+        if width not in (2, 4, 5) or not row.filled == len(row.cells) == width:
+            raise CtxoptError(
+                f"{path}, line {row.line}: there are {row.filled} words. Every row of analogies "
+                "has four, or four and a section, or one pair."
+            )
+    if width == 2:
+        return _crossed_pairs(path, rows, method)
+    if width == 4:
+        questions = [tuple(row.cells) for row in rows]
+        return Analogies(
+            questions, [""] * len(rows), f"four words a row, solved by {method}", method
+        )
+    first, last = (len({row.cells[column] for row in rows}) for column in (0, 4))
+    column = 0 if first <= last else 4
+    questions = [tuple(row.cells[1:] if column == 0 else row.cells[:4]) for row in rows]
+    note = f"sections in column {column + 1}, solved by {method}"
+    return Analogies(questions, [row.cells[column] for row in rows], note, method)
+
+
+def _crossed_pairs(path: Path, rows: list[Row], method: Method) -> Analogies:
+    """Ask each pair after each other, as in BATS. A second word may have others after slashes."""
+    if not 2 <= len(rows) <= MAX_PAIRS:
+        raise CtxoptError(
+            f"A file of pairs has 2 to {MAX_PAIRS} of one relation, and {path} has {len(rows):,}."
+        )
+    pairs = [(row.cells[0], *row.cells[1].split("/")) for row in rows]
+    questions = [(*example[:2], *asked) for example, asked in permutations(pairs, 2)]
+    note = f"{len(pairs)} pairs, each asked after every other, solved by {method}"
+    return Analogies(questions, [""] * len(questions), note, method)

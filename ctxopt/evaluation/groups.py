@@ -1,0 +1,159 @@
+"""Groups of words that belong together. An item is a word, and a mate is another of its groups.
+
+A word's outcome is the reciprocal rank of its nearest mate among the words that are scored with
+it. The rest of the vocabulary takes no part, so it does not matter what else has a vector.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ctxopt.evaluation.benchmark import (
+    MAX_CATEGORIES,
+    Benchmark,
+    Fold,
+    Items,
+    Numbers,
+    Outcomes,
+    Units,
+    checksum,
+    mean_outcome,
+)
+from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
+from ctxopt.vectors.vectors import Vectors, unit_rows
+
+Words = tuple[str, ...]
+
+_PART_SIZE = 4  # the fewest words in a part of a large group
+_BLOCK_COSINES = 2**24
+_TIE = 1e-6  # equal vectors can get cosines that differ in the last digits
+
+
+@dataclass(frozen=True, eq=False)
+class Groups(Benchmark):
+    """Words, each in one or more groups. Make one with `of`."""
+
+    kind = "groups"
+    max_half_items = 3000
+
+    groups: Sequence[Sequence[int]]  # the items of each
+    parts: Sequence[Words]  # for each item, the mates that go into the same half as it
+
+    @classmethod
+    def of(cls, names: Mapping[Words, str], note: str) -> Self:
+        """Return the benchmark of some groups, each given as sorted words, with a name or ""."""
+        part_of, class_of = _cut_into_parts(names)
+        if len(set(class_of.values())) > MAX_CATEGORIES:
+            class_of = {}
+        words = list(dict.fromkeys(word for group in names for word in group))
+        item_of = {word: item for item, word in enumerate(words)}
+        return cls(
+            items=[(word,) for word in words],
+            classes=[class_of.get(word, "") for word in words],
+            note=note,
+            groups=[[item_of[word] for word in group] for group in names],
+            parts=[part_of[word] for word in words],
+        )
+
+    @staticmethod
+    def metric(outcomes: Outcomes, ratings: Numbers | None, weights: Numbers) -> Numbers:
+        """Return the mean reciprocal rank."""
+        return mean_outcome(outcomes, weights)
+
+    @staticmethod
+    def headline_subsets(names: Sequence[str]) -> list[str]:
+        return ["all"]
+
+    def followed_by(self, other: Self) -> Self:
+        shifted = [[len(self.items) + item for item in group] for group in other.groups]
+        return replace(
+            super().followed_by(other),
+            groups=[*self.groups, *shifted],
+            parts=[*self.parts, *other.parts],
+        )
+
+    def units(self) -> Sequence[Units]:
+        """Return each word's part, and the word itself, by which other files are matched."""
+        return [[part, item] for part, item in zip(self.parts, self.items, strict=True)]
+
+    def scorable(self, items: Items) -> Items:
+        """Return the words that have a mate among these."""
+        membership = self._membership[items]
+        is_shared = membership.sum(axis=0) > 1
+        return items[np.flatnonzero(membership @ is_shared)]
+
+    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
+        return self._outcomes_within([np.arange(len(self.items))], vectors, lookup)
+
+    def outcomes_by_fold(
+        self, vectors: Vectors, lookup: WordLookup, folds: Sequence[Fold]
+    ) -> list[Outcomes]:
+        """Score each half as if it were a file of its own, so that neither sees the other."""
+        return [self._outcomes_within(folds[0], vectors, lookup)]
+
+    def _outcomes_within(
+        self, halves: Iterable[Items], vectors: Vectors, lookup: WordLookup
+    ) -> Outcomes:
+        outcomes = np.full(len(self.items), np.nan, np.float32)
+        for half in halves:
+            row_of = {item: lookup.find(self.items[item][0]) for item in half.tolist()}
+            known = [item for item, row in row_of.items() if row != NOT_FOUND]
+            items = self.scorable(np.array(known, np.int64))
+            if len(items):
+                unit = unit_rows(vectors.matrix[[row_of[item] for item in items.tolist()]])
+                outcomes[items] = 1 / _nearest_mate_ranks(unit, self._membership[items])
+        return outcomes
+
+    @cached_property
+    def _membership(self) -> csr_array:
+        """A row for each word and a column for each group, with 1 where the word is in it."""
+        items = [item for group in self.groups for item in group]
+        groups = [number for number, group in enumerate(self.groups) for _ in group]
+        shape = len(self.items), len(self.groups)
+        return csr_array((np.ones(len(items), np.int32), (items, groups)), shape)
+
+
+def _nearest_mate_ranks(unit: NDArray[np.float32], membership: csr_array) -> NDArray[np.int64]:
+    """Return the rank of each word's nearest mate among its neighbours. A mate loses a tie."""
+    ranks = []
+    step = max(1, _BLOCK_COSINES // len(unit))
+    for first in range(0, len(unit), step):
+        block = slice(first, first + step)
+        cosines = unit[block] @ unit.T
+        np.fill_diagonal(cosines[:, block], -np.inf)
+        mates = (membership[block] @ membership.T).tocoo()  # each word is among its own
+        nearest = np.full(len(cosines), -np.inf, np.float32)
+        np.maximum.at(nearest, mates.row, cosines[mates.row, mates.col])
+        cosines[mates.row, mates.col] = -np.inf
+        ranks.append(1 + (cosines >= nearest[:, None] - _TIE).sum(axis=1))
+    return np.concatenate(ranks)
+
+
+def _cut_into_parts(names: Mapping[Words, str]) -> tuple[dict[str, Words], dict[str, str]]:
+    """Return each word's part, and the name of its group if that is cut into several.
+
+    Halves are drawn by parts, so that a word has a mate in its half, and stands in one half only.
+    A small group is one part. A large one is cut into an even number, so that both halves have
+    some of it. A word of several groups goes with the smallest.
+    """
+    part_of: dict[str, list[str]] = {}
+    class_of: dict[str, str] = {}
+    for group in sorted(names, key=lambda words: (len(words), words)):
+        free = sorted((word for word in group if word not in part_of), key=checksum)
+        if len(free) == 1:
+            part = next(part_of[mate] for mate in group if mate in part_of)
+            part.extend(free)
+            part_of[free[0]] = part
+            continue
+        count = 2 * (len(free) // (2 * _PART_SIZE)) or 1
+        for number in range(count):
+            part = free[number::count]
+            part_of.update(dict.fromkeys(part, part))
+        if count > 1:
+            class_of.update(dict.fromkeys(free, names[group]))
+    return {word: tuple(sorted(part)) for word, part in part_of.items()}, class_of

@@ -1,0 +1,175 @@
+"""Reads labelled texts from a table, from JSON Lines, or from lines that start with a label."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from ctxopt.errors import CtxoptError
+from ctxopt.evaluation.labels import Labels
+from ctxopt.evaluation.rows import (
+    Row,
+    column_name,
+    is_sheet,
+    named_columns,
+    read_rows,
+    split_rows,
+    without_titles,
+)
+from ctxopt.files import plain_name, read_lines
+from ctxopt.words import normalise
+
+MAX_LABELS = 1000
+
+SplitText = Callable[[str], list[str]]
+"""Cuts a text into words."""
+
+_TEXT = re.compile(r"text|sentence|review|question|content|document|tweet|body|message|comment")
+_LABEL = re.compile(r"(gold[ _-]?)?(labels?|class|category|sentiment|target|topic|intent|y)")
+_FASTTEXT_MARK = "__label__"
+
+
+def split_words(text: str) -> list[str]:
+    """Cut a text into words, with punctuation split off."""
+    return re.findall(r"\w+|[^\w\s]", text)
+
+
+def read_labels(path: Path, encoding: str, columns: str | None, split_text: SplitText) -> Labels:
+    """Read labelled texts. `columns` are the user's TEXT,LABEL, if given."""
+    rows = without_titles(_read_rows(path, encoding))
+    if len(rows) < 2:
+        raise CtxoptError(f"There are no labelled texts in {path}. Write a label and a text a row.")
+    if columns is None:
+        text, label = _find_columns(path, rows)
+    else:
+        text, label = named_columns(path, columns, rows, "TEXT,LABEL")
+    header = rows[0] if _is_header(rows, text, label) else None
+    layout = f"texts in {column_name(text, header)}, labels in {column_name(label, header)}"
+    width = len(header.cells) if header else _usual_width(rows)
+    body = [row for row in rows if header is None or row.cells != header.cells]
+    for row in body:
+        if len(row.cells) > width:
+            fault = f"there are {len(row.cells)} cells, not {width}. Quote cells with a delimiter"
+        elif not row.cell(label):
+            fault = "the label is missing"
+        else:
+            continue
+        raise CtxoptError(f"{path}, line {row.line}: {fault}. The file was read with {layout}.")
+
+    spellings: dict[str, str] = {}
+    labels = [spellings.setdefault(normalise(row.cell(label)), row.cell(label)) for row in body]
+    if not 2 <= len(spellings) <= min(MAX_LABELS, len(body) - 1):
+        raise CtxoptError(
+            f"{path} has {len(spellings):,} labels for {len(body):,} texts. It needs 2 to "
+            f"{MAX_LABELS:,}, and fewer than texts. It was read with {layout}; "
+            "--columns TEXT,LABEL names others."
+        )
+    normalised = cache(normalise)
+    texts = [tuple(map(normalised, split_text(row.cell(text)))) for row in body]
+    commonest = max(Counter(labels).values()) / len(labels)
+    note = f"{layout}; {len(texts):,} texts with {len(spellings):,} labels"
+    return Labels(texts, labels, f"{note}, the commonest on {commonest:.0%}")
+
+
+def _read_rows(path: Path, encoding: str) -> list[Row]:
+    """Return a file's rows. A line that starts with `#` is kept, since a text may."""
+    if is_sheet(path):
+        return read_rows(path, encoding, min_cells=2, comments=False)
+    lines = ["" if line.startswith("sep=") else line for _, line in read_lines(path, encoding)]
+    if plain_name(path).suffix.lower() in (".jsonl", ".ndjson"):
+        return _json_rows(path, lines)
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    if filled and filled[0][1].startswith(_FASTTEXT_MARK):
+        return [_fasttext_row(path, number, line) for number, line in filled]
+
+    # Texts hold commas too, but not the same number each.
+    readings = [_split(lines, delimiter) for delimiter in "\t;,|"]
+    rows, broken_line = max(readings, key=lambda reading: round(_regularity(reading[0]), 1))
+    if _regularity(rows) < 0.9 and _start_with_labels([line for _, line in filled]):
+        return [Row(number, line.strip().split(maxsplit=1)) for number, line in filled]
+    if broken_line:
+        raise CtxoptError(f"{path}, line {broken_line}: a quoted cell is not closed.")
+    return [row for row in rows if row.filled > 1 or not row.cells[0].startswith("#")]
+
+
+def _split(lines: list[str], delimiter: str) -> tuple[list[Row], int]:
+    """Return what `split_rows` does. If each line has a tab, a quotation mark joins none."""
+    rows, broken_line = split_rows(lines, delimiter)
+    tabbed = sum("\t" in line.strip() for line in lines)
+    if delimiter == "\t" and (broken_line or len(rows) < tabbed):
+        return split_rows(lines, delimiter, quoted=False)
+    return rows, broken_line
+
+
+def _usual_width(rows: list[Row]) -> int:
+    return Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+
+
+def _regularity(rows: list[Row]) -> float:
+    """Return the share of rows that have the usual number of cells, or 0 if that is one."""
+    rows = without_titles(rows)
+    if not rows or (width := _usual_width(rows)) < 2:
+        return 0.0
+    return sum(len(row.cells) == width for row in rows) / len(rows)
+
+
+def _start_with_labels(lines: list[str]) -> bool:
+    """Return whether each line starts with a number or a word in capitals, and then a space."""
+    return all(re.match(r"[-+]?[0-9A-Z_]{2,}(:\w+)? |[0-9] ", line) for line in lines)
+
+
+def _fasttext_row(path: Path, number: int, line: str) -> Row:
+    if not line.startswith(_FASTTEXT_MARK) or line.count(_FASTTEXT_MARK) > 1:
+        raise CtxoptError(f"{path}, line {number}: expected one {_FASTTEXT_MARK}, and then a text.")
+    return Row(number, line.removeprefix(_FASTTEXT_MARK).strip().split(maxsplit=1))
+
+
+def _json_rows(path: Path, lines: list[str]) -> list[Row]:
+    """Return the first object's keys as a header, and each object's values under them."""
+    rows: list[Row] = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except ValueError:
+            record = None
+        if not isinstance(record, dict):
+            raise CtxoptError(f"{path}, line {number}: expected a JSON object.")
+        rows = rows or [Row(number, list(record))]
+        values = map(record.get, rows[0].cells)
+        rows.append(Row(number, ["" if value is None else str(value).strip() for value in values]))
+    return rows
+
+
+def _find_columns(path: Path, rows: list[Row]) -> tuple[int, int]:
+    """Return the columns of the text and the label, by their headers or else by their values."""
+    columns = range(max(len(rows[0].cells), _usual_width(rows)))
+    names = [rows[0].cell(column).lower() for column in columns]
+    values = [[row.cell(column) for row in rows[1:]] for column in columns]
+    few = [column for column in columns if 2 * len(set(values[column])) <= len(rows)]
+    wordy = [column for column in columns if 2 * sum(" " in v for v in values[column]) >= len(rows)]
+
+    labels = [column for column in columns if _LABEL.fullmatch(names[column])] or few
+    texts = [column for column in columns if _TEXT.fullmatch(names[column])]
+    texts = texts or [column for column in wordy if column not in labels]
+    if len(columns) == 2 and len(texts) == 1:
+        return texts[0], 1 - texts[0]
+    if len(columns) == 2 and len(labels) == 1:
+        return 1 - labels[0], labels[0]
+    if len(texts) == len(labels) == 1 and texts != labels:
+        return texts[0], labels[0]
+    raise CtxoptError(
+        f"It is unclear which of the {len(columns)} columns of {path} hold the text and the label. "
+        "Name them, by header or number, with --columns TEXT,LABEL."
+    )
+
+
+def _is_header(rows: list[Row], text: int, label: int) -> bool:
+    """Return whether the first row names the columns: no other row has its label."""
+    first = rows[0]
+    if any(row.cell(label) == first.cell(label) and row.cells != first.cells for row in rows):
+        return False
+    return len(first.cell(text).split()) <= 2

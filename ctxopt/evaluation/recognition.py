@@ -1,0 +1,38 @@
+"""Tells from its rows which kinds of benchmark a file might be."""
+
+from statistics import median
+from typing import Literal
+
+from ctxopt.evaluation.rows import Row, is_number, without_titles
+
+FileKind = Literal["similarity", "analogies", "questions", "groups", "labels"]
+"""The kinds of benchmark, as users name them."""
+
+_TEXT_WORDS = 4  # a cell of so many words is a text, and no term
+
+
+def default_kind(rows: list[Row]) -> FileKind | None:
+    """Return the kind that a table is read as when the user names none, or None if it is open."""
+    if not rows or any(is_number(cell) for row in rows for cell in row.cells):
+        return "similarity"
+    if len(rows) > 1 and max(row.filled for row in rows) > 4:
+        return "questions"
+    return "analogies" if {row.filled for row in without_titles(rows)} == {4} else None
+
+
+def possible_kinds(rows: list[Row]) -> list[FileKind]:
+    """Return the kinds whose layout the rows have. They need not read as each without error."""
+    rows = without_titles(rows)
+    if not rows:
+        return []
+    if median(max(len(cell.split()) for cell in row.cells) for row in rows) >= _TEXT_WORDS:
+        return ["labels"]
+    widths = {row.filled for row in rows}
+    if 2 * sum(any(map(is_number, row.cells)) for row in rows) > len(rows):
+        return ["groups", "labels"] if widths == {2} else ["similarity"]
+    kinds: list[FileKind] = ["groups"]
+    if widths in ({2}, {4}, {5}):
+        kinds.append("analogies")
+    if min(widths) >= 3:
+        kinds.append("questions")
+    return kinds
