@@ -22,9 +22,21 @@ Benchmarks = Annotated[
     list[str] | None,
     Option("--benchmark", metavar="PATH", help="A file or data:NAME. Can be repeated."),
 ]
+Kind = Annotated[
+    str | None,
+    Option(help="Of the benchmarks: similarity, analogies, questions, groups or labels."),
+]
 Columns = Annotated[
     str | None,
-    Option(metavar="WORD,WORD,SCORE[,CLASS]", help="The benchmarks' columns, by name or number."),
+    Option(
+        metavar="NAMES",
+        help="The benchmarks' columns, by header or number: WORD,WORD,SCORE[,CLASS] for "
+        "similarity, WORD,CATEGORY for groups, and TEXT,LABEL for labels.",
+    ),
+]
+Test = Annotated[
+    str | None,
+    Option(metavar="PATH", help="Labelled texts to score, by a classifier fitted to --benchmark."),
 ]
 Encoding = Annotated[str | None, Option(help="Of the files named here. The default is utf-8.")]
 SkipDamaged = Annotated[
@@ -85,8 +97,9 @@ def reading_flags(
 
 def benchmark_entries(paths: Sequence[str] | None, **options: str | None) -> list[dict[str, Any]]:
     """Return an entry of `benchmarks` for each path, with the options that were given."""
-    if options.get("columns") and not paths:
-        raise CtxoptError("--columns goes with --benchmark. A study file has its own `columns`.")
+    for key in ("columns", "kind"):
+        if options.get(key) and not paths:
+            raise CtxoptError(f"--{key} goes with --benchmark. A study file has its own `{key}`.")
     return [{"path": path} | gather(None, options) for path in paths or ()]
 
 

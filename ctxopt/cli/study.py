@@ -36,6 +36,7 @@ def create(
         str | None, Option(help="Word classes, such as A,V,N,all, or pooled.")
     ] = None,
     assignments: o.Assignments = None,
+    kind: o.Kind = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
@@ -54,7 +55,7 @@ def create(
     flags = {
         "name": name,
         "corpus": corpus,
-        "benchmarks": o.benchmark_entries(benchmark, columns=columns, encoding=encoding),
+        "benchmarks": o.benchmark_entries(benchmark, kind=kind, columns=columns, encoding=encoding),
         "space": space,
         "sampler": sampler,
         "targets": target and [part.strip() for part in target.split(",")],
@@ -231,6 +232,7 @@ def transfer(
     corpus: o.Corpus = None,
     benchmark: o.Benchmarks = None,
     assignments: o.Assignments = None,
+    kind: o.Kind = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
@@ -247,7 +249,7 @@ def transfer(
     with progress() as report:
         result = ctxopt.load_study(name, storage=storage).transfer(
             corpus,
-            o.benchmark_entries(benchmark, columns=columns, encoding=encoding),
+            o.benchmark_entries(benchmark, kind=kind, columns=columns, encoding=encoding),
             o.gather(assignments, o.reading_flags(encoding, skip_damaged, None, scheme)),
             workers=workers,
             progress=report,

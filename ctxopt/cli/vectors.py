@@ -69,17 +69,21 @@ def evaluate(
     vectors: VectorFile,
     benchmark: o.Benchmarks = None,
     json: o.Json = False,
+    kind: o.Kind = None,
+    test: o.Test = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     method: Annotated[
         str | None, Option(help="For analogies: 3cosadd (default) or 3cosmul.")
     ] = None,
 ) -> None:
-    """Score vectors on similarity ratings, analogies or synonym questions."""
+    """Score vectors on ratings, analogies, synonym questions, word groups or labelled texts."""
     if not benchmark:
         raise CtxoptError("Name a benchmark with --benchmark.")
-    entries = o.benchmark_entries(benchmark, columns=columns, encoding=encoding, method=method)
-    scores = ctxopt.evaluate(vectors, entries)
+    entries = o.benchmark_entries(
+        benchmark, kind=kind, columns=columns, encoding=encoding, method=method
+    )
+    scores = ctxopt.evaluate(vectors, entries, test=test)
     if json:
         print_json(list(map(asdict, scores)))
     else:

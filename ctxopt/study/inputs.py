@@ -131,9 +131,8 @@ class Inputs:
         lookup = WordLookup(vectors.words)
         found = {}
         for split in splits:
-            development = [fold.development for fold in split.folds("all")]
             benchmark = self.benchmarks[split.name]
-            found[split.name] = benchmark.outcomes_by_fold(vectors, lookup, development)
+            found[split.name] = benchmark.outcomes_by_fold(vectors, lookup, split.folds("all"))
         return found
 
 
@@ -150,7 +149,9 @@ def _open(
     notes = [f"{name}: {benchmark.note}." for name, benchmark in benchmarks.items()]
     test_items = 0
     if files.test:
-        name, test = next(iter(benchmarks)), read_benchmark(*files.test)
+        name = next(iter(benchmarks))
+        path, options = files.test
+        test = read_benchmark(path, options.as_test_of(files.benchmarks[name][1]))
         if test.kind != benchmarks[name].kind:
             raise CtxoptError(f"evaluation.test is not the same kind of benchmark as {name}.")
         benchmarks[name] = benchmarks[name].followed_by(test)

@@ -19,7 +19,7 @@ from ctxopt.study.inputs import Inputs
 from ctxopt.study.results import StudyResult
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.storage.snapshot import Snapshot
-from ctxopt.study.targets import split_benchmarks
+from ctxopt.study.targets import whole_splits
 from ctxopt.study.transfer_halves import original_splits, split_like
 
 MIN_SCORED_ITEMS = 3
@@ -53,16 +53,14 @@ def transfer(
     keys = apply_overrides(definition.settings.model_dump(), _RESET)
     settings = StudySettings.parse(apply_overrides(keys, overrides))
     inputs = Inputs.new(settings, progress)
-    splits = split_benchmarks(inputs, settings.seed)
     notes = corpus_notes(inputs.models.base_source())
 
-    rows, columns, match_notes = _rows(snapshot, result, splits)
-    configurations = list(dict.fromkeys(each for row in rows for each in row.configurations()))
+    rows, columns, match_notes = _rows(snapshot, result, inputs)
     workers = workers or default_workers(settings.training)
-    outcomes, errors = _train_all(configurations, inputs, splits, workers, progress)
+    outcomes, errors = _train_all(rows, inputs, workers, progress)
     return TransferResult(
         configurations={row.name: [each.text for each in row.shown()] for row in rows},
-        scores={row.name: row.scores(outcomes) for row in rows},
+        scores={row.name: row.scores(found) for row, found in zip(rows, outcomes, strict=True)},
         coverage={column.name: (column.scored_items, column.total_items) for column in columns},
         held_out=columns[0].holds_out,
         notes=[*notes, *match_notes, *errors],
@@ -85,6 +83,10 @@ class _Row:
     def configurations(self) -> list[Configuration]:
         """Return all that has to be trained."""
         return [each for column in self.columns for each in self._scored_in(column)]
+
+    def splits(self) -> list[BenchmarkSplit]:
+        """Return the benchmarks of the columns."""
+        return list({each.benchmark: each.parts[0].split for each in self.columns}.values())
 
     def scores(self, outcomes: Mapping[Configuration, TrialOutcomes]) -> dict[str, float | None]:
         """Return the row's cells."""
@@ -111,11 +113,11 @@ class _Row:
 
 
 def _rows(
-    snapshot: Snapshot, result: StudyResult, splits: Sequence[BenchmarkSplit]
+    snapshot: Snapshot, result: StudyResult, inputs: Inputs
 ) -> tuple[list[_Row], list[Target], list[str]]:
     """Return the table's rows, the baselines' columns, and notes on how those are split."""
     definition = snapshot.definition
-    columns_by_target = [_columns(definition, target, splits) for target in definition.targets]
+    columns_by_target = [_columns(definition, target, inputs) for target in definition.targets]
     first = columns_by_target[0]
     rows = []
     for name, configurations in definition.baselines.items():
@@ -146,14 +148,14 @@ def _rows(
     return rows, first, notes
 
 
-def _columns(
-    definition: StudyDefinition, target: Target, splits: Sequence[BenchmarkSplit]
-) -> list[Target]:
+def _columns(definition: StudyDefinition, target: Target, inputs: Inputs) -> list[Target]:
     """Return a column for each headline subset, split like a target where they share items."""
     originals = original_splits(definition, target)
+    splits = whole_splits(inputs)
     columns = []
     for new in splits:
         split = split_like(originals, new, definition.settings.seed)
+        split = split.narrowed(inputs.benchmarks[split.name])
         for subset in split.headline_subsets:
             name = subset if len(splits) == 1 else f"{split.name} {subset}"
             columns.append(Target.of(name, split, subset))
@@ -161,27 +163,30 @@ def _columns(
 
 
 def _train_all(
-    configurations: Sequence[Configuration],
-    inputs: Inputs,
-    splits: Sequence[BenchmarkSplit],
-    workers: int,
-    progress: Progress,
-) -> tuple[dict[Configuration, TrialOutcomes], list[str]]:
-    """Return the outcomes of each configuration that trains, and a message for each other."""
+    rows: Sequence[_Row], inputs: Inputs, workers: int, progress: Progress
+) -> tuple[list[dict[Configuration, TrialOutcomes]], list[str]]:
+    """Return each row's outcomes by configuration, and a message for each that does not train."""
+    configurations = list(dict.fromkeys(each for row in rows for each in row.configurations()))
+    # Outcomes can depend on the halves, which most rows share.
+    splits = [row.splits() for row in rows]
+    firsts = [splits.index(each) for each in splits]
 
-    def train(configuration: Configuration) -> TrialOutcomes | TrainingError:
+    def train(configuration: Configuration) -> dict[int, TrialOutcomes] | TrainingError:
         try:
-            return inputs.outcomes(inputs.models.train(configuration).vectors, splits)
+            vectors = inputs.models.train(configuration).vectors
         except TrainingError as error:
             return error
+        return {first: inputs.outcomes(vectors, splits[first]) for first in set(firsts)}
 
     pool = Parallel(workers, backend="threading", return_as="generator")
     trainings = pool(delayed(train)(configuration) for configuration in configurations)
-    outcomes, errors = {}, []
+    outcomes: list[dict[Configuration, TrialOutcomes]] = [{} for _ in rows]
+    errors = []
     for done, (configuration, found) in enumerate(zip(configurations, trainings, strict=True), 1):
         progress(f"{done} of {len(configurations)} trainings done", done / len(configurations))
         if isinstance(found, TrainingError):
             errors.append(f"{configuration}: {found}")
         else:
-            outcomes[configuration] = found
+            for of_row, first in zip(outcomes, firsts, strict=True):
+                of_row[configuration] = found[first]
     return outcomes, errors

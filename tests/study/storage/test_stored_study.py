@@ -104,8 +104,8 @@ class Fitted(Benchmark):
     def outcomes(self, vectors, lookup):
         raise NotImplementedError
 
-    def outcomes_by_fold(self, vectors, lookup, development):
-        is_seen = [np.isin(range(len(self.items)), items) for items in development]
+    def outcomes_by_fold(self, vectors, lookup, folds):
+        is_seen = [np.isin(range(len(self.items)), fold.development) for fold in folds]
         return [np.float32(np.where(seen, 1, 0.5)) for seen in is_seen]
 
 
