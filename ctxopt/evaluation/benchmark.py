@@ -57,6 +57,11 @@ def word_set(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(map(normalise, words)))
 
 
+def words_of(items: Sequence[Sequence[str]]) -> set[str]:
+    """Return the normalised words of some items."""
+    return set(map(normalise, {word for item in items for word in item}))
+
+
 def mean_outcome(outcomes: Outcomes, weights: Numbers) -> Numbers:
     """Return the mean outcome under each row of weights, or NaN for a row of zeros."""
     with np.errstate(invalid="ignore"):
@@ -121,6 +126,13 @@ class Benchmark(ABC):
         A kind that fits a model to its items fits one to each fold's development items.
         """
         return [self.outcomes(vectors, lookup)]
+
+    def words(self) -> set[str] | None:
+        """Return the normalised words whose vectors alone decide the outcomes.
+
+        It is None if other vectors may count too, as when a kind ranks the whole vocabulary.
+        """
+        return None
 
     def ratings(self) -> list[float] | None:
         """Return the human rating of each item, if the metric needs them."""

@@ -10,7 +10,14 @@ from typing import Self
 import numpy as np
 
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, class_name, mean_outcome
+from ctxopt.evaluation.benchmark import (
+    Benchmark,
+    Numbers,
+    Outcomes,
+    class_name,
+    mean_outcome,
+    words_of,
+)
 from ctxopt.evaluation.rows import Row
 from ctxopt.files import read_entries
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
@@ -30,6 +37,9 @@ class Choices(Benchmark):
     def metric(outcomes: Outcomes, ratings: Numbers | None, weights: Numbers) -> Numbers:
         """Return the share of right answers."""
         return mean_outcome(outcomes, weights)
+
+    def words(self) -> set[str]:
+        return words_of(self.items)
 
     def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
         right = np.full(len(self.items), np.nan, np.float32)

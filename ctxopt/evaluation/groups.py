@@ -23,6 +23,7 @@ from ctxopt.evaluation.benchmark import (
     Units,
     checksum,
     mean_outcome,
+    words_of,
 )
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 from ctxopt.vectors.vectors import Vectors, unit_rows
@@ -76,6 +77,9 @@ class Groups(Benchmark):
             groups=[*self.groups, *shifted],
             parts=[*self.parts, *other.parts],
         )
+
+    def words(self) -> set[str]:
+        return words_of(self.items)
 
     def units(self) -> Sequence[Units]:
         """Return each word's part, and the word itself, by which other files are matched."""

@@ -18,6 +18,7 @@ from ctxopt.evaluation.benchmark import (
     Outcomes,
     Units,
     mean_outcome,
+    words_of,
 )
 from ctxopt.evaluation.ridge import Features, Integers, RidgeClassifier
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
@@ -56,6 +57,9 @@ class Labels(Benchmark):
                 f"{other.classes[0]!r} where that has {self.classes[0]!r}. Spell them alike."
             )
         return super().followed_by(other)
+
+    def words(self) -> set[str]:
+        return words_of(self.items)
 
     def units(self) -> Sequence[Units]:
         return [[tuple(sorted(words))] for words in self.items]
@@ -149,6 +153,9 @@ class HeldOutLabels(Labels):
         return cls(
             test.items, test.classes, note, rest.followed_by(Labels(test.items, test.classes, ""))
         )
+
+    def words(self) -> set[str]:
+        return self.both.words()
 
     def outcomes_by_fold(
         self, vectors: Vectors, lookup: WordLookup, folds: Sequence[Fold]

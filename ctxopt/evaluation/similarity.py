@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, class_name
+from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, class_name, words_of
 from ctxopt.evaluation.columns import Layout, find_layout
 from ctxopt.evaluation.rows import Row, is_number, to_number
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
@@ -63,6 +63,9 @@ class Similarity(Benchmark):
             scores=[*self.scores, *other.scores],
             word_classes=[*self.word_classes, *other.word_classes],
         )
+
+    def words(self) -> set[str]:
+        return words_of(self.items)
 
     def ratings(self) -> list[float]:
         return list(self.scores)
