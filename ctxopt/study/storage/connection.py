@@ -1,27 +1,31 @@
 """Opens Optuna's storage, and keeps its password out of every message."""
 
 import re
-import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import unquote
+from typing import Any
+from urllib.parse import quote, unquote
 
 import optuna
 from filelock import FileLock
 from optuna.exceptions import StorageInternalError
 from optuna.storages import BaseStorage, InMemoryStorage, RDBStorage
+from sqlalchemy import Engine, NullPool, create_engine, event, inspect
 from sqlalchemy.exc import SQLAlchemyError
 
 from ctxopt.errors import CtxoptError
-from ctxopt.files import SQLITE_START, starts_with
 from ctxopt.study.storage.journal import open_journal
 
 DEFAULT_STORAGE = "sqlite:///studies/optuna.db"
 SQLITE = "sqlite:///"
 WRITE_ERRORS = (SQLAlchemyError, StorageInternalError, OSError)  # of a database, or of a journal
 _BUSY_SECONDS = 120  # that a connection to SQLite waits for another's lock
+# How long a worker waits for a database server that has gone away. Leases are not renewed
+# meanwhile, so it is less than one.
+OUTAGE_SECONDS = 20
 # What lies between the user's name and the last @, however the scheme before that is mistyped.
 _USER_PASSWORD = re.compile(r"^\s*(?:[\w+]*(?::/*|/+))?[^:/]*:(?!//)(.+)@")
 _PARAMETER_PASSWORD = re.compile(r"(?:password|pwd|token)=([^&;]+)", re.IGNORECASE)
@@ -48,8 +52,13 @@ def storage_url(given: str | None) -> str:
             "The storage is not a valid URL. Write it as SCHEME://USER@HOST/DATABASE."
         )
     if given.endswith((".db", ".sqlite", ".sqlite3")):
-        return SQLITE + given
+        return sqlite_url(Path(given))
     return given
+
+
+def sqlite_url(path: Path) -> str:
+    """Return the URL of an SQLite file, whose path may hold `%`, `?` and the like."""
+    return SQLITE + quote(str(path))
 
 
 def local_file(url: str) -> Path | None:
@@ -57,18 +66,23 @@ def local_file(url: str) -> Path | None:
     if "://" not in url:
         return Path(url)
     if url.startswith(SQLITE):
-        return Path(url.removeprefix(SQLITE).partition("?")[0])
+        return Path(unquote(url.removeprefix(SQLITE).partition("?")[0]))
     return None
 
 
-def check_database(path: Path, table: str, owner: str) -> None:
-    """Refuse an SQLite file with tables, but not this one. Opening it would add a schema to it."""
-    if not (path.is_file() and starts_with(path, SQLITE_START)):
-        return
-    with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as connection:
-        rows = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-    if rows and (table,) not in rows:
-        raise CtxoptError(f"{path} is a database, but not one of {owner}, so it is left alone.")
+def check_database(url: str, table: str, owner: str) -> None:
+    """Refuse a database that lacks this table and is someone else's. Opening it would add a schema.
+
+    A server's database may hold other tables too, unless Alembic keeps their version: Optuna and
+    MLflow would each take that for their own.
+    """
+    path = local_file(url)
+    options = {"timeout": _BUSY_SECONDS} if path else {}
+    tables = inspect(create_engine(url, poolclass=NullPool, connect_args=options)).get_table_names()
+    is_taken = bool(tables) if path else "alembic_version" in tables
+    if is_taken and table not in tables:
+        name = path or redact(url, url)
+        raise CtxoptError(f"{name} is a database, but not one of {owner}, so it is left alone.")
 
 
 def create_database(path: Path, initialise: Callable[[str], object]) -> None:
@@ -80,7 +94,7 @@ def create_database(path: Path, initialise: Callable[[str], object]) -> None:
         if not path.exists():
             with TemporaryDirectory(prefix=f"{path.name}-", dir=path.parent) as folder:
                 draft = Path(folder, "draft.db").absolute()
-                initialise(f"{SQLITE}{draft}")
+                initialise(sqlite_url(draft))
                 draft.rename(path)
 
 
@@ -89,7 +103,7 @@ def storage_errors(url: str) -> Iterator[None]:
     """Turn a database's errors into one line without its password."""
     try:
         yield
-    except (SQLAlchemyError, StorageInternalError, sqlite3.Error) as error:
+    except (SQLAlchemyError, StorageInternalError) as error:
         cause = error.__cause__ or error
         reason = str(getattr(cause, "orig", cause)).strip().partition("\n")[0]
         raise CtxoptError(redact(f"The storage {url} failed: {reason}", url)) from None
@@ -104,15 +118,34 @@ def open_storage(url: str) -> BaseStorage:
     options = {"connect_args": {"timeout": _BUSY_SECONDS}} if path else {"pool_pre_ping": True}
     with storage_errors(url):
         if path:
-            check_database(path, "studies", "Optuna")
             create_database(path, lambda draft: RDBStorage(_literal(draft)).engine.dispose())
         try:
-            return optuna.storages.get_storage(RDBStorage(_literal(url), engine_kwargs=options))
+            if path or "{SCHEMA_VERSION}" not in url:  # which only Optuna can fill in
+                check_database(url, "studies", "Optuna")
+            storage = RDBStorage(_literal(url), engine_kwargs=options)
         except (ImportError, ValueError, RuntimeError) as error:
             message = f"Cannot open the storage {url}: {error.__cause__ or error}."
             if url.startswith("postgres"):
                 message += " Install the `postgres` extra, and use postgresql+psycopg://."
             raise CtxoptError(redact(message, url)) from None
+    if not path:
+        _outwait_outages(storage.engine)
+    return optuna.storages.get_storage(storage)
+
+
+def _outwait_outages(engine: Engine) -> None:
+    """Have an engine that has reached its server try again, for a while, when it cannot."""
+
+    @event.listens_for(engine, "do_connect")
+    def connect(dialect: Any, record: Any, arguments: Any, options: Any) -> Any:
+        deadline = time.monotonic() + OUTAGE_SECONDS
+        while True:
+            try:
+                return dialect.connect(*arguments, **options)
+            except dialect.loaded_dbapi.OperationalError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.5)
 
 
 def _literal(url: str) -> str:

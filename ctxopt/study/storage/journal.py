@@ -3,6 +3,7 @@
 import logging
 import mmap
 from pathlib import Path
+from typing import Any
 
 from optuna.storages import JournalStorage
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
@@ -27,13 +28,28 @@ def open_journal(path: Path) -> JournalStorage:
     old_lock = Path(f"{absolute}.lock")
     if old_lock.is_symlink() and not old_lock.exists():
         old_lock.unlink(missing_ok=True)
-    return JournalStorage(JournalFileBackend(str(absolute), _RepairingLock(absolute)))
+    return JournalStorage(_Journal(absolute))
+
+
+class _Journal(JournalFileBackend):
+    """A journal file with a repairing lock, whose errors name it."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(str(path), _RepairingLock(path))
+        self._path = path
+
+    def append_logs(self, logs: list[dict[str, Any]]) -> None:
+        try:
+            super().append_logs(logs)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self._path)) from None
 
 
 class _RepairingLock(JournalFileOpenLock):
-    """A journal's write lock, whose holder first removes a half-written last record.
+    """A journal's write lock, whose holder removes a half-written last record.
 
-    Optuna would join the next record to it, and could then never read the journal again.
+    Optuna would join the next record to it, and could then never read the journal again. The
+    holder looks for one that a killed process has left, and for its own after a failed write.
     """
 
     def __init__(self, journal: Path) -> None:
@@ -43,19 +59,27 @@ class _RepairingLock(JournalFileOpenLock):
     def acquire(self) -> bool:
         super().acquire()
         try:
-            self._remove_torn_record()
+            if self._remove_torn_record():
+                _log.warning("Removed a half-written last record from %s.", self._journal)
         except BaseException:
-            self.release()
+            super().release()
             raise
         return True
 
-    def _remove_torn_record(self) -> None:
+    def release(self) -> None:
+        try:
+            self._remove_torn_record()
+        finally:
+            super().release()
+
+    def _remove_torn_record(self) -> bool:
+        """Return whether there was one."""
         size = self._journal.stat().st_size
         if not size:
-            return
+            return False
         with self._journal.open("r+b") as file:
             with mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) as content:
                 whole = content.rfind(b"\n") + 1
             if whole < size:
                 file.truncate(whole)
-                _log.warning("Removed a half-written last record from %s.", self._journal)
+        return whole < size
