@@ -1,5 +1,6 @@
 """What the corpus commands compute."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
 from ctxopt.contexts.source import ContextSource
 from ctxopt.errors import CtxoptError
 from ctxopt.files import find_files
+from ctxopt.processes import end_with_parent
 from ctxopt.progress import Progress
 
 # By default a pattern needs 5,000 distinct pairs in 10M sentences.
@@ -80,14 +82,17 @@ def parse_corpus(
     progress: Progress,
 ) -> list[Path]:
     """Parse raw texts into `folder`, and return the files that hold their parses."""
-    from ctxopt.data.parsing import parse_files  # joblib is slow to import
+    from joblib import parallel_config  # slow to import
+
+    from ctxopt.data.parsing import parse_files
 
     # The output may lie in the folder of the texts.
     files = [file for file in find_files(as_paths(paths)) if file.suffix != ".conllu"]
     if not files:
         raise CtxoptError("These files are parsed already. Pass them as --corpus.")
     encoding = parse_base_settings(settings).reading.encoding
-    return parse_files(files, model, folder, encoding, workers, progress)
+    with parallel_config("loky", initializer=end_with_parent, initargs=[os.getpid()]):
+        return parse_files(files, model, folder, encoding, workers, progress)
 
 
 def _open_without_cut(
