@@ -12,6 +12,7 @@ from ctxopt.reporting.summary import Summary
 from ctxopt.study.execution.worker import Job, work
 from ctxopt.study.opening import open_study
 from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
+from ctxopt.tracking.run_names import run_name
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "ctxopt"]
@@ -89,7 +90,9 @@ def assert_one_run_a_trial(study, uri=DEFAULT_TRACKING):
     _, parent, children = mlflow_runs(study.name, uri)
     found = [(run.data.tags["stage"], run.info.run_name, run.info.status) for run in children]
     trials = snapshot(study).trials
-    assert sorted(found) == sorted((t.stage, t.configuration.text, "FINISHED") for t in trials)
+    assert sorted(found) == sorted(
+        (t.stage, run_name(t.configuration.text), "FINISHED") for t in trials
+    )
     assert {run.data.tags["mlflow.parentRunId"] for run in children} == {parent.info.run_id}
 
 

@@ -1,7 +1,13 @@
-"""Finds, creates and deletes a study's experiment in MLflow, and lists the study's runs in it."""
+"""Finds, creates and deletes a study's experiment in MLflow, and lists the study's runs in it.
 
+An experiment or a run is a study's if it has the study's uid as a tag. Names prove nothing, and
+what someone has deleted in MLflow stays deleted.
+"""
+
+import re
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
 
 from ctxopt.tracking.mlflow_store import (
     artifact_folder,
@@ -16,52 +22,87 @@ if TYPE_CHECKING:
 
 STUDY_TAG = "ctxopt.study"  # the study's uid, on its runs and on an experiment that we made
 KEY_TAG = "ctxopt.key"  # which trial a run is
-_NAME_TAG = "ctxopt.name"  # the name that we last gave the experiment
+_NAME_TAG = "ctxopt.name"  # the study's name when we last named the experiment
 
 
-def open_experiment(
-    client: "MlflowClient", uri: str, name: str, uid: str, *, first_name: str, is_shared: bool
-) -> str:
+class StudyIdentity(NamedTuple):
+    """What a study's experiment is found by."""
+
+    name: str
+    uid: str
+    has_copy: bool  # a copy shares the uid, and has an experiment of its own
+
+
+def find_experiment(client: "MlflowClient", study: StudyIdentity) -> "Experiment | None":
+    """Return a study's experiment, or None if it has none."""
+    tagged = client.search_experiments(filter_string=_of_study(study.uid))
+    for experiment in tagged:
+        if study.name in (experiment.name, experiment.tags.get(_NAME_TAG)):
+            return experiment
+    # Up to 0.2, a study logged its runs into any experiment of its name.
+    named = client.get_experiment_by_name(study.name)
+    is_active = named is not None and named.lifecycle_stage == "active"
+    if named and is_active and _has_runs(client, named.experiment_id, _of_study(study.uid)):
+        return named
+    return tagged[0] if tagged and not study.has_copy else None
+
+
+def open_experiment(client: "MlflowClient", uri: str, study: StudyIdentity, first_name: str) -> str:
     """Return the id of a study's experiment, which is created if there is none.
 
-    A renamed study takes its experiment along, unless a copy of it shares its uid (`is_shared`).
+    A renamed study takes its experiment along, unless the user has renamed that too.
     """
     from mlflow import MlflowException
 
-    database = database_file(uri)
-    experiment = client.get_experiment_by_name(name)
-    if experiment is None and not is_shared:
-        experiment = _find_by_uid(client, uid)
-        # One that the user has renamed in MLflow keeps that name.
-        if experiment and experiment.name == experiment.tags.get(_NAME_TAG, first_name):
-            client.rename_experiment(experiment.experiment_id, name)
-            client.set_experiment_tag(experiment.experiment_id, _NAME_TAG, name)
+    free_name = _free_name(client, study.name)  # first, so that two hosts at once choose the same
+    experiment = find_experiment(client, study)
     if experiment is None:
-        location = artifact_folder(database, uid).as_uri() if database else None
-        tags = {
-            STUDY_TAG: uid,
-            _NAME_TAG: name,
-            "mlflow.experimentKind": "custom_model_development",
-        }
         try:
-            return str(client.create_experiment(name, location, tags))
+            return _create_experiment(client, uri, free_name, study)
         except MlflowException:  # another host may have been quicker
-            experiment = client.get_experiment_by_name(name)
+            experiment = find_experiment(client, study)
             if experiment is None:
                 raise
-    if experiment.lifecycle_stage == "deleted":
-        client.restore_experiment(experiment.experiment_id)
-    if database and STUDY_TAG in experiment.tags:  # the workspace may have moved
-        old = experiment.artifact_location
-        new = artifact_folder(database, experiment.tags[STUDY_TAG]).as_uri()
-        if old != new:
-            relocate_artifacts(database, experiment.experiment_id, old, new)
+    last_name = experiment.tags.get(_NAME_TAG, first_name)
+    has_our_name = re.fullmatch(rf"{re.escape(last_name)}( \(\d+\))?", experiment.name)
+    if experiment.tags.get(STUDY_TAG) == study.uid and last_name != study.name and has_our_name:
+        client.rename_experiment(experiment.experiment_id, free_name)
+        client.set_experiment_tag(experiment.experiment_id, _NAME_TAG, study.name)
+    follow_moved_workspace(uri, experiment)
     return str(experiment.experiment_id)
 
 
-def _find_by_uid(client: "MlflowClient", uid: str) -> "Experiment | None":
-    found = client.search_experiments(filter_string=_of_study(uid))
-    return found[0] if found else None
+def _free_name(client: "MlflowClient", name: str) -> str:
+    """Return the name, with a number if an experiment has it. A deleted one keeps its name."""
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(name for name in names if client.get_experiment_by_name(name) is None)
+
+
+def _create_experiment(client: "MlflowClient", uri: str, name: str, study: StudyIdentity) -> str:
+    database = database_file(uri)
+    location = artifact_folder(database, study.uid).as_uri() if database else None
+    tags = {
+        STUDY_TAG: study.uid,
+        _NAME_TAG: study.name,
+        "mlflow.experimentKind": "custom_model_development",
+    }
+    return str(client.create_experiment(name, location, tags))
+
+
+def follow_moved_workspace(uri: str, experiment: "Experiment") -> None:
+    """Point an experiment at the artifacts beside its database, if we put them there.
+
+    One that was made through a server has its artifacts where that server keeps them.
+    """
+    database, uid = database_file(uri), experiment.tags.get(STUDY_TAG)
+    if database and uid:
+        old, new = experiment.artifact_location, artifact_folder(database, uid).as_uri()
+        if old != new and old.startswith("file:") and old.endswith(f"/artifacts/{uid}"):
+            relocate_artifacts(database, experiment.experiment_id, old, new)
+
+
+def _has_runs(client: "MlflowClient", experiment_id: str, condition: str = "") -> bool:
+    return bool(client.search_runs([experiment_id], condition, max_results=1))
 
 
 def _of_study(uid: str) -> str:
@@ -75,7 +116,8 @@ def study_runs(client: "MlflowClient", experiment_id: str, uid: str) -> dict[str
     while True:
         page = client.search_runs([experiment_id], _of_study(uid), page_token=token)
         for run in page:  # by id, since a row can stand on two pages while another host writes
-            by_key[run.data.tags[KEY_TAG]][run.info.run_id] = run
+            if KEY_TAG in run.data.tags:
+                by_key[run.data.tags[KEY_TAG]][run.info.run_id] = run
         token = page.token
         if not token:
             break
@@ -94,15 +136,13 @@ def delete_runs(uri: str, name: str, uid: str, *, is_shared: bool) -> None:
     if database and not database.exists():
         return
     client = open_client(uri)
-    experiment = client.get_experiment_by_name(name)
-    if experiment is None and not is_shared:
-        experiment = _find_by_uid(client, uid)
-    if experiment is None or experiment.lifecycle_stage == "deleted":
+    experiment = find_experiment(client, StudyIdentity(name, uid, is_shared))
+    if experiment is None:
         return
     experiment_id = experiment.experiment_id
     for run in study_runs(client, experiment_id, uid).values():
         client.delete_run(run.info.run_id)
-    if STUDY_TAG in experiment.tags and not client.search_runs([experiment_id], max_results=1):
+    if experiment.tags.get(STUDY_TAG) == uid and not _has_runs(client, experiment_id):
         # A deleted experiment keeps its name taken.
         client.rename_experiment(experiment_id, f"{name} (deleted {experiment_id})")
         client.delete_experiment(experiment_id)

@@ -5,6 +5,7 @@ Every call brings the mirror up to date, whatever an earlier one left undone.
 
 import hashlib
 import json
+import logging
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,14 +19,39 @@ from ctxopt.study.settings import as_toml
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
 from ctxopt.tracking.mlflow_entries import RunEntry, answer_tags, study_metrics, trial_entry
-from ctxopt.tracking.mlflow_experiment import KEY_TAG, STUDY_TAG, open_experiment, study_runs
-from ctxopt.tracking.mlflow_store import open_client
+from ctxopt.tracking.mlflow_experiment import (
+    KEY_TAG,
+    STUDY_TAG,
+    StudyIdentity,
+    find_experiment,
+    follow_moved_workspace,
+    open_experiment,
+    study_runs,
+)
+from ctxopt.tracking.mlflow_store import is_server, open_client
+from ctxopt.tracking.run_names import run_name
 
 if TYPE_CHECKING:
     from mlflow.entities import DatasetInput, Run
 
 PARENT_TAG = "mlflow.parentRunId"
 _PARENT_KEY = "study"
+_MAX_TAG_LENGTH = 5000
+
+_log = logging.getLogger("ctxopt")
+
+
+def find_experiment_id(stored: StoredStudy, uri: str) -> str | None:
+    """Return the id of a study's experiment if it has one, and mend its paths after a move."""
+    experiment = find_experiment(open_client(uri), _identity(stored))
+    if experiment is None:
+        return None
+    follow_moved_workspace(uri, experiment)
+    return str(experiment.experiment_id)
+
+
+def _identity(stored: StoredStudy) -> StudyIdentity:
+    return StudyIdentity(stored.name, stored.definition.uid, stored.has_copy)
 
 
 class MlflowMirror:
@@ -35,14 +61,9 @@ class MlflowMirror:
         self._name = stored.name
         self._definition = stored.definition
         self._client = open_client(uri)
-        self.experiment_id = open_experiment(
-            self._client,
-            uri,
-            stored.name,
-            stored.definition.uid,
-            first_name=stored.definition.settings.name,
-            is_shared=stored.has_copy,
-        )
+        self._uri = uri
+        first_name = stored.definition.settings.name
+        self.experiment_id = open_experiment(self._client, uri, _identity(stored), first_name)
         self._read_runs()
 
     def _read_runs(self) -> None:
@@ -51,7 +72,8 @@ class MlflowMirror:
     def _run(self, key: str, name: str, started: int, tags: dict[str, str]) -> "Run":
         """Return the run with this key, which is created if there is none."""
         if key not in self._runs:
-            tags = tags | {STUDY_TAG: self._definition.uid, KEY_TAG: key}
+            tags = {tag: value[:_MAX_TAG_LENGTH] for tag, value in tags.items()}
+            tags |= {STUDY_TAG: self._definition.uid, KEY_TAG: key}
             self._runs[key] = self._client.create_run(self.experiment_id, started, tags, name)
         return self._runs[key]
 
@@ -70,7 +92,8 @@ class MlflowMirror:
         """Write a run. Its status is set last, so one that is still RUNNING is incomplete."""
         from mlflow.entities import Metric, Param
 
-        run = self._run(key, entry.name, entry.started, entry.tags | {PARENT_TAG: self._parent_id})
+        tags = entry.tags | {"configuration": entry.name, PARENT_TAG: self._parent_id}
+        run = self._run(key, run_name(entry.name), entry.started, tags)
         metrics = [Metric(name, value, entry.ended, 0) for name, value in entry.metrics.items()]
         metrics += [
             Metric("loss", loss, entry.ended, epoch) for epoch, loss in entry.losses.items()
@@ -107,28 +130,41 @@ class MlflowMirror:
         self._read_runs()
         parent, settings = self._parent_id, self._definition.settings
         for key, run in self._runs.items():
-            if key != _PARENT_KEY and run.data.tags[PARENT_TAG] != parent:
+            if key != _PARENT_KEY and run.data.tags.get(PARENT_TAG) != parent:
                 self._client.set_tag(run.info.run_id, PARENT_TAG, parent)
         paragraphs = answer_paragraphs(summary.result) + caveats(summary.result)
         note = "\n\n".join(map(markdown_text, paragraphs))
-        tags = {"mlflow.note.content": note[:5000], "mlflow.runName": self._name}
+        tags = {"mlflow.note.content": note, "mlflow.runName": self._name}
         tags |= answer_tags(summary.result)
         self._client.log_batch(
             parent,
             [Metric(key, value, _now(), 0) for key, value in study_metrics(summary.result).items()],
             [Param("space", settings.space), Param("sampler", self._definition.space.sampler_name)],
-            [RunTag(key, value) for key, value in tags.items()],
+            [RunTag(key, value[:_MAX_TAG_LENGTH]) for key, value in tags.items()],
         )
         self._client.log_inputs(parent, self._datasets())
-        self._client.log_text(parent, as_toml(settings), "study.toml")
-        self._client.log_dict(parent, summary.result.to_json(), "summary.json")
-        self._client.log_text(parent, render_report(summary), "report.html")
+        if self._reaches_artifacts():
+            self._client.log_text(parent, as_toml(settings), "study.toml")
+            self._client.log_dict(parent, summary.result.to_json(), "summary.json")
+            self._client.log_text(parent, render_report(summary), "report.html")
         if summary.result.finished:
             self._client.set_terminated(parent)
 
     def log_vectors(self, path: Path) -> None:
         """Add a file of vectors to the parent run."""
-        self._client.log_artifact(self._parent_id, str(path), "vectors")
+        if self._reaches_artifacts():
+            self._client.log_artifact(self._parent_id, str(path), "vectors")
+
+    def _reaches_artifacts(self) -> bool:
+        """Return whether files can be added to the parent run, and warn if they cannot."""
+        location = self._client.get_run(self._parent_id).info.artifact_uri
+        if is_server(self._uri) or not location.startswith("mlflow-artifacts:"):
+            return True
+        _log.warning(
+            "An MLflow server keeps this study's files, so none was added. "
+            "Give its address with --tracking-uri."
+        )
+        return False
 
 
 def _now() -> int:

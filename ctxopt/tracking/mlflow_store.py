@@ -7,12 +7,19 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxopt.study.storage.connection import SQLITE, check_database, create_database, local_file
+from ctxopt.study.storage.connection import (
+    SQLITE,
+    check_database,
+    create_database,
+    local_file,
+    sqlite_url,
+)
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 DEFAULT_TRACKING = f"{SQLITE}mlruns/mlflow.db"
+_DATABASE_SERVERS = ("postgresql", "mysql", "mssql")
 ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     # With MLflow's own limits, one call to a server that is down blocks for four minutes.
@@ -26,6 +33,11 @@ ENVIRONMENT = {
 def choose_tracking_uri(given: str | None, stored: str | None) -> str:
     """Return the first of: the given address, the study's, the environment's and the default."""
     return given or stored or os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_TRACKING
+
+
+def is_server(uri: str) -> bool:
+    """Return whether an address is that of an MLflow server, and not of a database."""
+    return uri.startswith(("http://", "https://"))
 
 
 def database_file(uri: str) -> Path | None:
@@ -48,9 +60,10 @@ def open_client(uri: str) -> "MlflowClient":
     for noisy in ("mlflow", "alembic", "urllib3"):
         logging.getLogger(noisy).setLevel(logging.ERROR)
     if database := database_file(uri):
-        check_database(database, "experiments", "MLflow")
         create_database(database, lambda draft: MlflowClient(draft).search_experiments())
-        uri = f"{SQLITE}{database.absolute()}"
+        uri = sqlite_url(database.absolute())  # MLflow keeps one connection for each address
+    if database or uri.startswith(_DATABASE_SERVERS):
+        check_database(uri, "experiments", "MLflow")
     return MlflowClient(uri)
 
 

@@ -19,7 +19,7 @@ from optuna.storages import BaseStorage
 
 from ctxopt.errors import CtxoptError
 from ctxopt.study.storage.connection import redact
-from ctxopt.tracking.mlflow_store import ENVIRONMENT
+from ctxopt.tracking.mlflow_store import ENVIRONMENT, is_server
 
 HOST = "127.0.0.1"
 START_SECONDS = 180
@@ -59,14 +59,15 @@ def dashboard_server(storage: BaseStorage, port: int) -> Iterator[str]:
 @contextmanager
 def mlflow_server(uri: str, port: int) -> Iterator[str]:
     """Yield the address of MLflow's pages: the user's own server, or one started on the store."""
-    if uri.startswith(("http://", "https://")):
+    if is_server(uri):
         yield redact(uri, uri).rstrip("/")
         return
     settings = {"MLFLOW_BACKEND_STORE_URI": uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    mlflow = [sys.executable, "-P", "-m", "ctxopt.tracking.mlflow_command", str(os.getpid())]
     flags = [f"--host={HOST}", f"--port={port}", "--workers=1"]
     with TemporaryFile() as log:
         process = subprocess.Popen(
-            [sys.executable, "-m", "mlflow", "ui", *flags],
+            [*mlflow, "ui", *flags],
             env=ENVIRONMENT | dict(os.environ) | settings,
             stdout=log,
             stderr=log,

@@ -14,7 +14,7 @@ from ctxopt.study.storage.connection import redact
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard import refresh_dashboard
-from ctxopt.tracking.mlflow_mirror import MlflowMirror
+from ctxopt.tracking.mlflow_mirror import MlflowMirror, find_experiment_id
 
 _log = logging.getLogger("ctxopt")
 # Drawing the figures takes about a second, which is taken from the workers' cores.
@@ -69,9 +69,9 @@ class Tracker:
             self._mirror.log_vectors(path)
 
     def experiment_id(self) -> str | None:
-        """Return the id of the study's experiment, whose paths are mended if it has moved."""
+        """Return the id of the study's experiment, or None. Its paths are mended after a move."""
         with self._mlflow_warning():
-            return self._mirror.experiment_id
+            return find_experiment_id(self._stored, self._uri)
         return None
 
     @cached_property
