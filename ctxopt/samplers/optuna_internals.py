@@ -3,6 +3,7 @@
 from typing import Any
 
 from optuna import Study, Trial
+from optuna.samplers import PartialFixedSampler
 from optuna.trial import FrozenTrial, TrialState
 
 
@@ -11,9 +12,24 @@ def trial_id(trial: Trial | FrozenTrial) -> int:
     return trial._trial_id
 
 
+def share_storage(study: Study, other: Study) -> bool:
+    """Return whether two studies use one storage, so that their trials' ids can be compared."""
+    return study._storage is other._storage
+
+
 def all_trials(study: Study) -> list[FrozenTrial]:
     """Return a study's trials by number. HyperbandPruner hands samplers a study that hides some."""
     return study._storage.get_all_trials(study._study_id, deepcopy=False)
+
+
+def fixed_params(study: Study) -> dict[str, Any]:
+    """Return what any `PartialFixedSampler` around a study's sampler fixes."""
+    fixed: dict[str, Any] = {}
+    sampler = study.sampler
+    while isinstance(sampler, PartialFixedSampler):
+        fixed = sampler._fixed_params | fixed
+        sampler = sampler._base_sampler
+    return fixed
 
 
 def set_system_attr(study: Study, trial: Trial | FrozenTrial, key: str, value: Any) -> None:
