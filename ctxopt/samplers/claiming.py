@@ -21,8 +21,15 @@ from optuna.samplers import BaseSampler, RandomSampler
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
+from ctxopt.samplers.fixed import search_with_fixed_values
 from ctxopt.samplers.lease import RELEASED, LeaseWatch, hold_lease
-from ctxopt.samplers.optuna_internals import all_trials, set_system_attr, trial_id
+from ctxopt.samplers.optuna_internals import (
+    all_trials,
+    fixed_params,
+    set_system_attr,
+    share_storage,
+    trial_id,
+)
 from ctxopt.samplers.proposals import WORST, Config, Search, SearchState
 
 CLAIM = "ctxopt:claim"
@@ -43,6 +50,7 @@ class _Outcome(NamedTuple, Generic[Config]):
 class _OwnTrial(NamedTuple):
     """A running trial of this process."""
 
+    study: Study
     thread: int
     ended: threading.Event  # setting it gives up the lease
 
@@ -90,7 +98,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         self._watch = LeaseWatch(self._lease)
         self._searches: dict[tuple[str, int], Search[Config]] = {}
         self._outcomes: dict[object, _Outcome[Config]] = {}
-        self._last: tuple[int, object, dict[str, SearchState[Config]]] | None = None
+        self._last: tuple[object, dict[str, SearchState[Config]]] | None = None
         self._own: dict[int, _OwnTrial] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -155,16 +163,26 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         """Run each search on the scores of the finished trials."""
         with self._lock:
             known, sign = self._known_scores(study, trials), self._sign(study)
-            if self._last and self._last[:2] == (sign, known):
-                return self._last[2]
+            fixed = fixed_params(study)
+            if self._last and self._last[0] == (sign, fixed, known):
+                return self._last[1]
             states = {}
             for name in self._search_names:
                 if (name, sign) not in self._searches:
                     self._searches[name, sign] = self._new_search(sign)
                 own_scores = {config: scores[name] for config, scores in known.items()}
-                states[name] = self._searches[name, sign](own_scores)
-            self._last = sign, known, states
+                states[name] = self._run_search(self._searches[name, sign], own_scores, fixed)
+            self._last = (sign, fixed, known), states
             return states
+
+    def _run_search(
+        self, search: Search[Config], scores: Mapping[Config, float], fixed: dict[str, Any]
+    ) -> SearchState[Config]:
+        if fixed.keys().isdisjoint(self._space):
+            return search(scores)
+        return search_with_fixed_values(
+            search, lambda config: self._to_config(self.params_of(config) | fixed), scores
+        )
 
     def _known_scores(
         self, study: Study, trials: Sequence[FrozenTrial]
@@ -192,7 +210,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
 
     def before_trial(self, study: Study, trial: FrozenTrial) -> None:
         ended = hold_lease(study, trial, self._lease)
-        self._own[trial_id(trial)] = _OwnTrial(threading.get_ident(), ended)
+        self._own[trial_id(trial)] = _OwnTrial(study, threading.get_ident(), ended)
         self._fallback.before_trial(study, trial)
 
     def infer_relative_search_space(
@@ -205,6 +223,10 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
     ) -> dict[str, Any]:
+        params = self._claim_params(study, trial)
+        return {name: params[name] for name in search_space}  # which lacks those that are fixed
+
+    def _claim_params(self, study: Study, trial: FrozenTrial) -> dict[str, Any]:
         """Claim a needed configuration, waiting while all of them are being run by others."""
         pause = 0.01
         while True:
@@ -215,12 +237,12 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             if (own := self.config_of(trials[trial.number])) is not None:
                 return self.params_of(own)
             for other in running:
-                if trial_id(other) not in self._own:
+                if self._own_trial(study, other) is None:
                     self._watch.fail_if_dead(study, other)
             claims = [self.config_of(other) for other in running]
             first_in_line = running[claims.index(None)]
             # Under ask and tell, this thread may hold an earlier trial that has yet to sample.
-            if first_in_line.number == trial.number or self._is_this_threads(first_in_line):
+            if first_in_line.number == trial.number or self._is_this_threads(study, first_in_line):
                 free = self._free_config(study, trials, dict(zip(claims, running, strict=True)))
                 if free is not None:
                     set_system_attr(study, first_in_line, CLAIM, self.params_of(free))
@@ -230,8 +252,13 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             time.sleep(pause)
             pause = min(2 * pause, self._lease / 12, 0.5)
 
-    def _is_this_threads(self, trial: FrozenTrial) -> bool:
+    def _own_trial(self, study: Study, trial: FrozenTrial) -> _OwnTrial | None:
+        """Return this process's hold on a trial. A copy in another storage can have the same id."""
         own = self._own.get(trial_id(trial))
+        return own if own and share_storage(study, own.study) else None
+
+    def _is_this_threads(self, study: Study, trial: FrozenTrial) -> bool:
+        own = self._own_trial(study, trial)
         return own is not None and own.thread == threading.get_ident()
 
     def _free_config(
@@ -244,7 +271,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             _stop(study)
             raise TrialPruned("The search has ended.")
         free = next((config for config in needed if config not in holders), None)
-        if free is None and any(self._is_this_threads(holders[config]) for config in needed):
+        if free is None and any(self._is_this_threads(study, holders[each]) for each in needed):
             raise TrialPruned("The search needs the results of trials that were asked for earlier.")
         return free
 

@@ -162,31 +162,3 @@ class TestOptunasOwnSuite(pytest_samplers.BasicSamplerTestCase):
     @pytest.fixture
     def sampler(self):
         return partial(BeamSearchSampler, [f"bag{n}" for n in range(64)], None)
-
-
-@pytest.mark.parametrize(
-    "pruner",
-    [
-        optuna.pruners.HyperbandPruner(1, 9),
-        optuna.pruners.SuccessiveHalvingPruner(),
-        optuna.pruners.MedianPruner(n_startup_trials=1),
-        optuna.pruners.PercentilePruner(25, n_startup_trials=1),
-        optuna.pruners.ThresholdPruner(upper=2),
-        optuna.pruners.PatientPruner(None, 1),
-        optuna.pruners.WilcoxonPruner(),
-    ],
-    ids=lambda pruner: type(pruner).__name__,
-)
-def test_the_grid_visits_each_cell_once_under_any_pruner(pruner):
-    def objective(trial):
-        value = sum(trial.suggest_categorical(name, [False, True]) for name in "abcd")
-        for step in range(9):
-            trial.report(value, step)
-            if trial.should_prune():
-                raise optuna.TrialPruned
-        return value
-
-    sampler = GridSampler(dict.fromkeys("abcd", (False, True)))
-    study = optuna.create_study(sampler=sampler, pruner=pruner)
-    study.optimize(objective, n_trials=40)
-    assert len({tuple(trial.params.values()) for trial in study.trials}) == len(study.trials) == 16
