@@ -20,3 +20,8 @@ def unknown(kind: str, value: str, choices: Iterable[str], place: str = "") -> C
     where = f" in {place}" if place else ""
     listed = ", ".join(names) or "none"
     return CtxoptError(f"Unknown {kind} {value!r}{where}.{offer} The choices are: {listed}.")
+
+
+def os_error_text(error: OSError) -> str:
+    """Return an error of the system as a sentence that names its file, if it has one."""
+    return f"{error.filename}: {error.strerror}." if error.filename else str(error)

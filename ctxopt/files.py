@@ -61,13 +61,16 @@ def _expand(path: Path) -> tuple[list[Path], list[Path]]:
     """Return the files that a path or a glob stands for, and what it passes over."""
     files: list[Path] = []
     skipped: list[Path] = []
+    seen_folders: set[Path] = set()  # links can lead in a circle
 
     def add(entry: Path, is_named: bool) -> None:
         if not is_named and not _is_data(entry):
             skipped.append(entry)
         elif entry.is_dir():
-            for child in sorted(entry.iterdir()):
-                add(child, is_named=False)
+            if entry.resolve() not in seen_folders:
+                seen_folders.add(entry.resolve())
+                for child in sorted(entry.iterdir()):
+                    add(child, is_named=False)
         else:
             files.append(entry)
 
@@ -85,6 +88,8 @@ def _is_data(entry: Path) -> bool:
         return False
     if entry.is_dir():
         return entry.name != "mlruns" and entry.resolve() != cache_folder().resolve()
+    if _is_special(entry):  # reading a pipe would wait for ever
+        return False
     return not _NOT_DATA.fullmatch(entry.name) and not is_storage(entry)
 
 
@@ -211,6 +216,6 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
         if not is_special:
             draft.replace(target)
     except OSError as error:
-        raise CtxoptError(f"Cannot write {path}: {error.strerror}.") from None
+        raise CtxoptError(f"Cannot write {path}: {error.strerror or error}.") from None
     finally:
         draft.unlink(missing_ok=True)

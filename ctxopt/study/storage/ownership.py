@@ -5,6 +5,7 @@ dashboard's Rename copies those and drops the system attributes. Names prove not
 its helpers can be renamed apart, and someone else's study can have any name.
 """
 
+import logging
 import time
 import warnings
 from collections.abc import Mapping, Sequence
@@ -16,6 +17,7 @@ import optuna
 from optuna.exceptions import DuplicatedStudyError, ExperimentalWarning
 from optuna.storages import BaseStorage
 from optuna.study import StudyDirection
+from optuna.trial import TrialState
 
 from ctxopt.errors import CtxoptError
 from ctxopt.study.definition import HELPER_STAGES, SEARCH
@@ -27,6 +29,8 @@ BLUEPRINT = "ctxopt:blueprint"  # the system attribute in which format 1 had its
 DEFINITION = "ctxopt:definition"
 _MARKING_SECONDS = 1.0  # for another process to mark an Optuna study that it has just created
 _METRIC_NAMES = "study:metric_names"  # Optuna's own
+
+_log = logging.getLogger("ctxopt")
 
 
 @dataclass(frozen=True)
@@ -143,6 +147,18 @@ def _read_owner(
         blueprint = system_attrs[BLUEPRINT]
         return Owner(blueprint.get("uid", ""), SEARCH, name, blueprint.get("format", 1))
     return None
+
+
+def warn_if_running(storage: BaseStorage, name: str, parts: Sequence[str]) -> None:
+    """Say so if the Optuna studies that are about to be deleted have running trials."""
+    ids = map(storage.get_study_id_from_name, parts)
+    if running := sum(storage.get_n_trials(each, TrialState.RUNNING) for each in ids):
+        _log.warning(
+            "The study %r is running, unless its workers were killed: %d of its trials had not "
+            "ended. Each worker stops after its present trial, and stores nothing.",
+            name,
+            running,
+        )
 
 
 def set_owner(study: optuna.Study, owner: Owner) -> None:
