@@ -13,6 +13,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from platformdirs import user_cache_path
 
+from ctxopt.cache_use import CacheUse
+from ctxopt.errors import CtxoptError
+
 # Part of every key. Raise it when the layout or the meaning of an entry changes.
 _LAYOUT = 2
 _CHECKSUMS = "checksums.json"
@@ -20,7 +23,7 @@ _CHECKSUMS = "checksums.json"
 
 def cache_folder() -> Path:
     """Return the folder that CTXOPT_CACHE names, or else the platform's usual one."""
-    return Path(os.environ.get("CTXOPT_CACHE") or user_cache_path("ctxopt")).expanduser()
+    return Path(os.path.expanduser(os.environ.get("CTXOPT_CACHE") or user_cache_path("ctxopt")))
 
 
 def cache_key(kind: str, *parts: object) -> str:
@@ -37,13 +40,21 @@ class Cache:
 
     def __init__(self, verified: Iterable[str] = ()) -> None:
         self.verified = set(verified)
+        self.use = CacheUse(cache_folder())
 
     def entry(self, key: str, build: Callable[[Path], None]) -> Path:
         """Return an entry's folder. If it is absent or damaged, `build` fills an empty one."""
         entry = cache_folder() / key
+        self.use.add_entry(key)
         trusted = key in self.verified and entry.is_dir()
         if not trusted and not _is_whole(entry):
-            _build_entry(entry, build)
+            try:
+                _build_entry(entry, build)
+            except OSError as error:
+                raise CtxoptError(
+                    f"Cannot write {entry}: {error.strerror or error}. Free space with "
+                    "`ctxopt cache clear`, or name another folder in CTXOPT_CACHE."
+                ) from None
         self.verified.add(key)
         return entry
 

@@ -2,6 +2,7 @@ import errno
 
 import pytest
 
+from ctxopt import CtxoptError
 from ctxopt.cache import Cache
 from helpers import conllu, pairs_of, write
 
@@ -32,7 +33,7 @@ def test_a_build_that_is_cut_short_leaves_no_entry(fault, own_cache):
         (folder / "half").write_text("x")
         raise fault
 
-    with pytest.raises(type(fault)):
+    with pytest.raises((KeyboardInterrupt, CtxoptError)):
         Cache().entry("key", build)
     assert not list(own_cache.glob("*/"))
     write(own_cache / "key.part" / "half", "left by a kill")

@@ -14,6 +14,8 @@ from ctxopt.api.exports import save_export
 from ctxopt.api.outputs import check_output
 from ctxopt.api.scores import Benchmarks
 from ctxopt.api.training import Paths, as_paths
+from ctxopt.cache import cache_folder
+from ctxopt.cache_use import forget_study
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import StrPath, writing
 from ctxopt.progress import Progress, no_progress
@@ -36,7 +38,7 @@ from ctxopt.study.storage.connection import (
     storage_errors,
     storage_url,
 )
-from ctxopt.study.storage.ownership import Catalogue
+from ctxopt.study.storage.ownership import Catalogue, warn_if_running
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.transfer import TransferResult, transfer
 from ctxopt.tracking.mlflow_experiment import delete_runs
@@ -277,6 +279,7 @@ def create_study(
         for line in plan_lines(definition, estimate):
             _log.info("%s", line)
         stored = StoredStudy.create(open_storage(url), definition)
+    inputs.cache.use.name_study(definition.uid, stored.name)
     return Study(stored, url, tracking_uri, [inputs.check()])
 
 
@@ -348,9 +351,11 @@ def delete_study(name: str, *, storage: str | None = None, tracking_uri: str | N
         if opened is None or not parts:
             raise unknown("study", name, catalogue.names(), redact(url, url))
         uri = choose_tracking_uri(tracking_uri, catalogue.tracking_uri(name))
+        uid = catalogue.owner(parts[-1]).uid
+        warn_if_running(opened, name, parts)
+        forget_study(cache_folder(), uid)
         try:
             with mlflow_errors(uri):
-                uid = catalogue.owner(parts[-1]).uid
                 delete_runs(uri, name, uid, is_shared=catalogue.has_copy(parts[-1]))
         except CtxoptError as error:
             _log.warning("%s\nThe study's runs are still there.", error)

@@ -167,6 +167,7 @@ def _download(dataset: Dataset, path: Path) -> None:
     pooch.get_logger().setLevel("WARNING")
     try:
         pooch.retrieve(dataset.url, None, path.name, path.parent)
+        path.chmod(path.parent.stat().st_mode & 0o666)  # pooch leaves it to its owner alone
     except OSError as error:
         raise CtxoptError(
             f"Cannot download {dataset.url} ({type(error).__name__}). "

@@ -111,7 +111,7 @@ def _portable(path: str) -> str:
     """Return a path inside the workspace as a relative one, and any other as an absolute one."""
     if path.startswith(PREFIX):
         return path
-    absolute = Path(os.path.abspath(Path(path).expanduser()))
+    absolute = Path(os.path.abspath(os.path.expanduser(path)))
     if absolute.is_relative_to(Path.cwd()):
         return str(absolute.relative_to(Path.cwd()))
     return str(absolute)

@@ -23,6 +23,7 @@ from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.spaces import space_type
 from ctxopt.study.definition import Fingerprints, StudyDefinition
 from ctxopt.study.settings import StudySettings
+from ctxopt.study.stored_files import stored_files
 from ctxopt.vectors.lookup import WordLookup
 from ctxopt.vectors.vectors import Vectors
 
@@ -38,7 +39,7 @@ class InputCheck:
 class _InputFiles:
     """The files that a study's settings name.
 
-    A `stored` study ignores files in its folders whose names it was not created with.
+    A `stored` study ignores files in its folders that it was not created with.
     """
 
     def __init__(self, settings: StudySettings, stored: StudyDefinition | None = None) -> None:
@@ -46,8 +47,7 @@ class _InputFiles:
         self.benchmarks = find_benchmarks(settings.benchmarks, locate, quietly=is_stored)
         self.corpus_paths = find_files(map(locate, settings.corpus), quietly=is_stored)
         if stored:
-            names = dict(stored.corpus_files)
-            self.corpus_paths = [path for path in self.corpus_paths if path.name in names]
+            self.corpus_paths = stored_files(self.corpus_paths, stored.corpus_files)
             splits = {split.name for split in stored.splits}
             self.benchmarks = {
                 name: file for name, file in self.benchmarks.items() if name in splits
@@ -114,6 +114,7 @@ class Inputs:
             _refuse_changes("benchmark", files.benchmark_paths, definition.benchmark_files)
             _refuse_changes("corpus", files.corpus_paths, definition.corpus_files)
         cache = Cache(check.cache_entries if check else ())
+        cache.use.name_study(definition.uid, settings.name)
         hashes = definition.corpus_files, definition.benchmark_files
         inputs = _open(settings, files, *hashes, cache, progress)
         # This verifies or rebuilds the index that the search's trials share, if they have one.
