@@ -12,6 +12,7 @@ from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
 from ctxopt.contexts.source import ContextSource
 from ctxopt.errors import CtxoptError
 from ctxopt.files import find_files
+from ctxopt.limits import check_limits
 from ctxopt.processes import end_with_parent
 from ctxopt.progress import Progress
 
@@ -86,6 +87,7 @@ def parse_corpus(
 
     from ctxopt.data.parsing import parse_files
 
+    check_limits([("--workers", workers or 0)])
     # The output may lie in the folder of the texts.
     files = [file for file in find_files(as_paths(paths)) if file.suffix != ".conllu"]
     if not files:

@@ -22,6 +22,7 @@ from ctxopt.progress import Progress, no_progress
 from ctxopt.reporting.plan import plan_lines
 from ctxopt.reporting.report import render_report
 from ctxopt.reporting.summary import Summary
+from ctxopt.study.amounts import check_run_options
 from ctxopt.study.analysis import result_of
 from ctxopt.study.create import define_study
 from ctxopt.study.estimate import estimate_study
@@ -100,6 +101,7 @@ class Study:
             >>> ctxopt.load_study("verbs").run(workers=2).finished
             True
         """
+        check_run_options(workers, max_trials, timeout, is_local=not dask)
         options = RunOptions(workers, max_trials, timeout, dask, self._checks)
         self._checks = ()
         with self._opened(to_run=True) as stored:
@@ -266,6 +268,7 @@ def create_study(
         0
     """
     url = storage_url(storage)
+    check_run_options(workers, None, None, is_local=False)
     study_settings = load_settings(Path(file) if file else None, settings or {})
     # Whoever can read the storage could read a password in the address.
     has_password = tracking_uri and redact(tracking_uri, tracking_uri) != tracking_uri

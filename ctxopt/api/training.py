@@ -12,7 +12,9 @@ from ctxopt.contexts.pair_files import pair_file_table
 from ctxopt.data.catalogue import find_corpus
 from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files
+from ctxopt.limits import check_limits
 from ctxopt.progress import Progress, no_progress
+from ctxopt.search_space.amounts import base_amounts, configuration_amounts
 from ctxopt.search_space.configuration import Model
 from ctxopt.search_space.models import BaseSettings, ModelFactory
 from ctxopt.settings import apply_overrides
@@ -55,6 +57,7 @@ def train(
     """
     base = parse_base_settings(settings)
     configuration = base.configuration(contexts)
+    check_limits(configuration_amounts(configuration))
     _warn_of_overridden_settings(configuration.model, base)
     return model_factory(corpus, base).train(configuration, progress)
 
@@ -110,7 +113,9 @@ def _warn_of_overridden_settings(model: Model, base: BaseSettings) -> None:
 
 def parse_base_settings(settings: Mapping[str, Any] | None) -> BaseSettings:
     """Validate the keys of one training, which may be dotted or nested."""
-    return BaseSettings.parse(apply_overrides({}, settings or {}))
+    base = BaseSettings.parse(apply_overrides({}, settings or {}))
+    check_limits(base_amounts(base))
+    return base
 
 
 def model_factory(corpus: Paths, settings: BaseSettings) -> ModelFactory:

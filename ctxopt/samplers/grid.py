@@ -1,5 +1,6 @@
 """A grid that runs every cell exactly once. Optuna's own repeats and loses cells under workers."""
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import product
 from typing import Any
@@ -28,13 +29,15 @@ class GridSampler(CellSampler):
     Args:
         axes: The values of each parameter.
         key: Of the cells for which this returns the same value, only the first is run.
+        max_cells: More cells than this are refused, since they are listed in memory. With None,
+            any number is taken.
         searches: Several searches over the same trials: by name, a function of a complete trial,
             higher being better. The default is one search on the trial's value.
         fallback: The sampler of any other parameters. The default is `RandomSampler`.
         lease: The seconds after which a silent worker is taken for dead.
 
     Raises:
-        ValueError: There is no axis, or an axis has no value.
+        ValueError: There is no axis, an axis has no value, or there are too many cells.
 
     Example:
         >>> sampler = GridSampler({"size": [1, 2, 5]})
@@ -49,11 +52,15 @@ class GridSampler(CellSampler):
         axes: Mapping[str, Sequence[Any]],
         *,
         key: Callable[[dict[str, Any]], Hashable] | None = None,
+        max_cells: int | None = 1_000_000,
         searches: Mapping[str, Fitness] | None = None,
         fallback: BaseSampler | None = None,
         lease: float = 30.0,
     ) -> None:
         super().__init__(axes, searches, fallback, lease)
+        count = math.prod(map(len, axes.values()))
+        if max_cells is not None and count > max_cells:
+            raise ValueError(f"This grid has {count:,} cells, and max_cells is {max_cells:,}.")
         cells: dict[Hashable, Cell] = {}
         for cell in product(*axes.values()):
             cells.setdefault(key(self.params_of(cell)) if key else cell, cell)

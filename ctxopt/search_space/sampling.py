@@ -34,7 +34,11 @@ def make_sampler(space: SearchSpace, searches: Mapping[str, Fitness]) -> Claimin
         )
     if name == "grid":
         return GridSampler(
-            space.choices, key=space.configuration, searches=searches, lease=search.lease
+            space.choices,
+            key=space.configuration,
+            max_cells=None,  # a new study's grid has been checked, and a stored one must open
+            searches=searches,
+            lease=search.lease,
         )
     if name == "guided":
         return GuidedSampler(

@@ -8,10 +8,12 @@ from ctxopt.contexts.source import ContextSource
 from ctxopt.data.catalogue import PREFIX
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.scoring import check_coverage
+from ctxopt.limits import check_limits
 from ctxopt.progress import Progress
 from ctxopt.search_space.sampling import forms_a_pool
 from ctxopt.search_space.space import POOL_ALL, SearchSpace
 from ctxopt.search_space.spaces import check_space, space_type
+from ctxopt.study.amounts import study_amounts
 from ctxopt.study.baselines import named_baselines
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.inputs import Inputs
@@ -26,6 +28,7 @@ def define_study(
 ) -> tuple[StudyDefinition, Inputs]:
     """Return a new study's definition and its opened inputs. Quick checks come before slow work."""
     check_space(settings)
+    check_limits(study_amounts(settings))
     _check_threshold(settings)
     baselines = named_baselines(settings)
 

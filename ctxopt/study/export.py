@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.evaluation.target import Target
+from ctxopt.limits import check_limits
 from ctxopt.progress import Progress
+from ctxopt.search_space.amounts import configuration_amounts
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.study.analysis import result_of
 from ctxopt.study.baselines import fold_candidates
@@ -54,6 +56,8 @@ def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress)
         configuration = definition.settings.configuration(answer.configuration)
 
     earlier = snapshot.trained.get(configuration)
+    if request.configuration and not earlier:
+        check_limits(configuration_amounts(configuration))
     if earlier and earlier.measurement.trainer_version != TRAINER_VERSION:
         release = earlier.measurement.versions["ctxopt"]
         _log.warning("ctxopt %s ran this trial, so the new vectors may score otherwise.", release)

@@ -15,6 +15,7 @@ from ctxopt.search_space.settings import SpaceSettings
 from ctxopt.settings import OneOrMore, PathText, Settings, apply_overrides
 
 MAX_NAME_LENGTH = 200
+MAX_FILE_LENGTH = 2**24
 
 
 class EvaluationSettings(Settings):
@@ -67,11 +68,14 @@ def load_settings(file: Path | None, overrides: Mapping[str, Any]) -> StudySetti
     """Read a study file, if any. `overrides` has dotted keys, and wins over the file."""
     document: dict[str, Any] = {}
     if file is not None:
-        with reading(file, "utf-8") as text:
-            try:
-                document = {"name": file.stem} | tomllib.loads(text.read())
-            except tomllib.TOMLDecodeError as error:
-                raise CtxoptError(f"{file} is not valid TOML: {error}.") from None
+        with reading(file, "utf-8") as opened:
+            text = opened.read(MAX_FILE_LENGTH + 1)
+        if len(text) > MAX_FILE_LENGTH:
+            raise CtxoptError(f"A study file has at most {MAX_FILE_LENGTH:,} characters: {file}.")
+        try:
+            document = {"name": file.stem} | tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise CtxoptError(f"{file} is not valid TOML: {error}.") from None
     apply_overrides(document, overrides)
     training = document.setdefault("training", {})
     if "seed" in document and isinstance(training, dict):

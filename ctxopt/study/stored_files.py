@@ -1,6 +1,6 @@
 """Picks a stored study's files out of what its folders and globs hold today."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,5 +24,5 @@ def stored_files(found: Sequence[Path], stored: Fingerprints) -> list[Path]:
         if len(by_name[name]) > len(hashes):
             by_content = {fingerprint(path): path for path in reversed(by_name[name])}
             by_name[name] = [by_content[sha256] for sha256 in hashes if sha256 in by_content]
-    queues = {name: iter(paths) for name, paths in by_name.items()}
-    return [path for name, _ in stored if (path := next(queues[name], None))]
+    queues = {name: deque(paths) for name, paths in by_name.items()}
+    return [queues[name].popleft() for name, _ in stored if queues[name]]

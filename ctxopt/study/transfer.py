@@ -9,9 +9,11 @@ from joblib import Parallel, delayed
 from ctxopt.errors import CtxoptError, TrainingError
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TrialOutcomes, mean_score
+from ctxopt.limits import check_limits
 from ctxopt.progress import Progress
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.settings import apply_overrides
+from ctxopt.study.amounts import check_changed_limits
 from ctxopt.study.create import corpus_notes
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import default_workers
@@ -52,6 +54,8 @@ def transfer(
         raise CtxoptError(f"The study {snapshot.name!r} has no winners yet. Run it to its end.")
     keys = apply_overrides(definition.settings.model_dump(), _RESET)
     settings = StudySettings.parse(apply_overrides(keys, overrides))
+    check_changed_limits(settings, definition.settings)
+    check_limits([("--workers", workers or 0)])
     inputs = Inputs.new(settings, progress)
     notes = corpus_notes(inputs.models.base_source())
 
