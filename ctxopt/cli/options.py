@@ -43,7 +43,9 @@ SkipDamaged = Annotated[
     bool | None, Option("--skip-damaged", help="Leave out damaged sentences, and count them.")
 ]
 Unit = Annotated[str | None, Option(help="What a word is: form (default), lemma or lemma_pos.")]
-Scheme = Annotated[str | None, Option(help="ud, stanford, spacy or google. Inferred by default.")]
+Scheme = Annotated[
+    str | None, Option(help="ud, stanford, spacy, google or tiger. Default: inferred.")
+]
 Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Any key of a study file, such as training.dim=300."),

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ctxopt.cache import cache_key
 from ctxopt.contexts import _pairs
-from ctxopt.contexts.arcs import ArcReader
+from ctxopt.contexts.arcs import ARCS_VERSION, ArcReader
 from ctxopt.contexts.pair_table import PairTable
 from ctxopt.contexts.pair_table_writer import KeyedPairs
 from ctxopt.contexts.schemes import Scheme
@@ -21,7 +21,7 @@ def arc_table(source: ContextSource, *, bagged: bool) -> PairTable:
     """Return the index of the scheme's bags, or that of every arc under its own label."""
     corpus, scheme, min_count = source.corpus, source.scheme, source.min_count
     bags = list(scheme.table.items()) if bagged else None
-    key = cache_key("arcs", corpus.key, scheme.name, bags, min_count)
+    key = cache_key("arcs", corpus.key, scheme.name, bags, min_count, ARCS_VERSION)
     return source.pair_table(key, lambda: _ArcPairs(corpus, scheme, min_count, bagged))
 
 

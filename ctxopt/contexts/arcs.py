@@ -4,16 +4,17 @@ Collapsing turns "discovers with telescope" into one arc from "discovers" to "te
 label `prep:with`. The preposition's own arc is dropped.
 """
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.contexts.schemes import Scheme, base_label
+from ctxopt.contexts.schemes import Scheme
+from ctxopt.contexts.tiger import TigerTrees
+from ctxopt.contexts.trees import Phrases, Trees
 from ctxopt.corpus.store import Corpus, no_heads
 
-Positions = NDArray[np.int64]
+ARCS_VERSION = 2  # in the keys of cached pairs; raise it when a tree gives other arcs
 _FIXED = ("fixed", "mwe")  # the labels of the further words of "because of" and its like
 
 
@@ -25,57 +26,17 @@ class Arcs(NamedTuple):
     labels: NDArray[np.int32]
 
 
-class _Trees:
-    """The dependency trees of a span, as they are stored. A root is its own head."""
-
-    def __init__(self, corpus: Corpus, span: slice) -> None:
-        distances = corpus.read_heads(span)
-        self.heads = np.arange(len(distances), dtype=np.int32) + distances
-        self.has_head = distances != 0
-        self.labels = corpus.labels.read(span).astype(np.int32)
-        self.label_names = corpus.labels.names
-
-    def find(self, base_labels: Collection[str]) -> Positions:
-        """Return the tokens that have a head and one of these labels, with any subtype."""
-        wanted = np.array([base_label(name) in base_labels for name in self.label_names])
-        return np.flatnonzero(wanted.take(self.labels) & self.has_head)
-
-    def have_label(self, tokens: Positions, label: str) -> NDArray[np.bool_]:
-        """Return whether each token has exactly this label."""
-        wanted = np.array([name == label for name in self.label_names])
-        return wanted.take(self.labels[tokens])
-
-    def head_among(self, tokens: Positions, candidates: Positions) -> NDArray[np.bool_]:
-        """Return whether each token's head is one of the candidates."""
-        is_candidate = np.zeros(len(self.heads), bool)
-        is_candidate[candidates] = True
-        return is_candidate.take(self.heads[tokens])
-
-    def heads_of(self, tokens: Positions) -> Positions:
-        """Return each token's head."""
-        return self.heads[tokens].astype(np.int64)
-
-
-class _Phrases(NamedTuple):
-    """The prepositional phrases of a span. The first three arrays have an entry for each."""
-
-    governors: Positions
-    prepositions: Positions
-    objects: Positions
-    fixed: Positions  # the words that form one expression with their head
-
-
-def _phrases_under_nouns(trees: _Trees) -> _Phrases:
+def _phrases_under_nouns(trees: Trees) -> Phrases:
     """Find the phrases of UD, where a preposition is the first `case` of its object."""
     nominals = trees.find({"nmod", "obl"})
     nominals = nominals[~trees.have_label(nominals, "nmod:poss")]
     cases = trees.find({"case"})
     cases = cases[trees.head_among(cases, nominals)]
     objects, first_case = np.unique(trees.heads_of(cases), return_index=True)
-    return _Phrases(trees.heads_of(objects), cases[first_case], objects, trees.find(_FIXED))
+    return Phrases(trees.heads_of(objects), cases[first_case], objects, trees.find(_FIXED))
 
 
-def _phrases_under_prepositions(trees: _Trees, scheme: Scheme) -> _Phrases:
+def _phrases_under_prepositions(trees: Trees, scheme: Scheme) -> Phrases:
     """Find the phrases of a scheme in which a preposition is the head of its object."""
     # spaCy's "because of X" hangs both "of" (pcomp) and X (pobj) on "because".
     complements = trees.find({"pcomp"})
@@ -83,12 +44,29 @@ def _phrases_under_prepositions(trees: _Trees, scheme: Scheme) -> _Phrases:
     head_has_noun = trees.head_among(complements, trees.heads_of(trees.find({"pobj"})))
     second_words = complements[follows_head & head_has_noun]
 
-    objects = trees.find(scheme.objects)
-    objects = objects[trees.head_among(objects, trees.find(scheme.prepositions))]
-    objects = objects[~np.isin(objects, second_words)]
-    prepositions = trees.heads_of(objects)
-    fixed = np.concatenate([trees.find(_FIXED), second_words])
-    return _Phrases(trees.heads_of(prepositions), prepositions, objects, fixed)
+    objects = np.setdiff1d(trees.find(scheme.objects), second_words)
+
+    # "out of X" hangs "of" on "out", as a preposition or as its object, and X on "of".
+    prepositions = trees.find(scheme.prepositions)
+    inner = np.intersect1d(objects, trees.heads_of(objects))
+    inner = inner[trees.head_among(inner, prepositions)]
+    objects = np.setdiff1d(objects, inner)
+    bare = np.setdiff1d(prepositions, trees.heads_of(objects))
+    later_words = np.union1d(prepositions, inner)
+    later_words = later_words[trees.head_among(later_words, bare)]
+    # Of two under one word, as in "out of X into Y", the second starts a phrase of its own.
+    _, firsts = np.unique(trees.heads_of(later_words), return_index=True)
+    further = np.setdiff1d(later_words, later_words[firsts])
+    later_words = later_words[firsts]
+    trees.lift(further, through=bare)
+    trees.lift(objects, through=later_words)
+    trees.lift(later_words, through=later_words)
+    trees.has_head[later_words] = False
+
+    objects = objects[trees.head_among(objects, np.union1d(prepositions, further))]
+    first_words = trees.heads_of(objects)
+    fixed = np.concatenate([trees.find(_FIXED), second_words, later_words])
+    return Phrases(trees.heads_of(first_words), first_words, objects, fixed)
 
 
 class ArcReader:
@@ -103,11 +81,7 @@ class ArcReader:
 
     def arcs(self, span: slice) -> Arcs:
         """Return the arcs of some whole sentences, with their prepositions collapsed."""
-        trees = _Trees(self._corpus, span)
-        if self._scheme.prepositions:
-            phrases = _phrases_under_prepositions(trees, self._scheme)
-        else:
-            phrases = _phrases_under_nouns(trees)
+        trees, phrases = self._trees_and_phrases(span)
         prep_labels = self._prep_labels(span, trees, phrases)
 
         trees.labels[phrases.objects] = prep_labels
@@ -117,7 +91,19 @@ class ArcReader:
         modifiers = np.flatnonzero(trees.has_head)
         return Arcs(trees.heads[modifiers], modifiers.astype(np.int32), trees.labels[modifiers])
 
-    def _prep_labels(self, span: slice, trees: _Trees, phrases: _Phrases) -> NDArray[np.int32]:
+    def _trees_and_phrases(self, span: slice) -> tuple[Trees, Phrases]:
+        if self._scheme.name == "tiger":
+            tiger = TigerTrees(self._corpus, span)
+            phrases, relabelled = tiger.restructure()
+            for label, tokens in relabelled.items():
+                tiger.labels[tokens] = self.labels.setdefault(label, len(self.labels))
+            return tiger, phrases
+        trees = Trees(self._corpus, span)
+        if self._scheme.prepositions:
+            return trees, _phrases_under_prepositions(trees, self._scheme)
+        return trees, _phrases_under_nouns(trees)
+
+    def _prep_labels(self, span: slice, trees: Trees, phrases: Phrases) -> NDArray[np.int32]:
         """Return each phrase's label, such as `prep:with` or `prep:because_of`."""
         forms, names = self._corpus.forms.read(span), self._corpus.forms.names
         fixed_heads = trees.heads_of(phrases.fixed)

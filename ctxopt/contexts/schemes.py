@@ -1,11 +1,11 @@
 """Label schemes: how each treebank style builds prepositions, and which label goes to which bag."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 MAX_BAGS = 64
-SchemeName = Literal["ud", "stanford", "spacy", "google"]
+SchemeName = Literal["ud", "stanford", "spacy", "google", "tiger"]
 BagTable = Mapping[str, Sequence[str]]
 
 
@@ -40,6 +40,13 @@ class Scheme:
                 return bags
         return []
 
+    def empty_bags(self, labels: Collection[str]) -> list[str]:
+        """Return the bags that a parser with these labels cannot fill."""
+        bases = set(map(base_label, labels)) - {"prep"}
+        if bases & (self.objects or {"case"}):
+            bases.add("prep")
+        return [bag for bag, own in self.table.items() if bases.isdisjoint(map(base_label, own))]
+
 
 def _table(**labels: str) -> dict[str, list[str]]:
     return {bag: text.split() for bag, text in labels.items()}
@@ -70,6 +77,24 @@ _STANFORD = _UD | _table(
     compound="compound nn number prt",
 )
 _GOOGLE = _STANFORD | _table(compound="compmod prt")
+# The subtypes come from the words' tags: see tiger.py.
+_TIGER = _table(
+    subj="sb",
+    obj="oa oa2 da og",
+    comp="oc pd",
+    nummod="nk:num",
+    appos="app nk:noun",
+    nmod="ag ams mo:noun",
+    acl="rc",
+    amod="nk:adj",
+    prep="prep",
+    adv="mo mnr",
+    compound="pnc nmc svp",
+    conjlr="cj",
+    conjll="cj",
+)
+for _labels in _TIGER.values():  # the treebank itself has capitals
+    _labels += [label.upper() for label in _labels if ":" not in label]
 _PREPOSITIONS = frozenset({"prep", "agent", "dative"})
 _OBJECTS = frozenset({"pobj", "pcomp"})
 
@@ -87,6 +112,7 @@ SCHEMES = {
     "stanford": Scheme("stanford", _STANFORD, _PREPOSITIONS, _OBJECTS),
     "spacy": Scheme("spacy", _STANFORD, _PREPOSITIONS, _OBJECTS),
     "google": Scheme("google", _GOOGLE, frozenset({"adpmod"}), frozenset({"adpobj", "adpcomp"})),
+    "tiger": Scheme("tiger", _TIGER, objects=frozenset({"nk"})),
 }
 
 
@@ -106,6 +132,7 @@ def _infer(label_counts: Mapping[str, int]) -> str:
         "ud": seen("case", "obl", "obj"),
         "stanford": seen("prep", "pobj", "nn"),
         "google": seen("adpmod", "adpobj", "compmod"),
+        "tiger": seen("nk", "sb", "oa", "mo", "NK", "SB", "OA", "MO"),
     }
     name = max(evidence, key=evidence.__getitem__)
     if name == "stanford" and seen("compound", "relcl", "nummod") > seen("nn", "rcmod", "num"):

@@ -1,5 +1,6 @@
 """Parses raw text to CoNLL-U with a spaCy model."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 
 from joblib import Parallel, cpu_count, delayed
 
+from ctxopt.contexts.schemes import choose_scheme
 from ctxopt.errors import CtxoptError
 from ctxopt.files import plain_name, read_lines, writing
 from ctxopt.progress import Progress
@@ -17,6 +19,8 @@ from ctxopt.progress import Progress
 PIECE_CHARACTERS = 50_000  # a parser's memory grows with the length of its text
 # The longest stretch that ends with a sentence, or else the longest stretch.
 _STRETCH = re.compile(rf".{{1,{PIECE_CHARACTERS}}}(?:(?<=[.!?]) |$)|.{{1,{PIECE_CHARACTERS}}} ?")
+
+_log = logging.getLogger("ctxopt")
 
 
 class _Piece(NamedTuple):
@@ -36,7 +40,7 @@ def parse_files(
 ) -> list[Path]:
     """Write a .conllu file for each text, as one document. Those already there are kept."""
     sources = _targets(files, folder)
-    _load(model)
+    _report_labels(model)
     folder.mkdir(parents=True, exist_ok=True)
     missing = [target for target in sources if not target.exists()]
     pieces = (
@@ -106,9 +110,40 @@ def _load(model: str) -> Any:
             f"There is no spaCy model {model!r}. Installed: {installed}. "
             "Get one with `python -m spacy download en_core_web_sm`."
         ) from None
-    if not any("token.dep" in pipeline.get_pipe_meta(p).assigns for p in pipeline.pipe_names):
+    if not _parsers(pipeline):
         raise CtxoptError(f"The spaCy model {model!r} has no dependency parser.")
     return pipeline
+
+
+def _parsers(pipeline: Any) -> list[str]:
+    return [
+        name for name in pipeline.pipe_names if "token.dep" in pipeline.get_pipe_meta(name).assigns
+    ]
+
+
+def _report_labels(model: str) -> None:
+    """Say which scheme a model's labels belong to, and warn of the bags that they leave empty."""
+    pipeline = _load(model)
+    by_parser = [pipeline.pipe_labels.get(name, ()) for name in _parsers(pipeline)]
+    labels = sorted({label.lower() for each in by_parser for label in each})
+    scheme = choose_scheme(dict.fromkeys(labels, 1))
+    empty = scheme.empty_bags(labels)
+    if 2 * len(empty) > len(scheme.table):
+        _log.warning(
+            "The labels of %s fit no known scheme: %s. Its parses will serve for lemmas, windows "
+            "and deps-all, but bags will need your own table in contexts.bags.",
+            model,
+            ", ".join(labels),
+        )
+    elif empty:
+        _log.warning(
+            "%s has the scheme %s, but no label for these bags: %s.",
+            model,
+            scheme.name,
+            ", ".join(empty),
+        )
+    else:
+        _log.info("%s has the scheme %s, with labels for every bag.", model, scheme.name)
 
 
 def _parse(piece: _Piece, model: str) -> tuple[Path, str]:

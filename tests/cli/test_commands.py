@@ -78,7 +78,7 @@ def test_stats_names_the_scheme_what_it_leaves_out_and_the_empty_bags():
         ("train -o v.bin --corpus x", "either --corpus and --contexts, or --pairs"),
         ("train -o v.csv --corpus x --contexts amod", "'.csv'"),
         ("train -o no/v.bin --corpus x --contexts amod", "no is not a writable folder"),
-        ("corpus stats x --scheme penn", "'ud', 'stanford', 'spacy' or 'google', not 'penn'"),
+        ("corpus stats x --scheme penn", "'spacy', 'google' or 'tiger', not 'penn'"),
         ("corpus stats x --encoding klingon", "Unknown encoding 'klingon'"),
     ],
 )

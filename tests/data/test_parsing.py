@@ -2,9 +2,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+import spacy
 
 import ctxopt
-from ctxopt.data.parsing import PIECE_CHARACTERS, _paragraphs
+from ctxopt.data.parsing import PIECE_CHARACTERS, _paragraphs, parse_files
+from ctxopt.progress import no_progress
 from helpers import command, pairs_of, write
 
 needs_model = pytest.mark.skipif(not find_spec("en_core_web_sm"), reason="needs en_core_web_sm")
@@ -42,3 +44,25 @@ def test_a_text_without_blank_lines_is_cut_at_sentence_ends_and_loses_nothing():
     pieces = list(filter(None, _paragraphs(write("a.txt", text), "utf-8")))
     assert " ".join(pieces).split() == text.split()
     assert all(piece.endswith(".") and len(piece) <= PIECE_CHARACTERS for piece in pieces)
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ("su obj1 mod hd", "fit no known scheme: dep, hd, mod, obj1, root, su"),
+        ("sb oa oc nk mo ag cj svp", "has the scheme tiger, but no label for these bags: acl."),
+        ("sb oa oc nk mo ag cj svp rc", "has the scheme tiger, with labels for every bag."),
+    ],
+)
+def test_a_models_labels_are_reported_before_any_text_is_read(workspace, caplog, labels, message):
+    caplog.set_level("INFO", "ctxopt")
+    pipeline = spacy.blank("de")
+    parser = pipeline.add_pipe("parser")
+    for label in labels.split():
+        parser.add_label(label)
+    pipeline.initialize()
+    pipeline.to_disk(workspace / "model")
+    unreadable = [write("a.txt", b"\xff")]
+    with pytest.raises(ctxopt.CtxoptError, match="not utf-8"):
+        parse_files(unreadable, str(workspace / "model"), Path("out"), "utf-8", 1, no_progress)
+    assert message in caplog.text
