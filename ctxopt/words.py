@@ -1,6 +1,8 @@
 """What counts as the same word, in corpora, benchmarks and word lists alike."""
 
+import re
 import unicodedata
+from collections.abc import Iterator
 
 # The universal part-of-speech tags, with CONJ and PRT from their first version.
 UPOS = frozenset(
@@ -9,10 +11,56 @@ UPOS = frozenset(
 )
 
 
+# Characters that only steer the layout. The joiners U+200C and U+200D belong to words in Persian
+# and in Indic scripts, so they are not among them.
+_INVISIBLE = [0xAD, 0x200B, 0x2060, 0xFEFF]
+_DIRECTION_MARKS = [0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_PLAIN = {
+    **dict.fromkeys(map(chr, _INVISIBLE + _DIRECTION_MARKS), ""),
+    **dict.fromkeys("\u2019\u02bc", "'"),
+    **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
+}
+_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
+_DOTLESS_I_LANGUAGES = ("tr", "az")
+_TERM_SEPARATORS = re.compile(r"[-\u2010\u2011'_]+")
+
+
 def normalise(word: str) -> str:
     """Return a word as vocabularies hold it: lower-cased, composed, with `_` for spaces."""
-    composed = unicodedata.normalize("NFC", word.lower())
+    # Lower-casing turns İ into an i with a second dot.
+    composed = unicodedata.normalize("NFC", word.lower().replace("i\u0307", "i"))
     return "_".join(composed.split()) or "_"
+
+
+def normalise_as_version_1(word: str) -> str:
+    """Return a word as `normalise` does, but with the second dot that İ leaves."""
+    return "_".join(unicodedata.normalize("NFC", word.lower()).split()) or "_"
+
+
+def plain_spelling(text: str) -> str:
+    """Return text composed, with one kind of apostrophe, no ligatures and nothing invisible."""
+    return unicodedata.normalize("NFC", _NOT_PLAIN.sub(lambda found: _PLAIN[found[0]], text))
+
+
+def normalise_in(language: str | None, word: str) -> str:
+    """Return a word normalised, in its plain spelling and by its language's rules of case."""
+    word = plain_spelling(word)
+    if language in _DOTLESS_I_LANGUAGES:
+        word = word.replace("I", "\N{LATIN SMALL LETTER DOTLESS I}")
+    return normalise(word)
+
+
+def spellings(word: str) -> Iterator[str]:
+    """Yield the names that a word may have in a vocabulary, the most literal first.
+
+    A vocabulary does not say how its corpus was read, so each way of reading gives one. A term
+    such as `arc-en-ciel` is also tried as the phrase `arc_en_ciel`.
+    """
+    yield normalise(word)
+    for language in (None, _DOTLESS_I_LANGUAGES[0]):
+        name = normalise_in(language, word)
+        yield name
+        yield _TERM_SEPARATORS.sub("_", name)
 
 
 def is_punctuation(word: str) -> bool:

@@ -10,6 +10,7 @@ from ctxopt.api.training import Paths, as_paths, model_factory, parse_base_setti
 from ctxopt.contexts.bags import BagCounts, count_bags
 from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
 from ctxopt.contexts.source import ContextSource
+from ctxopt.corpus.notes import reading_notes
 from ctxopt.errors import CtxoptError
 from ctxopt.files import find_files
 from ctxopt.limits import check_limits
@@ -35,6 +36,8 @@ class CorpusStats:
     empty_bags: list[str]
     unmapped_labels: dict[str, int]
     unmapped_share: float
+    tokenised: bool
+    notes: list[str]  # on how it was read
 
 
 def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) -> CorpusStats:
@@ -53,6 +56,8 @@ def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) 
         empty_bags=[bag for bag, pairs in counts.pairs.items() if not pairs],
         unmapped_labels=counts.unmapped,
         unmapped_share=sum(counts.unmapped.values()) / max(counts.arcs, 1),
+        tokenised=corpus.tokenised,
+        notes=reading_notes(corpus),
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from ctxopt.api.outputs import check_output
 from ctxopt.cache import Cache
 from ctxopt.contexts.pair_files import pair_file_table
+from ctxopt.corpus.notes import reading_notes
 from ctxopt.data.catalogue import find_corpus
 from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files
@@ -59,7 +60,10 @@ def train(
     configuration = base.configuration(contexts)
     check_limits(configuration_amounts(configuration))
     _warn_of_overridden_settings(configuration.model, base)
-    return model_factory(corpus, base).train(configuration, progress)
+    models = model_factory(corpus, base)
+    for note in reading_notes(models.source(configuration.model, progress).corpus):
+        _log.info(note)
+    return models.train(configuration, progress)
 
 
 def train_pairs(

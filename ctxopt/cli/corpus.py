@@ -23,6 +23,9 @@ def stats(
     json: o.Json = False,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
+    language: o.Language = None,
+    tokenise: o.Tokenise = None,
+    text_column: o.TextColumn = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     assignments: o.Assignments = None,
@@ -30,7 +33,11 @@ def stats(
     """Count tokens, and pairs by bag. The corpus is left encoded for later commands."""
     from ctxopt.api.corpora import corpus_stats
 
-    settings = o.gather(assignments, o.reading_flags(encoding, skip_damaged, unit, scheme))
+    settings = o.gather(
+        assignments,
+        o.reading_flags(encoding, skip_damaged, unit, scheme)
+        | o.text_flags(language, tokenise, text_column),
+    )
     with progress() as report:
         found = corpus_stats(paths, settings, report)
     if json:
@@ -40,6 +47,8 @@ def stats(
         f"{found.tokens:,} tokens of {found.types:,} types, in {found.sentences:,} sentences "
         f"and {found.documents:,} documents."
     )
+    for note in found.notes:
+        print(note)
     if found.skipped_sentences:
         print(f"{found.skipped_sentences:,} damaged sentences were skipped.")
     if not found.scheme:
@@ -58,6 +67,9 @@ def pairs(
     min_count: Annotated[int, Option(help="Cut rarer words and contexts.")] = 1,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
+    language: o.Language = None,
+    tokenise: o.Tokenise = None,
+    text_column: o.TextColumn = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     assignments: o.Assignments = None,
@@ -65,7 +77,9 @@ def pairs(
     """Print every pair as "word context", without sampling, as word2vecf reads them."""
     from ctxopt.api.corpora import corpus_pairs
 
-    flags = o.reading_flags(encoding, skip_damaged, unit, scheme)
+    flags = o.reading_flags(encoding, skip_damaged, unit, scheme) | o.text_flags(
+        language, tokenise, text_column
+    )
     settings = o.gather(assignments, flags | {"training.min_count": min_count})
     with progress() as report:
         named = corpus_pairs(paths, contexts, settings, report)
@@ -83,11 +97,18 @@ def patterns(
     ] = None,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
+    language: o.Language = None,
+    tokenise: o.Tokenise = None,
+    text_column: o.TextColumn = None,
 ) -> None:
     """Find symmetric patterns. The output can be the file that contexts.patterns names."""
     from ctxopt.api.corpora import corpus_patterns
 
-    settings = o.gather(None, o.reading_flags(encoding, skip_damaged, None, None))
+    settings = o.gather(
+        None,
+        o.reading_flags(encoding, skip_damaged, None, None)
+        | o.text_flags(language, tokenise, text_column),
+    )
     with progress() as report:
         found = corpus_patterns(paths, min_pairs, settings, report)
     print("# pattern\tdistinct pairs\tshare linked both ways")

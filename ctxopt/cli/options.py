@@ -42,6 +42,23 @@ Encoding = Annotated[str | None, Option(help="Of the files named here. The defau
 SkipDamaged = Annotated[
     bool | None, Option("--skip-damaged", help="Leave out damaged sentences, and count them.")
 ]
+Language = Annotated[
+    str | None,
+    Option(metavar="CODE", help="Such as de. Sets tokenising, lower case, lemmas and stop words."),
+]
+Tokenise = Annotated[
+    bool | None,
+    Option(
+        "--tokenise/--no-tokenise",
+        help="Find words and sentences in plain text, or only split it at spaces. "
+        "The default is to tokenise with --language, --text-column or the space auto.",
+        show_default=False,
+    ),
+]
+TextColumn = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The text's column in CSV, TSV, JSON Lines or Parquet files."),
+]
 Unit = Annotated[str | None, Option(help="What a word is: form (default), lemma or lemma_pos.")]
 Scheme = Annotated[
     str | None, Option(help="ud, stanford, spacy, google or tiger. Default: inferred.")
@@ -95,6 +112,14 @@ def reading_flags(
     """Return the flags that say how a corpus is read, under their keys in a study file."""
     reading = {"encoding": encoding, "skip_damaged": skip_damaged, "unit": unit}
     return {f"reading.{key}": value for key, value in reading.items()} | {"contexts.scheme": scheme}
+
+
+def text_flags(
+    language: str | None, tokenise: bool | None, text_column: str | None
+) -> dict[str, Any]:
+    """Return the flags that say how raw text is read, under their keys in a study file."""
+    reading = {"language": language, "tokenise": tokenise, "text_column": text_column}
+    return {f"reading.{key}": value for key, value in reading.items()}
 
 
 def benchmark_entries(paths: Sequence[str] | None, **options: str | None) -> list[dict[str, Any]]:

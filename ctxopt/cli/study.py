@@ -40,6 +40,9 @@ def create(
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
+    language: o.Language = None,
+    tokenise: o.Tokenise = None,
+    text_column: o.TextColumn = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     workers: o.Workers = None,
@@ -60,6 +63,7 @@ def create(
         "sampler": sampler,
         "targets": target and [part.strip() for part in target.split(",")],
     }
+    flags |= o.text_flags(language, tokenise, text_column)
     seconds = o.parse_duration(timeout)
     with progress() as report:
         study = ctxopt.create_study(
@@ -236,6 +240,9 @@ def transfer(
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
+    language: o.Language = None,
+    tokenise: o.Tokenise = None,
+    text_column: o.TextColumn = None,
     scheme: o.Scheme = None,
     workers: o.Workers = None,
     json: o.Json = False,
@@ -246,11 +253,13 @@ def transfer(
 
     if not corpus or not benchmark:
         raise CtxoptError("A transfer needs --corpus and --benchmark.")
+    flags = o.reading_flags(encoding, skip_damaged, None, scheme)
+    flags |= o.text_flags(language, tokenise, text_column)
     with progress() as report:
         result = ctxopt.load_study(name, storage=storage).transfer(
             corpus,
             o.benchmark_entries(benchmark, kind=kind, columns=columns, encoding=encoding),
-            o.gather(assignments, o.reading_flags(encoding, skip_damaged, None, scheme)),
+            o.gather(assignments, flags),
             workers=workers,
             progress=report,
         )

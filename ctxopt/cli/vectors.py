@@ -34,6 +34,9 @@ def train(
     context_vectors: Annotated[Path | None, Option(help="Save the context vectors too.")] = None,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
+    language: o.Language = None,
+    tokenise: o.Tokenise = None,
+    text_column: o.TextColumn = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     assignments: o.Assignments = None,
@@ -44,7 +47,12 @@ def train(
     training = {"dim": dim, "negative": negative, "epochs": epochs, "lr": lr, "sample": sample}
     training |= {"min_count": min_count, "threads": threads, "seed": seed}
     flags = {f"training.{key}": value for key, value in {**training, "model": model}.items()}
-    settings = o.gather(assignments, flags | o.reading_flags(encoding, skip_damaged, unit, scheme))
+    settings = o.gather(
+        assignments,
+        flags
+        | o.reading_flags(encoding, skip_damaged, unit, scheme)
+        | o.text_flags(language, tokenise, text_column),
+    )
     outputs = [output, context_vectors] if context_vectors else [output]
     check_vector_outputs(outputs, [*(corpus or ()), *(pairs or ())], settings)
     with progress() as report:

@@ -17,7 +17,7 @@ class ContextSettings(Settings):
 
     scheme: SchemeName | None = None
     bags: dict[str, list[str]] | None = None
-    stop_words: str | tuple[str, ...] = "en"
+    stop_words: str | tuple[str, ...] | None = None  # by default those of the corpus's language
     patterns: str | tuple[str, ...] = "en"
 
     @field_validator("bags")

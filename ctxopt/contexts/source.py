@@ -11,7 +11,7 @@ from ctxopt.contexts.pair_table import PairTable
 from ctxopt.contexts.pair_table_writer import PairSource
 from ctxopt.contexts.schemes import choose_scheme
 from ctxopt.contexts.settings import ContextSettings
-from ctxopt.contexts.word_lists import load_patterns, load_stop_words
+from ctxopt.contexts.word_lists import default_stop_list, load_patterns, load_stop_words
 from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError
 from ctxopt.words import is_punctuation
@@ -46,7 +46,7 @@ class ContextSource:
     def stop_words(self) -> tuple[str, ...]:
         """Return the stop words that the settings name."""
         if self._stop_words is None:
-            name = str(self.settings.stop_words)
+            name = str(self.settings.stop_words or default_stop_list(self.corpus))
             self._stop_words = load_stop_words(name, self.corpus, self.min_count)
         return self._stop_words
 

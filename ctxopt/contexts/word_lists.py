@@ -1,11 +1,12 @@
 """Loads the word lists that settings name: stop words, and symmetric patterns."""
 
+import logging
 from pathlib import Path
 
 from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import read_entries
-from ctxopt.words import normalise
+from ctxopt.words import normalise, normalise_in
 
 # Schwartz et al. 2015
 ENGLISH_PATTERNS = (
@@ -29,6 +30,7 @@ _STOP_LISTS = {
     "fr": "FRENCH",
     "it": "ITALIAN",
     "ko": "KOREAN",
+    "nb": "NORWEGIAN",
     "nl": "DUTCH",
     "no": "NORWEGIAN",
     "pt": "PORTUGUESE",
@@ -38,10 +40,27 @@ _STOP_LISTS = {
     "zh": "CHINESE",
 }
 _FUNCTION_TAGS = {"ADP", "AUX", "CCONJ", "CONJ", "DET", "PART", "PRON", "PRT", "PUNCT", "SCONJ"}
+_COMMONEST_WORDS = 100
+
+_log = logging.getLogger("ctxopt")
+
+
+def default_stop_list(corpus: Corpus) -> str:
+    """Return the stop list of a corpus's language, or else the best that the corpus gives."""
+    language = corpus.language or "en"
+    if language in _STOP_LISTS:
+        return language
+    source = "commonest" if _FUNCTION_TAGS.isdisjoint(corpus.tags.names) else "upos"
+    _log.info(
+        "There is no stop list for %s, so %s stand in. contexts.stop_words can name a file.",
+        language,
+        "words tagged as function words" if source == "upos" else "the 100 commonest words",
+    )
+    return source
 
 
 def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, ...]:
-    """Return the stop words of a language code, of a file, or of the corpus's tags (`upos`)."""
+    """Return the stop words of a language code, of a file, or of the corpus's tags or counts."""
     if source in _STOP_LISTS:
         from bm25s import stopwords  # slow to import, and most configurations keep stop words
 
@@ -55,12 +74,18 @@ def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, .
         tags = corpus.usual_tags(corpus.words.frequent(min_count))
         names = corpus.words.names
         words = [corpus.untagged(names[i]) for i, tag in enumerate(tags) if tag in _FUNCTION_TAGS]
+    elif source == "commonest":
+        words = [corpus.untagged(word) for word in corpus.words.names[:_COMMONEST_WORDS]]
     elif Path(source).is_file():
         words = [word for _, line in read_entries(Path(source)) for word in line.split()]
         if not words:
             raise CtxoptError(f"There are no stop words in {source}.")
     else:
-        raise unknown("stop list", source, [*_STOP_LISTS, "upos", "the path of a file"])
+        raise unknown(
+            "stop list", source, [*_STOP_LISTS, "upos", "commonest", "the path of a file"]
+        )
+    if corpus.language:
+        words = [normalise_in(corpus.language, word) for word in words]
     return tuple(sorted(set(map(normalise, words))))
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from ctxopt.cache import append_array, write_names
 from ctxopt.corpus import _strings
 from ctxopt.corpus.encoder import Cells, EncodedChunk
-from ctxopt.corpus.settings import Unit
+from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import COLUMN_TYPES
 from ctxopt.errors import CtxoptError
-from ctxopt.words import UPOS, normalise
+from ctxopt.words import UPOS, normalise, normalise_as_version_1, normalise_in
 
 _BLOCK_BYTES = 2**20
 
@@ -20,13 +21,15 @@ _BLOCK_BYTES = 2**20
 class ColumnWriters:
     """The writers of all the columns that a format has, and that a unit needs."""
 
-    def __init__(self, folder: Path, unit: Unit, has_lemmas: bool) -> None:
-        to_name = {"forms": normalise, "tags": _tag_name, "labels": _tag_name}
-        if unit == "lemma_pos":
-            to_name["tagged_lemmas"] = _tagged_lemma_name
+    def __init__(self, folder: Path, reading: Reading, has_lemmas: bool) -> None:
+        word_name = _word_namer(reading)
+        to_name = {"forms": word_name, "tags": _tag_name, "labels": _tag_name}
+        if reading.unit == "lemma_pos":
+            to_name["tagged_lemmas"] = partial(_tagged_lemma_name, word_name)
         elif has_lemmas:
-            to_name["lemmas"] = normalise
+            to_name["lemmas"] = word_name
         self._writers = {name: _ColumnWriter(folder / name, to_name[name]) for name in to_name}
+        self.form_spellings = self._writers["forms"].spellings
 
     def append(self, chunk: EncodedChunk) -> None:
         """Append a chunk's tokens to each column."""
@@ -51,30 +54,32 @@ class _ColumnWriter:
         self._path = path
         self._to_name = to_name
         self._type = np.dtype(COLUMN_TYPES[path.name])
-        self._spellings = _strings.StringTable()
+        self.spellings = _strings.StringTable()
         self._counts = np.zeros(0, np.int64)  # by spelling, with room to grow
 
     def append(self, cells: Cells) -> None:
-        ids = self._spellings.add_lines(cells.lines)
-        if len(self._spellings) > np.iinfo(self._type).max:
+        ids = cells.ids
+        if cells.lines is not None:
+            ids = self.spellings.add_lines(cells.lines).take(ids)
+        if len(self.spellings) > np.iinfo(self._type).max:
             raise CtxoptError(
                 f"The corpus has over {np.iinfo(self._type).max:,} different {self._path.name}. "
                 "Are its columns in the order of CoNLL-U?"
             )
-        if len(self._spellings) > len(self._counts):
-            self._counts = np.pad(self._counts, (0, len(self._spellings)))
-        self._counts[ids] += np.bincount(cells.ids, minlength=len(ids))
-        append_array(self._path, ids.astype(self._type).take(cells.ids), self._type)
+        if len(self.spellings) > len(self._counts):
+            self._counts = np.pad(self._counts, (0, len(self.spellings)))
+        np.add.at(self._counts, ids, 1)
+        append_array(self._path, ids, self._type)
 
     def finish(self) -> None:
         name_ids: dict[str, int] = {}
         name_of_spelling = [
             name_ids.setdefault(self._to_name(spelling), len(name_ids))
-            for spelling in _decoded(self._spellings.lines())
+            for spelling in _decoded(self.spellings.lines())
         ]
         names = list(name_ids)
         counts = np.zeros(len(names), np.int64)
-        np.add.at(counts, name_of_spelling, self._counts[: len(self._spellings)])
+        np.add.at(counts, name_of_spelling, self._counts[: len(self.spellings)])
 
         order = np.argsort(-counts, kind="stable")
         final_ids = np.argsort(order).astype(self._type)[name_of_spelling]
@@ -82,11 +87,20 @@ class _ColumnWriter:
             while block := file.read(_BLOCK_BYTES):
                 file.seek(-len(block), os.SEEK_CUR)
                 file.write(final_ids.take(np.frombuffer(block, self._type)).tobytes())
+        order = order[: np.count_nonzero(counts)]  # the tokeniser's marks never occur
         write_names(self._path.with_suffix(".names"), (names[i] for i in order))
         append_array(self._path.with_suffix(".counts"), counts[order], np.int64)
 
 
-def _decoded(lines: bytes) -> list[str]:
+def _word_namer(reading: Reading) -> Callable[[str], str]:
+    """Return the function that turns a spelling into a word of the vocabulary."""
+    if reading.language:
+        return partial(normalise_in, reading.language)
+    return normalise_as_version_1 if reading.version == 1 else normalise
+
+
+def _decoded(lines: bytes | None) -> list[str]:
+    assert lines is not None
     return lines.decode().split("\n")[:-1]
 
 
@@ -119,7 +133,7 @@ def _tagged_lemmas(chunk: EncodedChunk) -> Cells:
     return Cells(lines.encode(), np.argsort(order).astype(np.int32)[pair_ids])
 
 
-def _tagged_lemma_name(spelling: str) -> str:
+def _tagged_lemma_name(word_name: Callable[[str], str], spelling: str) -> str:
     lemma, tag = spelling.split("\t")
     tag = _tag_name(tag)
-    return f"{normalise(lemma)}_{tag if tag in UPOS else 'X'}"
+    return f"{word_name(lemma)}_{tag if tag in UPOS else 'X'}"

@@ -19,7 +19,9 @@ from ctxopt.errors import CtxoptError
 class Cells(NamedTuple):
     """A string for each token, as the file spells it."""
 
-    lines: bytes  # the distinct strings in order of appearance, each followed by a line feed
+    # The distinct strings in order of appearance, each followed by a line feed. With None, the
+    # ids are already those of the column's own table.
+    lines: bytes | None
     ids: NDArray[np.int32]  # each token's line
 
 

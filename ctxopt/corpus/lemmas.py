@@ -13,13 +13,14 @@ from ctxopt.cache import Cache, append_array, cache_key, map_array, write_names
 from ctxopt.corpus.settings import LemmaSource, Reading
 from ctxopt.corpus.store import Column, Corpus
 from ctxopt.errors import CtxoptError
-from ctxopt.words import normalise
+from ctxopt.words import normalise_in
 
 DEFAULT_LANGUAGE = "en"
 # A text of no stated language counts as English if the dictionary knows this share of the tokens
 # of its commonest words. It knows over 95% in English treebanks, and 35% or less in others.
 _MIN_KNOWN_SHARE = 0.8
 _CHECKED_WORDS = 1000
+_DICTIONARY_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
 
 _log = logging.getLogger("ctxopt")
 
@@ -49,14 +50,15 @@ def has_dictionary(language: str) -> bool:
     """Return whether simplemma has the lemmas of a language."""
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    return language in SUPPORTED_LANGUAGES
+    return _DICTIONARY_CODES.get(language, language) in SUPPORTED_LANGUAGES
 
 
 def dictionary_lemma(form: str, language: str | None) -> str:
     """Return the lemma of a word as vocabularies hold it. An unknown word is its own lemma."""
     from simplemma import lemmatize
 
-    return normalise(lemmatize(form, language or DEFAULT_LANGUAGE))
+    code = language or DEFAULT_LANGUAGE
+    return normalise_in(language, lemmatize(form, _DICTIONARY_CODES.get(code, code)))
 
 
 def with_lemmas_as_words(corpus: Corpus, reading: Reading, cache: Cache) -> Corpus:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ctxopt.cache import Cache, cache_key
 from ctxopt.corpus.chunks import first_chunk_has_heads
+from ctxopt.corpus.formats import TEXT, file_format
 from ctxopt.corpus.lemmas import with_lemmas_as_words
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import Corpus, no_heads
@@ -47,6 +48,16 @@ def load_corpus(
 
     # Forms and lemmas share a store.
     layout = reading.model_dump(exclude={"unit", "lemmas"})
+    layout["tokenise"] = _tokeniser_version(files, reading)
     key = cache_key("corpus", files.fingerprints, layout, reading.unit == "lemma_pos")
     corpus = Corpus.open(cache.entry(key, build), files.name)
     return with_lemmas_as_words(corpus, reading, cache) if reading.unit == "lemma" else corpus
+
+
+def _tokeniser_version(files: CorpusFiles, reading: Reading) -> str | None:
+    """Return the version of ICU if it will split the corpus, whose words then depend on it."""
+    if not reading.tokenises or file_format(files.paths[0], reading.encoding) is not TEXT:
+        return None
+    from icu4py import icu_version
+
+    return icu_version

@@ -88,6 +88,9 @@ class Corpus:
     documents: NDArray[np.int64]
     has_heads: bool
     skipped: int
+    language: str | None
+    is_text: bool  # the files did not mark its tokens
+    tokenised: bool
 
     @classmethod
     def open(cls, folder: Path, name: str) -> Self:
@@ -109,6 +112,9 @@ class Corpus:
             documents=map_array(folder / "documents", np.int64),
             has_heads=facts["has_heads"],
             skipped=facts["skipped"],
+            language=facts["language"],
+            is_text=facts["is_text"],
+            tokenised=facts["tokenised"],
         )
 
     @property

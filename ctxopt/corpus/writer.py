@@ -11,9 +11,10 @@ from ctxopt.cache import append_array
 from ctxopt.corpus.chunks import cut_into_chunks
 from ctxopt.corpus.columns import ColumnWriters
 from ctxopt.corpus.encoder import EncodedChunk, encode_chunk
-from ctxopt.corpus.formats import Format, common_format
+from ctxopt.corpus.formats import TEXT, Format, common_format
 from ctxopt.corpus.read_ahead import chain_on_threads, one_ahead, usable_cores
 from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.tokeniser import Tokeniser
 from ctxopt.errors import CtxoptError
 from ctxopt.progress import Progress
 
@@ -23,12 +24,15 @@ def write_store(files: Sequence[Path], reading: Reading, folder: Path, progress:
     format = common_format(files, reading.encoding)
     sources = [_encode_file(file, format, reading) for file in files]
     share_before = {file: number / len(files) for number, file in enumerate(files)}
-    columns = ColumnWriters(folder, reading.unit, format.has_lemmas)
+    columns = ColumnWriters(folder, reading, format.has_lemmas)
+    # Plain text has no tags, so the columns will refuse the unit lemma_pos.
+    tokenises = reading.tokenises and format is TEXT and reading.unit != "lemma_pos"
+    tokeniser = Tokeniser(reading.language, columns.form_spellings) if tokenises else None
     documents = []
     tokens = skipped = 0
     has_heads = False
     with closing(chain_on_threads(sources, usable_cores(), folder)) as chunks:
-        for chunk in chunks:
+        for chunk in map(tokeniser.tokenise, chunks) if tokeniser else chunks:
             columns.append(chunk)
             append_array(folder / "heads", chunk.heads, np.int32)
             append_array(folder / "sentences", tokens + chunk.sentences, np.int64)
@@ -44,7 +48,8 @@ def write_store(files: Sequence[Path], reading: Reading, folder: Path, progress:
     append_array(folder / "sentences", np.array([tokens]), np.int64)
     append_array(folder / "documents", np.unique(np.concatenate([*documents, [tokens]])), np.int64)
     facts = {"skipped": skipped, "has_heads": has_heads, "has_lemmas": _has_lemmas(folder)}
-    (folder / "facts.json").write_text(json.dumps(facts))
+    description = {"language": reading.language, "is_text": format is TEXT, "tokenised": tokenises}
+    (folder / "facts.json").write_text(json.dumps(facts | description))
 
 
 def _has_lemmas(folder: Path) -> bool:

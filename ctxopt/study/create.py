@@ -5,6 +5,7 @@ import uuid
 from pathlib import Path
 
 from ctxopt.contexts.source import ContextSource
+from ctxopt.corpus.notes import reading_notes
 from ctxopt.data.catalogue import PREFIX
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.scoring import check_coverage
@@ -75,7 +76,7 @@ def define_study(
 
 def corpus_notes(source: ContextSource) -> list[str]:
     """Return what a user should know of a corpus before trusting scores from it."""
-    corpus, notes = source.corpus, []
+    corpus, notes = source.corpus, reading_notes(source.corpus)
     if corpus.tokens < SMALL_CORPUS:
         notes.append(
             f"The corpus has only {corpus.tokens:,} tokens. On natural text that is too small "

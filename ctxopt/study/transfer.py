@@ -31,6 +31,8 @@ _RESET = {
     "evaluation.test": None,
     "contexts.scheme": None,
     "reading.encoding": "utf-8",
+    "reading.text_column": None,
+    "reading.version": 2,
 }
 
 
@@ -53,6 +55,8 @@ def transfer(
     if result is None or not all(target.recommended for target in result.results):
         raise CtxoptError(f"The study {snapshot.name!r} has no winners yet. Run it to its end.")
     keys = apply_overrides(definition.settings.model_dump(), _RESET)
+    if apply_overrides({}, overrides).get("reading", {}).get("language"):
+        apply_overrides(keys, {"contexts.stop_words": None, "reading.tokenise": None})
     settings = StudySettings.parse(apply_overrides(keys, overrides))
     check_changed_limits(settings, definition.settings)
     check_limits([("--workers", workers or 0)])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ctxopt.errors import CtxoptError
 from ctxopt.vectors.vectors import Vectors, first_rows, unit_rows
-from ctxopt.words import UPOS, normalise
+from ctxopt.words import UPOS, normalise, spellings
 
 NOT_FOUND = -1
 TAG_OF_CLASS = {"A": "ADJ", "N": "NOUN", "V": "VERB"}
@@ -41,10 +41,13 @@ class WordLookup:
 
     def find(self, word: str, word_class: str = "") -> int:
         """Return the word's row, or NOT_FOUND."""
+        rows, suffix = self._rows, ""
         if self._tagged and word_class in TAG_OF_CLASS:
-            tagged = f"{word}_{TAG_OF_CLASS[word_class]}"
-            return self._tagged_rows.get(normalise(tagged), NOT_FOUND)
-        return self._rows.get(normalise(word), NOT_FOUND)
+            rows, suffix = self._tagged_rows, f"_{TAG_OF_CLASS[word_class].lower()}"
+        for name in spellings(word):
+            if name + suffix in rows:
+                return rows[name + suffix]
+        return NOT_FOUND
 
 
 def nearest_neighbours(vectors: Vectors, word: str, count: int = 10) -> list[tuple[str, float]]:

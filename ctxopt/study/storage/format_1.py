@@ -73,6 +73,7 @@ def _definition(blueprint: dict[str, Any]) -> dict[str, Any]:
         name: [subset] for name, subset in blueprint["target_subsets"].items()
     }
     reading = blueprint["settings"]["reading"] | {"lemmas": "corpus"}  # it used no dictionary
+    reading |= {"tokenise": False, "version": 1}
     definition["settings"] = blueprint["settings"] | {"reading": reading}
     is_cbow = blueprint["settings"]["training"]["model"] == "cbow"
     definition["baseline_texts"] = {

@@ -1,0 +1,56 @@
+"""Says how a corpus was read, and what might be read better."""
+
+import re
+
+from ctxopt.corpus.lemmas import has_dictionary
+from ctxopt.corpus.store import Column, Corpus
+
+_GLUED_PUNCTUATION = re.compile(r"[^\W\d]{3}[,.;:!?\u0964\u060c]+[\"')\u00ab\u00bb\u201c\u201d]*$")
+# Thai and Lao, Burmese, Khmer, kana, and Chinese characters.
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+_SAMPLED_TOKENS = 20_000
+_NOTABLE_SHARE = 0.02
+
+
+def reading_notes(corpus: Corpus) -> list[str]:
+    """Return sentences for the user on how plain text became words, and on lemmas."""
+    notes = []
+    if corpus.tokenised:
+        notes += _tokenised_notes(corpus)
+    elif corpus.is_text:
+        notes += _split_notes(corpus)
+    if corpus.language and corpus.lemmas is None and not has_dictionary(corpus.language):
+        notes.append(
+            f"There is no dictionary of lemmas for the language {corpus.language}, so words keep "
+            "their forms. If that is not its two-letter code, give that one. Otherwise "
+            "`ctxopt corpus parse` or another tagger can add lemmas."
+        )
+    return notes
+
+
+def _tokenised_notes(corpus: Corpus) -> list[str]:
+    language = f"for {corpus.language}" if corpus.language else "(--language would refine them)"
+    notes = [f"The text was tokenised by Unicode's rules {language}."]
+    if _share(corpus.forms, re.compile(_UNSPACED)) > _NOTABLE_SHARE:
+        notes.append(
+            "In scripts without spaces, words were found with ICU's dictionaries, which split "
+            "names and terms that they lack. A segmenter for the language does better: have it "
+            "put spaces between the words, and pass --no-tokenise."
+        )
+    return notes
+
+
+def _split_notes(corpus: Corpus) -> list[str]:
+    notes = ["The text was split at spaces, with a sentence on each line."]
+    advice = "Pass --language CODE or --tokenise."
+    if (share := _share(corpus.forms, _GLUED_PUNCTUATION)) > _NOTABLE_SHARE:
+        notes.append(f"It looks raw: {share:.0%} of its tokens have punctuation attached. {advice}")
+    elif _share(corpus.forms, re.compile(_UNSPACED + "{12}")) > _NOTABLE_SHARE:
+        notes.append(f"Its script has no spaces, so whole clauses have become words. {advice}")
+    return notes
+
+
+def _share(forms: Column, pattern: re.Pattern[str]) -> float:
+    """Return the share of evenly spaced tokens in which a pattern is found."""
+    sample = forms.ids[:: len(forms.ids) // _SAMPLED_TOKENS + 1].tolist()
+    return sum(bool(pattern.search(forms.names[form])) for form in sample) / len(sample)

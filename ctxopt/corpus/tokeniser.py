@@ -1,0 +1,84 @@
+"""Turns chunks of raw text, which were split at spaces, into words and sentences."""
+
+from array import array
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctxopt.corpus import _strings
+from ctxopt.corpus.encoder import Cells, EncodedChunk
+from ctxopt.corpus.segmentation import PIECE_END, SENTENCE_END, segment
+
+_PIECE_END_ID, _SENTENCE_END_ID = 0, 1
+
+
+class Tokeniser:
+    """Segments each distinct piece between spaces once, and remembers its words.
+
+    The words get their ids from `spellings`, an empty table.
+    """
+
+    def __init__(self, language: str | None, spellings: _strings.StringTable) -> None:
+        self._language = language
+        self._spellings = spellings
+        spellings.add_lines(f"{PIECE_END}\n{SENTENCE_END}\n".encode())
+        self._pieces = _strings.StringTable()
+        self._starts = array("q", [0])  # of each piece's words, and then their end
+        self._words = array("i")
+        self._may_end = array("b")  # for each of those words, whether a sentence can end there
+        self._may_open = array("b")  # for each piece, whether a sentence can begin with it
+
+    def tokenise(self, chunk: EncodedChunk) -> EncodedChunk:
+        """Return a chunk with words in the place of its pieces."""
+        local = chunk.cells["forms"]
+        pieces = self._add_pieces(local.lines).take(local.ids)
+        starts = np.frombuffer(self._starts, np.int64)
+        first_words = starts.take(pieces)
+        lengths = starts[1:].take(pieces) - first_words
+        # For each piece, and for the chunk's end, the number of tokens before it.
+        before = np.concatenate([[0], np.cumsum(lengths)])
+        tokens = int(before[-1])
+        places = np.repeat(first_words - before[:-1], lengths) + np.arange(tokens)
+
+        opens = np.zeros(tokens + 1, bool)
+        opens[1:] = np.frombuffer(self._may_end, bool).take(places)
+        opens[before[:-1][~np.frombuffer(self._may_open, bool).take(pieces)]] = False
+        opens[before[chunk.sentences]] = True
+
+        zeros = np.zeros(tokens, np.int32)
+        words = Cells(None, np.frombuffer(self._words, np.int32).take(places))
+        return replace(
+            chunk,
+            cells={"forms": words, "tags": Cells(b"\n", zeros), "labels": Cells(b"\n", zeros)},
+            heads=zeros,
+            sentences=np.flatnonzero(opens[:-1]),
+            documents=before[chunk.documents],
+        )
+
+    def _add_pieces(self, lines: bytes | None) -> NDArray[np.int32]:
+        """Return the ids of distinct pieces, and segment those that are new."""
+        assert lines is not None
+        known = len(self._pieces)
+        ids = self._pieces.add_lines(lines)
+        if len(self._pieces) > known:
+            self._segment(_selected_lines(lines, ids >= known).decode())
+        return ids
+
+    def _segment(self, pieces: str) -> None:
+        ids = self._spellings.add_lines(segment(pieces, self._language).encode())
+        is_word = ids > _SENTENCE_END_ID
+        ends = len(self._words) + np.cumsum(is_word)[ids == _PIECE_END_ID]
+        self._starts.frombytes(ends.tobytes())
+        self._words.frombytes(ids[is_word].tobytes())
+        self._may_end.frombytes((ids[1:] == _SENTENCE_END_ID)[is_word[:-1]].tobytes())
+
+        initials = np.array(pieces.split("\n")[:-1], "U1")
+        continues = np.strings.islower(initials) | np.strings.isdigit(initials)
+        self._may_open.frombytes((~continues).tobytes())
+
+
+def _selected_lines(lines: bytes, is_selected: NDArray[np.bool_]) -> bytes:
+    text = np.frombuffer(lines, np.uint8)
+    lengths = np.diff(np.flatnonzero(text == ord("\n")), prepend=-1)
+    return text[np.repeat(is_selected, lengths)].tobytes()
