@@ -6,6 +6,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,15 @@ _CHECKSUMS = "checksums.json"
 def cache_folder() -> Path:
     """Return the folder that CTXOPT_CACHE names, or else the platform's usual one."""
     return Path(os.path.expanduser(os.environ.get("CTXOPT_CACHE") or user_cache_path("ctxopt")))
+
+
+def folder_bytes(folder: Path) -> int:
+    """Return the size of the files in a folder, which another process may be removing."""
+    size = 0
+    with suppress(FileNotFoundError):
+        for path in folder.rglob("*"):
+            size += path.stat().st_size if path.is_file() else 0
+    return size
 
 
 def cache_key(kind: str, *parts: object) -> str:

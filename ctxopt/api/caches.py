@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxopt.cache import cache_folder
+from ctxopt.cache import cache_folder, folder_bytes
 from ctxopt.cache_use import UseRecord, frozen_records, read_records
 from ctxopt.data.catalogue import DATASETS, download_path
 from ctxopt.progress import bytes_text
@@ -107,15 +107,9 @@ def _entries() -> list[_Entry]:
     for dataset in DATASETS:
         if download_path(dataset).exists():
             paths[dataset, _DOWNLOAD].append(download_path(dataset).parent)
-    return [_Entry(key, kind, own, sum(map(_size, own))) for (key, kind), own in paths.items()]
-
-
-def _size(folder: Path) -> int:
-    size = 0
-    with suppress(FileNotFoundError):  # a draft has been published, or a model evicted
-        for path in folder.rglob("*"):
-            size += path.stat().st_size if path.is_file() else 0
-    return size
+    return [
+        _Entry(key, kind, own, sum(map(folder_bytes, own))) for (key, kind), own in paths.items()
+    ]
 
 
 def _delete(paths: Iterable[Path]) -> None:

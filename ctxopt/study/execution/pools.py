@@ -1,24 +1,30 @@
 """Starts and stops workers: processes on this machine, or tasks on a Dask cluster."""
 
 import json
+import logging
 import math
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, Protocol
 
+from ctxopt.cache import cache_folder, folder_bytes
 from ctxopt.errors import CtxoptError
-from ctxopt.study.execution.worker import Job, check_inputs, work
+from ctxopt.progress import bytes_text
+from ctxopt.study.execution.worker import STOP_SIGNALS, Job, check_inputs, work
 from ctxopt.study.inputs import InputCheck
 from ctxopt.study.storage.attributes import to_json
 from ctxopt.study.storage.connection import redact
 
 _ONE_BLAS_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+
+_log = logging.getLogger("ctxopt")
 
 
 class WorkerPool(Protocol):
@@ -45,17 +51,19 @@ class LocalPool:
 
     def start(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
-            process = subprocess.Popen(
-                # -P: in a source checkout, the folder must not shadow the installed package.
-                [sys.executable, "-P", "-m", "ctxopt.study.execution.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=_ONE_BLAS_THREAD | dict(os.environ),
-                bufsize=0,
-            )
-            self._processes.append(process)
+            with _stop_signals_blocked():
+                process = subprocess.Popen(
+                    # -P: in a source checkout, the folder must not shadow the installed package.
+                    [sys.executable, "-P", "-m", "ctxopt.study.execution.worker"],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=_ONE_BLAS_THREAD | dict(os.environ),
+                    bufsize=0,
+                )
+                self._processes.append(process)
             assert process.stdin
-            process.stdin.write(json.dumps(to_json(job)).encode() + b"\n")
+            with suppress(BrokenPipeError):  # it has died already, which `stop` reports
+                process.stdin.write(json.dumps(to_json(job)).encode() + b"\n")
 
     def is_working(self) -> bool:
         return any(process.poll() is None for process in self._processes)
@@ -74,6 +82,16 @@ class LocalPool:
         return faults
 
 
+@contextmanager
+def _stop_signals_blocked() -> Iterator[None]:
+    """Block signals for a new process to inherit. Ctrl-C in its imports would print a traceback."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _how_it_ended(code: int) -> str:
     if code < 0:
         return f"A worker was ended by signal {-code}, perhaps for lack of memory."
@@ -83,7 +101,8 @@ def _how_it_ended(code: int) -> str:
 class DaskPool:
     """Workers as tasks on an existing Dask cluster.
 
-    Dask starts a task again if its process dies. The lease frees the trial that it held.
+    Dask starts a task again if its process dies. The lease frees the trial that it held, and a
+    variable on the scheduler tells the task how many of its trials it has run.
     """
 
     def __init__(self, address: str) -> None:
@@ -102,15 +121,35 @@ class DaskPool:
         self._deadline = math.inf
 
     def start(self, jobs: Sequence[Job]) -> None:
-        checks = self._check_each_host(jobs[0])
+        from distributed import Variable
+
         if jobs[0].timeout is not None:
             self._deadline = time.monotonic() + jobs[0].timeout
+        self._warn_of_memory_limit(jobs[0])
+        checks = self._check_each_host(jobs[0])
         for job in jobs:
-            checked = replace(job, checks=checks)
-            self._tasks.append(self._client.submit(_run_task, checked, self._stop.name, pure=False))
+            counter = Variable(client=self._client)
+            counter.set(0)
+            arguments = replace(job, checks=checks), self._stop.name, counter.name
+            self._tasks.append(self._client.submit(_run_task, *arguments, pure=False))
+
+    def _warn_of_memory_limit(self, job: Job) -> None:
+        keys = {key for check in job.checks for key in check.cache_entries}
+        mapped = sum(folder_bytes(cache_folder() / key) for key in keys)
+        limits = self._client.run(_memory_limit).values()
+        lowest = min(filter(None, limits), default=math.inf)
+        if 2 * mapped > lowest:
+            _log.warning(
+                "Dask kills a worker near %s of memory, and counts the corpus's %s of mapped files "
+                "toward that. Start its workers with --memory-limit 0.",
+                bytes_text(lowest),
+                bytes_text(mapped),
+            )
 
     def _check_each_host(self, job: Job) -> list[InputCheck]:
         """Have one process on each host check the inputs for all the workers there."""
+        from distributed import CancelledError, KilledWorker
+
         host_of_address = self._client.run(socket.gethostname)
         address_of_host = {host: address for address, host in host_of_address.items()}
         checks = [
@@ -119,7 +158,10 @@ class DaskPool:
             )
             for address in address_of_host.values()
         ]
-        return [check.result() for check in checks]
+        try:
+            return [check.result() for check in checks]
+        except (CancelledError, KilledWorker) as error:
+            raise CtxoptError(f"Dask did not finish checking the inputs: {error}") from None
 
     def is_working(self) -> bool:
         if time.monotonic() >= self._deadline:  # a queued task would start a clock of its own
@@ -130,7 +172,7 @@ class DaskPool:
     def stop(self) -> list[str]:
         """Tell the tasks to end after their trial, since Dask cannot interrupt one."""
         faults = []
-        if any(task.cancelled() for task in self._tasks):
+        if self._client.status != "running" or any(task.cancelled() for task in self._tasks):
             faults.append("The Dask scheduler was lost, or it cancelled the workers.")
         else:
             with suppress(OSError):
@@ -140,7 +182,27 @@ class DaskPool:
         return faults
 
 
-def _run_task(job: Job, stop_event: str) -> None:
-    from distributed import Event
+def _memory_limit(dask_worker: Any) -> int | None:
+    limit: int | None = dask_worker.memory_manager.memory_limit
+    return limit
 
-    work(job, Event(stop_event).is_set)
+
+def _run_task(job: Job, stop_event: str, counter_name: str) -> None:
+    from distributed import Event, Variable, get_worker
+
+    worker, stop, counter = get_worker(), Event(stop_event), Variable(counter_name)
+    task = worker.state.tasks[worker.get_current_task()]
+    trials_run = counter.get()
+    if job.max_trials is not None:
+        job = replace(job, max_trials=job.max_trials - trials_run)
+
+    def told_to_stop() -> bool:
+        # Dask cancels the tasks of a client that was killed, but lets them run on.
+        return task.state == "cancelled" or bool(stop.is_set())
+
+    def count_trial() -> None:
+        nonlocal trials_run
+        trials_run += 1
+        counter.set(trials_run)
+
+    work(job, told_to_stop, count_trial)

@@ -14,8 +14,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import FrameType
+from typing import NoReturn
 
-from ctxopt.errors import CtxoptError
+from ctxopt.errors import CtxoptError, os_error_text
 from ctxopt.study.execution.trial import TrialRunner
 from ctxopt.study.inputs import InputCheck, Inputs
 from ctxopt.study.opening import open_study
@@ -24,6 +25,7 @@ from ctxopt.study.storage.attributes import from_json
 from ctxopt.study.storage.connection import storage_errors
 
 INTERRUPTED = 130  # the shell's exit status for Ctrl-C
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _MAX_MESSAGE_BYTES = 4000  # what a pipe takes without its reader
 
 
@@ -39,7 +41,11 @@ class Job:
     checks: list[InputCheck] = field(default_factory=list)  # one for each host
 
 
-def work(job: Job, told_to_stop: Callable[[], bool] = lambda: False) -> None:
+def work(
+    job: Job,
+    told_to_stop: Callable[[], bool] = lambda: False,
+    after_trial: Callable[[], None] = lambda: None,
+) -> None:
     """Run trials until the study has finished, or the job's limits are reached."""
     deadline = time.monotonic() + (math.inf if job.timeout is None else job.timeout)
     trials_left = math.inf if job.max_trials is None else job.max_trials
@@ -58,6 +64,7 @@ def work(job: Job, told_to_stop: Callable[[], bool] = lambda: False) -> None:
                     break
                 if runner.run_trial(stage, must_stop):
                     trials_left -= 1
+                    after_trial()
 
 
 def check_inputs(job: Job) -> InputCheck:
@@ -67,16 +74,36 @@ def check_inputs(job: Job) -> InputCheck:
     return Inputs.of_study(definition, job.checks).check()
 
 
-def _interrupt_once(number: int, frame: FrameType | None) -> None:
+def _ignore_signals() -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)
+
+
+def _interrupt_once(number: int, frame: FrameType | None) -> NoReturn:
     """Raise KeyboardInterrupt, and ignore later signals while the trial is being released."""
-    for later in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(later, lambda *_: None)
+    _ignore_signals()
     raise KeyboardInterrupt
 
 
 def _stop_when_input_closes(main_thread: int) -> None:
     os.read(0, 1)
     signal.pthread_kill(main_thread, signal.SIGTERM)
+
+
+def _work_until_signalled() -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, _interrupt_once)
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)  # the pool blocks them for imports
+        line = sys.stdin.readline()
+        if not line:  # the parent was stopped before it had sent the job
+            raise KeyboardInterrupt
+        threading.Thread(
+            target=_stop_when_input_closes, args=[threading.get_ident()], daemon=True
+        ).start()
+        work(from_json(Job, json.loads(line)))
+    finally:
+        _ignore_signals()
 
 
 def main() -> int:
@@ -87,19 +114,19 @@ def main() -> int:
     errors = os.dup(1)
     os.dup2(2, 1)
     try:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, _interrupt_once)
-        job = from_json(Job, json.loads(sys.stdin.readline()))
-        threading.Thread(
-            target=_stop_when_input_closes, args=[threading.get_ident()], daemon=True
-        ).start()
-        work(job)
+        _work_until_signalled()
     except KeyboardInterrupt:
         return INTERRUPTED
-    except (CtxoptError, OSError, MemoryError) as error:
-        os.write(errors, str(error).encode()[:_MAX_MESSAGE_BYTES])
-        return 1
-    return 0
+    except CtxoptError as error:
+        message = str(error)
+    except OSError as error:
+        message = os_error_text(error)
+    except MemoryError:
+        message = "A worker ran out of memory. Lower --workers."
+    else:
+        return 0
+    os.write(errors, message.encode(errors="replace")[:_MAX_MESSAGE_BYTES])
+    return 1
 
 
 if __name__ == "__main__":
