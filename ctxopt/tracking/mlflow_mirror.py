@@ -9,8 +9,11 @@ import logging
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from ctxopt.errors import CtxoptError
+from ctxopt.files import writing
 from ctxopt.reporting.formats import markdown_text
 from ctxopt.reporting.report import render_report
 from ctxopt.reporting.sentences import answer_paragraphs, caveats
@@ -144,16 +147,31 @@ class MlflowMirror:
         )
         self._client.log_inputs(parent, self._datasets())
         if self._reaches_artifacts():
-            self._client.log_text(parent, as_toml(settings), "study.toml")
-            self._client.log_dict(parent, summary.result.to_json(), "summary.json")
-            self._client.log_text(parent, render_report(summary), "report.html")
+            self._log_text("study.toml", as_toml(settings))
+            self._log_text("summary.json", json.dumps(summary.result.to_json(), indent=2))
+            self._log_text("report.html", render_report(summary))
         if summary.result.finished:
             self._client.set_terminated(parent)
 
     def log_vectors(self, path: Path) -> None:
         """Add a file of vectors to the parent run."""
         if self._reaches_artifacts():
-            self._client.log_artifact(self._parent_id, str(path), "vectors")
+            self._log_file(path, "vectors")
+
+    def _log_text(self, name: str, text: str) -> None:
+        with TemporaryDirectory() as folder:
+            with writing(Path(folder, name)) as file:
+                file.write(text.encode())
+            self._log_file(Path(folder, name))
+
+    def _log_file(self, path: Path, folder: str | None = None) -> None:
+        """Add a file to the parent run. MLflow's own error for a full disk names no path."""
+        location = self._client.get_run(self._parent_id).info.artifact_uri
+        try:
+            self._client.log_artifact(self._parent_id, str(path), folder)
+        except OSError as error:
+            reason = error.strerror or error
+            raise CtxoptError(f"Cannot copy {path.name} to {location}: {reason}.") from None
 
     def _reaches_artifacts(self) -> bool:
         """Return whether files can be added to the parent run, and warn if they cannot."""

@@ -59,6 +59,7 @@ def open_client(uri: str) -> "MlflowClient":
     # Their retry messages would repeat our one warning, and can hold the URI's password.
     for noisy in ("mlflow", "alembic", "urllib3"):
         logging.getLogger(noisy).setLevel(logging.ERROR)
+    logging.getLogger("mlflow.store.db").setLevel(logging.CRITICAL)  # it logs what it then raises
     if database := database_file(uri):
         create_database(database, lambda draft: MlflowClient(draft).search_experiments())
         uri = sqlite_url(database.absolute())  # MLflow keeps one connection for each address

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from ctxopt.tracking.mlflow_mirror import MlflowMirror, find_experiment_id
 _log = logging.getLogger("ctxopt")
 # Drawing the figures takes about a second, which is taken from the workers' cores.
 DASHBOARD_SECONDS = 60
+_MAX_REASON_LENGTH = 400
 
 
 @contextmanager
@@ -27,7 +28,7 @@ def mlflow_errors(uri: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        reason = redact(str(error), uri).partition("\n")[0][:200]
+        reason = redact(str(error), uri).partition("\n")[0][:_MAX_REASON_LENGTH]
         raise CtxoptError(f"MLflow at {redact(uri, uri)} failed: {reason}") from None
 
 
@@ -47,7 +48,8 @@ class Tracker:
             with self._mlflow_warning():
                 self._mirror.log_trials(trials)
         if trials and time.monotonic() > self._next_refresh and snapshot.result is None:
-            self._refresh_dashboard(Summary(snapshot))
+            with suppress(Exception):  # the refresh at the end of the run warns if it fails too
+                refresh_dashboard(self._stored.studies[SEARCH], Summary(snapshot))
             self._next_refresh = time.monotonic() + DASHBOARD_SECONDS
 
     def log_study(self, summary: Summary) -> None:

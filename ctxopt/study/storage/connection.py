@@ -105,8 +105,8 @@ def storage_errors(url: str) -> Iterator[None]:
         yield
     except (SQLAlchemyError, StorageInternalError) as error:
         cause = error.__cause__ or error
-        reason = str(getattr(cause, "orig", cause)).strip().partition("\n")[0]
-        raise CtxoptError(redact(f"The storage {url} failed: {reason}", url)) from None
+        reason = str(getattr(cause, "orig", cause)).strip().partition("\n")[0].rstrip(".")
+        raise CtxoptError(redact(f"The storage {url} failed: {reason}.", url)) from None
 
 
 def open_storage(url: str) -> BaseStorage:

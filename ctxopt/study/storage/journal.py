@@ -55,6 +55,7 @@ class _RepairingLock(JournalFileOpenLock):
     def __init__(self, journal: Path) -> None:
         super().__init__(str(journal), LOCK_GRACE_SECONDS)
         self._journal = journal
+        self._is_held = False
 
     def acquire(self) -> bool:
         super().acquire()
@@ -64,12 +65,15 @@ class _RepairingLock(JournalFileOpenLock):
         except BaseException:
             super().release()
             raise
+        self._is_held = True
         return True
 
     def release(self) -> None:
         try:
-            self._remove_torn_record()
+            if self._is_held:  # Optuna also calls this to break another's stale lock
+                self._remove_torn_record()
         finally:
+            self._is_held = False
             super().release()
 
     def _remove_torn_record(self) -> bool:
