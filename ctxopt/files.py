@@ -18,6 +18,7 @@ from typing import IO, Any
 
 from ctxopt.cache import cache_folder
 from ctxopt.errors import CtxoptError
+from ctxopt.signatures import HEAD_BYTES, other_format
 
 StrPath = str | os.PathLike[str]
 
@@ -116,12 +117,14 @@ def starts_with(path: Path, start: bytes) -> bool:
 
 
 @contextmanager
-def reading(path: Path, encoding: str | None = None) -> Iterator[IO[Any]]:
+def reading(
+    path: Path, encoding: str | None = None, errors: str | None = None
+) -> Iterator[IO[Any]]:
     """Open a plain or compressed file as text, or as bytes if no encoding is given."""
     opener = _OPENERS.get(path.suffix.lower(), open)
     codec = "utf-8-sig" if encoding and codecs.lookup(encoding).name == "utf-8" else encoding
     try:
-        with opener(path, "rt" if encoding else "rb", encoding=codec) as file:
+        with opener(path, "rt" if encoding else "rb", encoding=codec, errors=errors) as file:
             yield file
     except UnicodeError as error:
         raise _not_text(path, encoding or "utf-8", error) from None
@@ -129,7 +132,17 @@ def reading(path: Path, encoding: str | None = None) -> Iterator[IO[Any]]:
         raise CtxoptError(f"{path} cannot be read: {_reason(error)}.") from None
 
 
+def read_head(path: Path, size: int) -> bytes:
+    """Return a file's first bytes, unpacked. A pipe gives none, since they would be lost."""
+    if _is_special(path):
+        return b""
+    with reading(path) as file:
+        return bytes(file.read(size))
+
+
 def _not_text(path: Path, encoding: str, error: UnicodeError) -> CtxoptError:
+    if description := other_format(read_head(path, HEAD_BYTES)):
+        return CtxoptError(f"{path} is {description}")
     return CtxoptError(
         f"{path} is not {encoding} text ({getattr(error, 'reason', error)}). "
         "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16."
@@ -140,10 +153,12 @@ def _reason(error: Exception) -> str:
     return getattr(error, "strerror", None) or f"the archive is damaged or cut off ({error})"
 
 
-def read_blocks(path: Path, encoding: str, size: int = 2**20) -> Iterator[tuple[int, str]]:
+def read_blocks(
+    path: Path, encoding: str, size: int = 2**20, errors: str | None = None
+) -> Iterator[tuple[int, str]]:
     """Yield a text file in blocks of whole lines, each with the number of its first line."""
     number = 1
-    with reading(path, encoding) as file:
+    with reading(path, encoding, errors) as file:
         try:
             while block := file.read(size):
                 block += file.readline(MAX_LINE_LENGTH + 1)
@@ -168,9 +183,11 @@ def read_utf8_blocks(path: Path, encoding: str, size: int) -> Iterator[tuple[int
         raise _not_text(path, encoding, error) from None
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+def read_lines(
+    path: Path, encoding: str = "utf-8", errors: str | None = None
+) -> Iterator[tuple[int, str]]:
     """Yield numbered lines. Only line ends separate them, not U+2028 and its like."""
-    for first, block in read_blocks(path, encoding):
+    for first, block in read_blocks(path, encoding, errors=errors):
         yield from enumerate(block.removesuffix("\n").split("\n"), first)
 
 

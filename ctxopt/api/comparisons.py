@@ -30,12 +30,13 @@ def compare(
     storage: str | None,
     progress: Progress,
     test: StrPath | None = None,
+    encoding: str = "utf-8",
 ) -> list[SubsetComparison]:
     """Return A against B on each subset of each benchmark. `target` picks a study's answer."""
     read = read_benchmarks(benchmarks, test)
     sides = [_find(name, storage) for name in (a, b)]  # both, before anything is trained
     first, second = (
-        Vectors.load(side)
+        Vectors.load(side, encoding)
         if isinstance(side, Path)
         else _answer_vectors(side, target, read, progress)
         for side in sides

@@ -20,7 +20,11 @@ _log = logging.getLogger("ctxopt")
 
 
 def evaluate(
-    vectors: Vectors | StrPath, benchmarks: Benchmarks, *, test: StrPath | None = None
+    vectors: Vectors | StrPath,
+    benchmarks: Benchmarks,
+    *,
+    test: StrPath | None = None,
+    encoding: str = "utf-8",
 ) -> list[Score]:
     """Score vectors on each subset of each benchmark, leaving out items with an unknown word.
 
@@ -30,6 +34,7 @@ def evaluate(
             `kind`, `columns`, `encoding` and `method`.
         test: Labelled texts to score, by a classifier that is fitted to the one benchmark and read
             like it. Without them, each of a benchmark's texts is classified by its other texts.
+        encoding: That of the words in the vectors' file, if they are not UTF-8.
 
     Returns:
         Scores with `.benchmark`, `.subset`, `.score`, `.scored` and `.total`. A score that is
@@ -45,7 +50,7 @@ def evaluate(
     """
     read = read_benchmarks(benchmarks, test)
     if not isinstance(vectors, Vectors):
-        vectors = Vectors.load(vectors)
+        vectors = Vectors.load(vectors, encoding)
     scores = []
     for name, benchmark in read.items():
         scores += score_vectors(vectors, name, benchmark)

@@ -36,7 +36,7 @@ def compare(
     paths = [*benchmark, *(more_benchmarks or ())]  # as a shell's glob leaves them
     entries = o.benchmark_entries(paths, kind=kind, columns=columns, encoding=encoding)
     with progress() as report:
-        comparisons = compare(a, b, entries, target, storage, report, test)
+        comparisons = compare(a, b, entries, target, storage, report, test, encoding or "utf-8")
     if json:
         print_json([asdict(comparison) for comparison in comparisons])
     else:

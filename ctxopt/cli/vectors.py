@@ -91,7 +91,7 @@ def evaluate(
     entries = o.benchmark_entries(
         benchmark, kind=kind, columns=columns, encoding=encoding, method=method
     )
-    scores = ctxopt.evaluate(vectors, entries, test=test)
+    scores = ctxopt.evaluate(vectors, entries, test=test, encoding=encoding or "utf-8")
     if json:
         print_json(list(map(asdict, scores)))
     else:
@@ -102,9 +102,10 @@ def neighbours(
     vectors: VectorFile,
     words: Annotated[list[str], Argument(help="The words to look up.")],
     count: Annotated[int, Option("--count", "-n", min=1, help="How many to list.")] = 10,
+    encoding: o.Encoding = None,
 ) -> None:
     """List the nearest neighbours of words, by cosine."""
-    loaded = ctxopt.Vectors.load(vectors)
+    loaded = ctxopt.Vectors.load(vectors, encoding or "utf-8")
     for word in words:
         print_table(
             Table("", [f"near {word}", "cosine"], ctxopt.nearest_neighbours(loaded, word, count))

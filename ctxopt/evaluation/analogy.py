@@ -35,8 +35,9 @@ class Analogies(Benchmark):
     @staticmethod
     def subsets(classes: Sequence[str]) -> dict[str, NDArray[np.bool_]]:
         """Return the semantic and the syntactic questions, and then each section."""
-        syntactic = np.char.startswith(np.array(classes), "gram")
-        found = {"semantic": ~syntactic, "syntactic": syntactic}
+        sections = np.array(classes)
+        syntactic = np.char.startswith(sections, "gram")
+        found = {"semantic": ~syntactic & (sections != ""), "syntactic": syntactic}
         for section, mask in Benchmark.subsets(classes).items():
             found.setdefault(section, mask)
         return found

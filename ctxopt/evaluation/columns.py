@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import is_word_class
-from ctxopt.evaluation.rows import Row, column_name, is_number, named_columns
+from ctxopt.evaluation.benchmark import Numbers, is_word_class
+from ctxopt.evaluation.rows import Row, column_name, is_number, named_columns, to_number
 
 _FORM = "WORD,WORD,SCORE[,CLASS]"
 _WORD = re.compile(r"(word|w|term|wort|concept|verb)[ _-]?[12ab]")
 _CLASS = re.compile(r"(word[ _-]?)?(pos|upos|class|category)|part.of.speech")
+_CLASS_OF_ONE_WORD = re.compile(r"(u?pos|class|tag)[ _-]?[12ab]")
+_RATINGS = re.compile(r".*(scores|ratings|raters|annotations|annotators|judge?ments|\.\.|…).*")
 _INDEX = re.compile(r"|(pair|row|item)?[ _-]?(id|index|no\.?|nr\.?|number)|unnamed: 0")
 _NOT_A_SCORE = re.compile(r"(?<![a-z])(sd|std|stdev|dev|var|variance|conc|assoc|freq)|rater.?\d")
 _SCORES = (
@@ -21,6 +25,8 @@ _SCORES = (
 )
 # What a missing or mistyped score looks like, so that its row is not taken for a header.
 _NO_LABEL = re.compile(r"n/?a|nan|null|none|-?inf(inity)?|[-?.]+|[#\d].*|[^(]*\d[.,]\d.*")
+_SAME_SCORE = 0.999  # the correlation of one score with itself on another scale, after rounding
+_MEAN_TOLERANCE = 0.2  # of the scores' spread; a published mean may leave out some raters
 
 
 @dataclass(frozen=True)
@@ -31,26 +37,29 @@ class Layout:
     body: list[Row]
     words: tuple[int, int]
     score: int
-    word_class: int | None
+    classes: tuple[int, ...]  # none, the pair's, or that of each word
 
     def __str__(self) -> str:
         name = partial(column_name, header=self.header)
         text = f"words in {name(self.words[0])} and {name(self.words[1])}"
         text += f", score in {name(self.score)}"
-        return text if self.word_class is None else f"{text}, class in {name(self.word_class)}"
+        return f"{text}, class in {' and '.join(map(name, self.classes))}" if self.classes else text
 
 
 def find_layout(path: Path, rows: list[Row], columns: str | None) -> Layout:
     """Return a table's layout. `columns` are the user's WORD,WORD,SCORE[,CLASS], if given."""
     table = _Table(path, rows)
+    table.check_widths()
     if columns is not None:
         headed = [table.header or Row(0, []), *table.body]
         first, second, score, *rest = named_columns(path, columns, headed, _FORM)
-        return Layout(table.header, table.body, (first, second), score, rest[0] if rest else None)
-    score = table.score_column()
-    word_class = table.class_column(score)
-    words = table.word_columns(score, word_class)
-    return Layout(table.header, table.body, words, score, word_class)
+        words, classes = (first, second), tuple(rest)
+    else:
+        score = table.score_column()
+        classes = table.class_columns(score)
+        words = table.word_columns(score, classes)
+    table.check_widths(score)
+    return Layout(table.header, table.body, words, score, classes)
 
 
 class _Table:
@@ -97,13 +106,25 @@ class _Table:
         body = [row for row in rows[start:] if header is None or row.cells != header.cells]
         if not body:
             raise CtxoptError(f"There is no row of two words and a score in {self._path}.")
-        for row in body:
-            if header and len(row.cells) > len(header.cells):
+        return header, body
+
+    def check_widths(self, score: int | None = None) -> None:
+        """Refuse a row that is wider than the header, unless its last column lists raters.
+
+        Such a row may have an unquoted delimiter, which would move or cut its score.
+        """
+        if self.header is None:
+            return
+        width = len(self.header.cells)
+        has_raters = bool(_RATINGS.fullmatch(self.header.cells[-1].lower()))
+        if score is not None:  # a mean without fractions has lost them to a decimal comma
+            has_raters &= score < width - 1 and not all(map(str.isdecimal, self._values(score)))
+        for row in self.body:
+            if len(row.cells) > width and not (has_raters and _are_ratings(row.cells[width - 1 :])):
                 raise CtxoptError(
                     f"{self._path}, line {row.line}: there are {len(row.cells)} cells under a "
-                    f"header of {len(header.cells)}. Quote cells that hold the delimiter."
+                    f"header of {width}. Quote cells that hold the delimiter."
                 )
-        return header, body
 
     def _values(self, column: int) -> list[str]:
         return [row.cell(column) for row in self.body]
@@ -116,7 +137,7 @@ class _Table:
         return column == 0 and self._values(column) in (counting[:-1], counting[1:])
 
     def score_column(self) -> int:
-        """Return the one numeric column, or the one whose header says that it is the score."""
+        """Return the one numeric column, the one headed as the score, or the others' mean."""
         candidates = [column for column in self._numeric if not self._is_index(column)]
         if self.header is None:
             # A stray number can be the second half of a decimal comma.
@@ -130,27 +151,67 @@ class _Table:
         plausible = [c for c in candidates if not _NOT_A_SCORE.search(self._labels[c])]
         for pattern in _SCORES:
             matches = [column for column in plausible if pattern.fullmatch(self._labels[column])]
-            if len(matches) == 1:
+            if matches and all(self._is_same_score(matches[0], other) for other in matches[1:]):
                 return matches[0]
             if matches:
                 break
+        if (mean := self._mean_column(plausible)) is not None:
+            return mean
         raise self._ambiguous("the score", candidates)
 
-    def class_column(self, score: int) -> int | None:
-        """Return the column that is headed as the class, or whose values look like classes."""
-        for column in self._columns:
-            if _CLASS.fullmatch(self._labels[column]) and column != score:
-                return column
-        for column in self._text if len(self._text) > 2 else ():
-            values = set(self._values(column)) - {""}
-            few = 4 * len(values) <= len(self.body) and column == self._text[2] < score
-            if all(map(is_word_class, values)) or (few and self.header is None):
-                return column
+    def _numbers(self, columns: list[int]) -> Numbers:
+        """Return some columns as the rows of an array, with NaN for a cell that is no number."""
+        cells = [self._values(column) for column in columns]
+        numbers = [[to_number(c) if is_number(c) else np.nan for c in each] for each in cells]
+        return np.nan_to_num(numbers, nan=np.nan, posinf=np.nan, neginf=np.nan)
+
+    def _is_same_score(self, first: int, second: int) -> bool:
+        """Return whether two columns hold one score on two scales."""
+        numbers = self._numbers([first, second])
+        if len(self.body) < 3 or not (numbers.std(axis=1) > 0).all():
+            return False
+        return bool(np.corrcoef(numbers)[0, 1] > _SAME_SCORE)
+
+    def _mean_column(self, candidates: list[int]) -> int | None:
+        """Return the first or the last of three or more columns, if it is the mean of the rest."""
+        if len(candidates) < 3:
+            return None
+        with_gaps = self._numbers(candidates)
+        numbers = np.ma.masked_invalid(with_gaps)
+        errors = np.ma.filled(abs(numbers - numbers.mean(axis=0)).mean(axis=1), np.inf)
+        # A column that most rows lack is a rater's, and says too little to compare with.
+        errors[2 * numbers.count(axis=1) <= len(self.body)] = np.inf
+        best, second = np.argsort(errors, kind="stable")[:2]
+        is_near = errors[best] <= _MEAN_TOLERANCE * np.nanstd(with_gaps[best])
+        if (
+            best in (0, len(candidates) - 1)
+            and is_near
+            and 2 * errors[best] < errors[second] < np.inf
+        ):
+            return candidates[int(best)]
         return None
 
-    def word_columns(self, score: int, word_class: int | None) -> tuple[int, int]:
+    def class_columns(self, score: int) -> tuple[int, ...]:
+        """Return the column of the pair's class or those of each word's, by header or by values."""
+        for column in self._columns:
+            if _CLASS.fullmatch(self._labels[column]) and column != score:
+                return (column,)
+        if len(self._text) <= 2:
+            return ()
+        values = {column: set(self._values(column)) - {""} for column in self._text}
+        tagged = [column for column in self._text if all(map(is_word_class, values[column]))]
+        headed = [c for c in self._text if _CLASS_OF_ONE_WORD.fullmatch(self._labels[c])]
+        for pair in (headed, tagged):
+            if len(pair) == 2 <= len(self._text) - 2:
+                return tuple(pair)
+        third = self._text[2]
+        if self.header is None and third < score and 4 * len(values[third]) <= len(self.body):
+            tagged.append(third)
+        return (min(tagged),) if tagged else ()
+
+    def word_columns(self, score: int, classes: tuple[int, ...]) -> tuple[int, int]:
         """Return the two columns headed as words, or else the only two that can be them."""
-        text = [column for column in self._text if column != word_class]
+        text = [column for column in self._text if column not in classes]
         named = [column for column in self._columns if _WORD.fullmatch(self._labels[column])]
         for candidates in (named, text, [column for column in text if column < score]):
             if len(candidates) == 2 and (named or not candidates[0] < score < candidates[1]):
@@ -163,3 +224,7 @@ class _Table:
             f"It is unclear which columns of {self._path} hold {what} (candidates: {listed}). "
             f"Name them, by header or number, with --columns {_FORM}."
         )
+
+
+def _are_ratings(cells: list[str]) -> bool:
+    return all(not cell or is_number(cell) or _NO_LABEL.fullmatch(cell.lower()) for cell in cells)

@@ -14,7 +14,12 @@ from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.choice import read_numbered_questions, read_question_lines
 from ctxopt.evaluation.group_files import read_groups
 from ctxopt.evaluation.label_files import SplitText, read_labels, split_words
-from ctxopt.evaluation.recognition import FileKind, default_kind, possible_kinds
+from ctxopt.evaluation.recognition import (
+    FileKind,
+    default_kind,
+    has_pairs_or_scores_alone,
+    possible_kinds,
+)
 from ctxopt.evaluation.rows import read_rows
 from ctxopt.evaluation.similarity import read_similarity
 from ctxopt.files import StrPath, find_files, plain_name
@@ -76,10 +81,15 @@ def read_benchmark(
         kind = kind or _default_kind(path, options.encoding)
         benchmark = _read_as(kind, path, options, split_text)
     except CtxoptError as error:
+        advice = [str(error)]
         if others := [other for other in others if other != kind]:
-            advice = f"If it is {_either(others)}, say so with --kind."
-            raise CtxoptError(f"{error} {advice}") from None
-        raise
+            advice.append(f"If it is {_either(others)}, say so with --kind.")
+        if kind in (None, "similarity") and _is_half_of_ratings(path, options.encoding):
+            advice.append(
+                "If word pairs and their scores are in two files, join them side by side, as "
+                "`paste pairs.txt scores.txt > ratings.tsv` does."
+            )
+        raise CtxoptError(" ".join(advice)) from None
     note = f"read as {kind}; {benchmark.note}"
     if others := [other for other in others if other != kind]:
         note += f". It might also be {_either(others)}: --kind settles that"
@@ -104,6 +114,13 @@ def _possible_kinds(path: Path, encoding: str) -> list[FileKind]:
         return possible_kinds(read_rows(path, encoding, min_cells=2, quoted=False))
     except CtxoptError:  # reading it as its own kind says more
         return []
+
+
+def _is_half_of_ratings(path: Path, encoding: str) -> bool:
+    try:
+        return has_pairs_or_scores_alone(read_rows(path, encoding, min_cells=2, quoted=False))
+    except CtxoptError:
+        return False
 
 
 def _either(kinds: list[FileKind]) -> str:

@@ -36,3 +36,10 @@ def possible_kinds(rows: list[Row]) -> list[FileKind]:
     if min(widths) >= 3:
         kinds.append("questions")
     return kinds
+
+
+def has_pairs_or_scores_alone(rows: list[Row]) -> bool:
+    """Return whether each row is two words, or each is one number, as in SemEval's two files."""
+    body = rows[1:]  # clear of a header
+    are_pairs = all(row.filled == 2 and not any(map(is_number, row.cells)) for row in body)
+    return bool(body) and (are_pairs or all(is_number(",".join(row.cells)) for row in body))

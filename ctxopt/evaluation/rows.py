@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import read_lines
 
-_DELIMITERS = "\t;,| "
+_DELIMITERS = "\t;,| :"
 _NUMBER = re.compile(r"[+\-−]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 
 

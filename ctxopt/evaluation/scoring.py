@@ -27,12 +27,19 @@ def score_vectors(vectors: Vectors, name: str, benchmark: Benchmark) -> list[Sco
     """Return each subset's score. Items with an unknown word are left out, as in gensim."""
     outcomes = benchmark.outcomes(vectors, WordLookup(vectors.words))
     known = (~np.isnan(outcomes)).tolist()
-    check_coverage(name, known, "has vectors for its words")
+    check_coverage(name, known, f"has vectors for its words{_examples(vectors, benchmark)}")
     split = BenchmarkSplit.whole(name, benchmark, known)
     return [
         Score(name, subset, score, len(split.items(subset)), split.total(subset))
         for subset, score in split.subset_scores([outcomes]).items()
     ]
+
+
+def _examples(vectors: Vectors, benchmark: Benchmark) -> str:
+    """Return some words of each side, which show a prefix, a tag or a language that differs."""
+    ours = ", ".join(map(repr, benchmark.items[0][:2]))
+    theirs = ", ".join(map(repr, vectors.words[len(vectors) // 2 :][:3]))
+    return f", such as {ours}. The vectors are of words such as {theirs}"
 
 
 def check_coverage(name: str, covered: Sequence[bool], condition: str) -> None:

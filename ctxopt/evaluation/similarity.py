@@ -107,9 +107,12 @@ def read_similarity(path: Path, rows: list[Row], columns: str | None) -> Similar
         pairs = [(a[:-2], b[:-2]) for a, b in pairs]
         note += ", suffixes as classes"
     opening = " ".join(normalise(word) for pair in pairs[:2] for word in pair)
-    if layout.word_class is not None:
-        classes = [class_name(row.cell(layout.word_class)) for row in layout.body]
-    elif len(pairs) == len(SIMLEX_CLASSES) and opening in _SIMLEX_OPENINGS:
+    if len(layout.classes) == 2:
+        one, other = layout.classes
+        word_classes = [(class_name(r.cell(one)), class_name(r.cell(other))) for r in layout.body]
+    if len(layout.classes) == 1:
+        classes = [class_name(row.cell(layout.classes[0])) for row in layout.body]
+    elif not layout.classes and len(pairs) == len(SIMLEX_CLASSES) and opening in _SIMLEX_OPENINGS:
         classes = SIMLEX_CLASSES
         note += ", classes by the rows of SimLex-999"
     else:

@@ -1,5 +1,6 @@
 """Finds words in a vocabulary whatever their case or tag, and finds their neighbours."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -13,26 +14,42 @@ from ctxopt.words import UPOS, normalise, spellings
 
 NOT_FOUND = -1
 TAG_OF_CLASS = {"A": "ADJ", "N": "NOUN", "V": "VERB"}
+_TAGGED = re.compile(rf"(.*)[_|/]({'|'.join(sorted(UPOS))})", re.DOTALL)
 
 
 class WordLookup:
     """Finds the row of a word, as a benchmark spells it, in a vocabulary.
 
-    Of the entries that differ only in case or tag, the first and so most frequent is found.
-    In a vocabulary of tagged lemmas (`run_VERB`), a word of a known class is looked up under
-    that class's tag alone.
+    Of the entries that differ only in case or tag, the first and so most frequent is found. One
+    that differs in more, such as by a no-break space at its end, is found only if there is none.
+    If most entries have a tag (`run_VERB`, `run|VERB` or `run/VERB`), a word of a known class is
+    looked up under that class's tag alone.
     """
 
     def __init__(self, words: Sequence[str]) -> None:
-        self._words = words
-        self._tagged = all("_" in word and word.rpartition("_")[2] in UPOS for word in words)
-        untagged = [word.rpartition("_")[0] for word in words] if self._tagged else words
-        self._bases = [normalise(word) for word in untagged]
-        self._rows = first_rows(self._bases)
+        self._matches = list(map(_TAGGED.fullmatch, words))
+        self._tagged = 2 * sum(map(bool, self._matches)) > len(words)
+        if self._tagged:
+            words = [m[1] if m else word for word, m in zip(words, self._matches, strict=True)]
+        self._bases = [normalise(word) for word in words]
+        self._is_exact = [
+            word.lower() == base for word, base in zip(words, self._bases, strict=True)
+        ]
+        self._rows = self._best_rows(self._bases)
+
+    def _best_rows(self, names: Sequence[str]) -> dict[str, int]:
+        """Return the first exact entry of each name, or else its first."""
+        rows = first_rows(names)
+        if not all(self._is_exact):
+            rows |= {names[row]: row for row in reversed(range(len(names))) if self._is_exact[row]}
+        return rows
 
     @cached_property
     def _tagged_rows(self) -> dict[str, int]:
-        return first_rows([normalise(word) for word in self._words])
+        tags = [match[2].lower() if match else "" for match in self._matches]
+        return self._best_rows(
+            [f"{base}_{tag}" for base, tag in zip(self._bases, tags, strict=True)]
+        )
 
     @cached_property
     def first_variants(self) -> NDArray[np.int64]:

@@ -76,25 +76,26 @@ class Vectors:
         write_vectors(Path(path), self.words, self.matrix)
 
     @classmethod
-    def load(cls, path: StrPath) -> "Vectors":
+    def load(cls, path: StrPath, encoding: str = "utf-8") -> "Vectors":
         """Read vectors from a file.
 
         Args:
-            path: A `.bin` file in word2vec's binary format, or a file in its or GloVe's text
-                format. Either may be compressed.
+            path: A file in word2vec's binary format, or in its or GloVe's text format. Either may
+                be compressed.
+            encoding: That of the words, if they are not UTF-8.
 
         Returns:
             The vectors, in the file's order.
 
         Raises:
-            CtxoptError: The file is missing, cut off or malformed.
+            CtxoptError: The file is missing, cut off, malformed or in another format.
 
         Example:
             >>> Vectors(["cat"], np.ones((1, 2), np.float32)).save("pets.bin")
             >>> Vectors.load("pets.bin").words
             ['cat']
         """
-        return cls(*read_vectors(Path(path)))
+        return cls(*read_vectors(Path(path), encoding))
 
 
 def first_rows(words: Sequence[str]) -> dict[str, int]:

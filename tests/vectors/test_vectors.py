@@ -53,7 +53,11 @@ def test_we_read_what_gensim_writes(options):
         ("v.vec", "a 1 nan\n", "'a' holds NaN"),
         ("v.vec", "", "no vectors"),
         ("v.bin", b"2 1\na \0\0\0\0\nb \0", "cut off after 1 of 2"),
-        ("v.bin", "1 1\na 0.123456789\n", "If it is text"),
+        ("v.bin", "1 2\na 0.123456789\n", "If it is text"),
+        ("v.vec", "2 2\na 1 2 3\nb 4 5 6\n", "announces 2 numbers a word, but its lines have more"),
+        ("v.vec", "a 1 2\nb 3\nc 4 5\n", "line 2: expected a word and 2 numbers"),
+        ("v.csv", "a,1,2\nb,3,4\n", "line 1: expected a word and some numbers, parted by spaces"),
+        ("v.vec", "a 1 2\n".encode("utf-16"), "not utf-8 text.*--encoding"),
     ],
 )
 def test_a_damaged_vector_file_is_explained(name, content, message):
