@@ -31,9 +31,10 @@ def compare(
     progress: Progress,
     test: StrPath | None = None,
     encoding: str = "utf-8",
+    language: str | None = None,
 ) -> list[SubsetComparison]:
     """Return A against B on each subset of each benchmark. `target` picks a study's answer."""
-    read = read_benchmarks(benchmarks, test)
+    read = read_benchmarks(benchmarks, test, language)
     sides = [_find(name, storage) for name in (a, b)]  # both, before anything is trained
     first, second = (
         Vectors.load(side, encoding)

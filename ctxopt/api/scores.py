@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ctxopt.corpus.settings import Reading
 from ctxopt.data.catalogue import locate
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
@@ -25,6 +26,7 @@ def evaluate(
     *,
     test: StrPath | None = None,
     encoding: str = "utf-8",
+    language: str | None = None,
 ) -> list[Score]:
     """Score vectors on each subset of each benchmark, leaving out items with an unknown word.
 
@@ -35,6 +37,7 @@ def evaluate(
         test: Labelled texts to score, by a classifier that is fitted to the one benchmark and read
             like it. Without them, each of a benchmark's texts is classified by its other texts.
         encoding: That of the words in the vectors' file, if they are not UTF-8.
+        language: A code such as `it`, by whose rules labelled texts are tokenised.
 
     Returns:
         Scores with `.benchmark`, `.subset`, `.score`, `.scored` and `.total`. A score that is
@@ -48,7 +51,7 @@ def evaluate(
         >>> [score.subset for score in ctxopt.evaluate(vectors, "ratings.tsv")]
         ['all', 'A', 'V', 'N']
     """
-    read = read_benchmarks(benchmarks, test)
+    read = read_benchmarks(benchmarks, test, language)
     if not isinstance(vectors, Vectors):
         vectors = Vectors.load(vectors, encoding)
     scores = []
@@ -57,16 +60,19 @@ def evaluate(
     return scores
 
 
-def read_benchmarks(benchmarks: Benchmarks, test: StrPath | None = None) -> dict[str, Benchmark]:
+def read_benchmarks(
+    benchmarks: Benchmarks, test: StrPath | None = None, language: str | None = None
+) -> dict[str, Benchmark]:
     """Read the benchmarks that a user names, and log how each was understood.
 
     With a `test` file, the one benchmark is a training file, and only the test file is returned.
     """
+    language = Reading.parse({"language": language}).language
     entries: Any = benchmarks if isinstance(benchmarks, list | tuple) else [benchmarks]
     files = find_benchmarks(map(BenchmarkFile.parse, entries), locate)
     read = {}
     for name, (path, options) in files.items():
-        read[name] = read_benchmark(path, options)
+        read[name] = read_benchmark(path, options, language)
         _log.info("%s: %s.", name, read[name].note)
     if test is None:
         return read
@@ -79,6 +85,6 @@ def read_benchmarks(benchmarks: Benchmarks, test: StrPath | None = None) -> dict
             "labels, which the classifier is fitted to."
         )
     ((name, file),) = test_files.items()
-    held_out = HeldOutLabels.of(training, read_benchmark(*file))
+    held_out = HeldOutLabels.of(training, read_benchmark(*file, language))
     _log.info("%s: %s.", name, held_out.note)
     return {name: held_out}

@@ -23,6 +23,7 @@ def compare(
     target: Annotated[str | None, Option(help="Whose answer, if a study has several.")] = None,
     kind: o.Kind = None,
     test: o.Test = None,
+    language: o.BenchmarkLanguage = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     storage: o.Storage = None,
@@ -36,7 +37,9 @@ def compare(
     paths = [*benchmark, *(more_benchmarks or ())]  # as a shell's glob leaves them
     entries = o.benchmark_entries(paths, kind=kind, columns=columns, encoding=encoding)
     with progress() as report:
-        comparisons = compare(a, b, entries, target, storage, report, test, encoding or "utf-8")
+        comparisons = compare(
+            a, b, entries, target, storage, report, test, encoding or "utf-8", language
+        )
     if json:
         print_json([asdict(comparison) for comparison in comparisons])
     else:

@@ -38,6 +38,9 @@ Test = Annotated[
     str | None,
     Option(metavar="PATH", help="Labelled texts to score, by a classifier fitted to --benchmark."),
 ]
+BenchmarkLanguage = Annotated[
+    str | None, Option(metavar="CODE", help="Such as it. Sets how labelled texts are tokenised.")
+]
 Encoding = Annotated[str | None, Option(help="Of the files named here. The default is utf-8.")]
 SkipDamaged = Annotated[
     bool | None, Option("--skip-damaged", help="Leave out damaged sentences, and count them.")

@@ -79,6 +79,7 @@ def evaluate(
     json: o.Json = False,
     kind: o.Kind = None,
     test: o.Test = None,
+    language: o.BenchmarkLanguage = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     method: Annotated[
@@ -91,7 +92,9 @@ def evaluate(
     entries = o.benchmark_entries(
         benchmark, kind=kind, columns=columns, encoding=encoding, method=method
     )
-    scores = ctxopt.evaluate(vectors, entries, test=test, encoding=encoding or "utf-8")
+    scores = ctxopt.evaluate(
+        vectors, entries, test=test, encoding=encoding or "utf-8", language=language
+    )
     if json:
         print_json(list(map(asdict, scores)))
     else:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 from ctxopt.vectors.vectors import Vectors
-from ctxopt.words import normalise
+from ctxopt.words import normalise, spellings
 
 Outcomes = NDArray[np.float32]
 """A number for each item, such as a cosine. NaN marks an item with a word that has no vector."""
@@ -58,8 +58,9 @@ def word_set(words: Sequence[str]) -> tuple[str, ...]:
 
 
 def words_of(items: Sequence[Sequence[str]]) -> set[str]:
-    """Return the normalised words of some items."""
-    return set(map(normalise, {word for item in items for word in item}))
+    """Return every spelling under which the words of some items are looked up."""
+    distinct = {word for item in items for word in item}
+    return {spelling for word in distinct for spelling in spellings(word)}
 
 
 def mean_outcome(outcomes: Outcomes, weights: Numbers) -> Numbers:

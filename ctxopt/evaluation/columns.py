@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import correlation
 
 import numpy as np
 
@@ -170,7 +171,7 @@ class _Table:
         numbers = self._numbers([first, second])
         if len(self.body) < 3 or not (numbers.std(axis=1) > 0).all():
             return False
-        return bool(np.corrcoef(numbers)[0, 1] > _SAME_SCORE)
+        return correlation(*numbers.tolist()) > _SAME_SCORE
 
     def _mean_column(self, candidates: list[int]) -> int | None:
         """Return the first or the last of three or more columns, if it is the mean of the rest."""

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.groups import Groups, Words
 from ctxopt.evaluation.rows import Row, column_name, named_columns, without_titles
-from ctxopt.words import normalise
+from ctxopt.words import normalise, normalise_in
 
 MAX_WORDS = 100_000  # each is compared with every other
 ALL_COLUMNS = "all"  # as `columns`, says that each line is a group
@@ -24,7 +25,7 @@ _LIST_MARK = re.compile(r"[,;|]|=>")
 _Group = tuple[str, list[str]]  # its name or "", and its words
 
 
-def read_groups(path: Path, rows: list[Row], columns: str | None) -> Groups:
+def read_groups(path: Path, rows: list[Row], columns: str | None, language: str | None) -> Groups:
     """Read groups. `columns` are the user's WORD,CATEGORY or `all`, if given."""
     rows = without_titles(rows)
     if not rows:
@@ -35,9 +36,10 @@ def read_groups(path: Path, rows: list[Row], columns: str | None) -> Groups:
     groups, layout = _categories(path, rows, *found) if found else _lines(rows)
 
     names: dict[Words, str] = {}
+    normalised = partial(normalise_in, language) if language else normalise
     lone = 0
     for name, members in groups:
-        words = tuple(sorted(set(map(normalise, members))))
+        words = tuple(sorted(set(map(normalised, members))))
         lone += len(words) < 2
         if len(words) > 1:
             names.setdefault(words, name)

@@ -3,10 +3,9 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
+from ctxopt.corpus.segmentation import PIECE_END, SENTENCE_END, segment
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.rows import (
@@ -19,24 +18,16 @@ from ctxopt.evaluation.rows import (
     without_titles,
 )
 from ctxopt.files import plain_name, read_lines
-from ctxopt.words import normalise
+from ctxopt.words import normalise, normalise_in
 
 MAX_LABELS = 1000
-
-SplitText = Callable[[str], list[str]]
-"""Cuts a text into words."""
 
 _TEXT = re.compile(r"text|sentence|review|question|content|document|tweet|body|message|comment")
 _LABEL = re.compile(r"(gold[ _-]?)?(labels?|class|category|sentiment|target|topic|intent|y)")
 _FASTTEXT_MARK = "__label__"
 
 
-def split_words(text: str) -> list[str]:
-    """Cut a text into words, with punctuation split off."""
-    return re.findall(r"\w+|[^\w\s]", text)
-
-
-def read_labels(path: Path, encoding: str, columns: str | None, split_text: SplitText) -> Labels:
+def read_labels(path: Path, encoding: str, columns: str | None, language: str | None) -> Labels:
     """Read labelled texts. `columns` are the user's TEXT,LABEL, if given."""
     rows = without_titles(_read_rows(path, encoding))
     if len(rows) < 2:
@@ -66,11 +57,23 @@ def read_labels(path: Path, encoding: str, columns: str | None, split_text: Spli
             f"{MAX_LABELS:,}, and fewer than texts. It was read with {layout}; "
             "--columns TEXT,LABEL names others."
         )
-    normalised = cache(normalise)
-    texts = [tuple(map(normalised, split_text(row.cell(text)))) for row in body]
+    texts = _tokenised([row.cell(text) for row in body], language)
     commonest = max(Counter(labels).values()) / len(labels)
     note = f"{layout}; {len(texts):,} texts with {len(spellings):,} labels"
     return Labels(texts, labels, f"{note}, the commonest on {commonest:.0%}")
+
+
+def _tokenised(texts: list[str], language: str | None) -> list[tuple[str, ...]]:
+    """Return each text's words, as a raw corpus in this language has them."""
+    # JSON can spell half of a surrogate pair, and the mark of a sentence's end.
+    texts = [text.encode(errors="ignore").decode().replace(SENTENCE_END, " ") for text in texts]
+    pieces = list(dict.fromkeys(piece for text in texts for piece in text.split()))
+    segmented = segment("".join(f"{piece}\n" for piece in pieces), language)
+    words_of = {
+        piece: [normalise_in(language, word) for word in words.replace(SENTENCE_END, "").split()]
+        for piece, words in zip(pieces, segmented.split(PIECE_END)[:-1], strict=True)
+    }
+    return [tuple(word for piece in text.split() for word in words_of[piece]) for text in texts]
 
 
 def _read_rows(path: Path, encoding: str) -> list[Row]:

@@ -13,7 +13,7 @@ from ctxopt.evaluation.analogy_files import has_sections, read_analogy_rows, rea
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.choice import read_numbered_questions, read_question_lines
 from ctxopt.evaluation.group_files import read_groups
-from ctxopt.evaluation.label_files import SplitText, read_labels, split_words
+from ctxopt.evaluation.label_files import read_labels
 from ctxopt.evaluation.recognition import (
     FileKind,
     default_kind,
@@ -66,12 +66,10 @@ def find_benchmarks(
     return found
 
 
-def read_benchmark(
-    path: Path, options: BenchmarkFile, split_text: SplitText = split_words
-) -> Benchmark:
+def read_benchmark(path: Path, options: BenchmarkFile, language: str | None = None) -> Benchmark:
     """Read a benchmark. Its note names its kind and, if that was inferred, others that might fit.
 
-    `split_text` cuts labelled texts into words.
+    `language` says how labelled texts are tokenised, and how they and groups are lower-cased.
     """
     kind = options.kind or _marked_kind(path, options.encoding)
     others: list[FileKind] = []
@@ -79,7 +77,7 @@ def read_benchmark(
         others = _possible_kinds(path, options.encoding)
     try:
         kind = kind or _default_kind(path, options.encoding)
-        benchmark = _read_as(kind, path, options, split_text)
+        benchmark = _read_as(kind, path, options, language)
     except CtxoptError as error:
         advice = [str(error)]
         if others := [other for other in others if other != kind]:
@@ -127,9 +125,7 @@ def _either(kinds: list[FileKind]) -> str:
     return " or ".join(kinds)
 
 
-def _read_as(
-    kind: FileKind, path: Path, options: BenchmarkFile, split_text: SplitText
-) -> Benchmark:
+def _read_as(kind: FileKind, path: Path, options: BenchmarkFile, language: str | None) -> Benchmark:
     encoding, columns = options.encoding, options.columns
     match kind:
         case "similarity":
@@ -143,6 +139,6 @@ def _read_as(
         case "questions":
             return read_question_lines(path, read_rows(path, encoding))
         case "groups":
-            return read_groups(path, read_rows(path, encoding, min_cells=2), columns)
+            return read_groups(path, read_rows(path, encoding, min_cells=2), columns, language)
         case "labels":
-            return read_labels(path, encoding, columns, split_text)
+            return read_labels(path, encoding, columns, language)

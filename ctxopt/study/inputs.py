@@ -146,13 +146,14 @@ def _open(
     progress: Progress,
 ) -> Inputs:
     """Read the benchmarks, whose mistakes are found quickly, and then encode the corpus."""
-    benchmarks = {name: read_benchmark(*file) for name, file in files.benchmarks.items()}
+    language = settings.reading.language
+    benchmarks = {name: read_benchmark(*file, language) for name, file in files.benchmarks.items()}
     notes = [f"{name}: {benchmark.note}." for name, benchmark in benchmarks.items()]
     test_items = 0
     if files.test:
         name = next(iter(benchmarks))
         path, options = files.test
-        test = read_benchmark(path, options.as_test_of(files.benchmarks[name][1]))
+        test = read_benchmark(path, options.as_test_of(files.benchmarks[name][1]), language)
         if test.kind != benchmarks[name].kind:
             raise CtxoptError(f"evaluation.test is not the same kind of benchmark as {name}.")
         benchmarks[name] = benchmarks[name].followed_by(test)

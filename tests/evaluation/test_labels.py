@@ -10,6 +10,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 import ctxopt
 from ctxopt import CtxoptError, Vectors
+from ctxopt.api.scores import read_benchmarks
 from ctxopt.evaluation.benchmark import Fold
 from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.ridge import PENALTIES, RidgeClassifier
@@ -119,3 +120,20 @@ def test_a_test_file_goes_with_labels_that_are_spelled_alike():
         ctxopt.evaluate(vectors, saved("train.tsv", texts[:15]), test=test)
     with pytest.raises(CtxoptError, match="goes with one --benchmark of --kind labels"):
         ctxopt.evaluate(vectors, write("r.csv", "a,b,1\nc,d,2\n"), test=test)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("it", "Dell\u2019acqua, per favore!", "dell acqua , per favore !"),
+        ("tr", "IRMAK İnsan", "\u0131rmak insan"),
+        ("hi", "यह किताब है।", "यह किताब है ।"),
+        (None, "Zero\u200bwidth 3.5 \u200b (tea). Pot too", "zerowidth 3.5 ( tea ) . pot too"),
+    ],
+)
+def test_texts_have_the_words_that_a_raw_corpus_would(language, text, words):
+    entry = saved("b.tsv", [("a", [text]), ("a", ["x"]), ("b", ["y"])])
+    assert read_benchmarks(entry, None, language)["b"].items[0] == tuple(words.split())
+    reading = {"reading.language": language, "reading.tokenise": True, "training.min_count": 1}
+    trained = ctxopt.train(write("c.txt", text), "bow:1", reading | {"training.sample": 0})
+    assert set(trained.vectors.words) == set(words.split())

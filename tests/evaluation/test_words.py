@@ -9,7 +9,7 @@ from ctxopt.vectors.lookup import WordLookup
 from helpers import write
 
 ROWS = {
-    "similarity": "W{a}\tw{b} x\t{a}",
+    "similarity": "W{a}\tw{b}-x\t{a}",
     "questions": "W{a}\tw{b} x\tw{c}",
     "groups": "W{a}\tw{b} x\tw{c}",
     "labels": "label{label}\tW{a} w{b} w{c} !",
@@ -30,7 +30,7 @@ def test_the_vectors_of_other_words_change_no_outcome(kind, has_test):
     test = saved("test.tsv", kind, range(30, 60)) if has_test else None
     entry = {"path": saved("b.tsv", kind, range(30)), "kind": kind}
     (benchmark,) = read_benchmarks(entry, test).values()
-    own = sorted(benchmark.words())
+    own = sorted(benchmark.words() & set(words))
     assert len(own) < 200
     few = Vectors(own, np.array([vectors[word] for word in own]))
     expected = benchmark.outcomes(vectors, WordLookup(words))
