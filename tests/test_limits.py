@@ -179,7 +179,7 @@ def test_a_stored_study_past_the_limits_runs_exports_and_transfers(planted, monk
     study = new_study(planted, SMALL | {"evaluation.baselines": ["amod epochs=3"]})
     monkeypatch.setitem(limits.LIMITS, "training.epochs", (1, 2))
     assert finish(study).finished
-    monkeypatch.setattr("ctxopt.tracking.tracker.Tracker.log_vectors", lambda *_: None)
+    monkeypatch.setattr("ctxopt.tracking.tracker.Tracker.log_export", lambda *_: None)
     study.export("v.bin", configuration="amod epochs=3")
     assert study.transfer(*planted, workers=1).scores
     with pytest.raises(ctxopt.CtxoptError, match=r"training\.epochs can be is 2, not 4"):

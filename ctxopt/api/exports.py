@@ -9,6 +9,7 @@ from ctxopt.study.export import Export, ExportRequest, train_export
 from ctxopt.study.opening import open_study
 from ctxopt.study.storage.connection import storage_errors, storage_url
 from ctxopt.study.storage.stored_study import StoredStudy
+from ctxopt.tracking.mlflow_exports import check_model_name
 from ctxopt.tracking.mlflow_store import choose_tracking_uri
 from ctxopt.tracking.tracker import Tracker
 from ctxopt.vectors.word2vec_files import check_vector_path
@@ -37,9 +38,10 @@ def save_export(
 ) -> Export:
     """Train what a request names, save the vectors, and give MLflow a copy."""
     check_vector_path(path)
+    if request.register is not None:
+        check_model_name(request.register)
     check_output(path, stored.definition.settings.input_paths)
     export = train_export(stored.snapshot(), request, progress)
     export.vectors.save(path)
-    if path.is_file():  # and not a pipe
-        Tracker(stored, tracking_uri).log_vectors(path)
+    Tracker(stored, tracking_uri).log_export(path, export, request.register)
     return export

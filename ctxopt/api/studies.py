@@ -165,6 +165,7 @@ class Study:
         *,
         configuration: str | None = None,
         trial: int | None = None,
+        register: str | None = None,
         progress: Progress = no_progress,
     ) -> float:
         """Train a target's answer again, and save the vectors.
@@ -174,6 +175,7 @@ class Study:
             target: Which of the study's targets, if it has several.
             configuration: The text of a configuration to save in place of the answer.
             trial: The number of a trial of the search to save in place of the answer.
+            register: A name in MLflow's model registry, whose next version the vectors become.
             progress: Called now and then with a message and the share that is done.
 
         Returns:
@@ -182,13 +184,13 @@ class Study:
 
         Raises:
             CtxoptError: The target is unknown or has no answer yet, an input file has changed,
-                or the file cannot be written.
+                the file cannot be written, or the model cannot be registered.
 
         Example:
             >>> ctxopt.load_study("verbs").export("verbs.bin") > 0.5
             True
         """
-        request = ExportRequest(target, configuration, trial)
+        request = ExportRequest(target, configuration, trial, register=register)
         with self._opened() as stored:
             score = save_export(stored, Path(path), request, self._tracking_uri, progress).score
         return math.nan if score is None else score
@@ -331,7 +333,7 @@ def list_studies(*, storage: str | None = None) -> list[str]:
 
 
 def delete_study(name: str, *, storage: str | None = None, tracking_uri: str | None = None) -> None:
-    """Delete a study with its helper studies, and mark its MLflow runs as deleted.
+    """Delete a study with its helper studies, and its runs and files in MLflow.
 
     Args:
         name: The study's name. If it was deleted in the dashboard, what it left is removed.

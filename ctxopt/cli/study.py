@@ -209,13 +209,16 @@ def export(
     trial: Annotated[
         int | None, Option(metavar="N", help="Save this trial of the search, and not the answer.")
     ] = None,
+    register: Annotated[
+        str | None, Option(metavar="MODEL", help="Also register the vectors as an MLflow model.")
+    ] = None,
     storage: o.Storage = None,
     tracking_uri: o.TrackingUri = None,
 ) -> None:
     """Train a study's answer again, and save the vectors as .bin, .vec or .txt."""
     from ctxopt.api.exports import ExportRequest, export_study
 
-    request = ExportRequest(target, configuration, trial)
+    request = ExportRequest(target, configuration, trial, register=register)
     with progress() as report:
         saved = export_study(name, output, request, storage, tracking_uri, report)
     print(f"{output} holds {len(saved.vectors):,} words, trained as {saved.configuration}.")

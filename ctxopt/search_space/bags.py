@@ -81,6 +81,13 @@ class BagSpace(SearchSpace):
             for bag, rate in params.items()
         }
 
+    def parameters_of(self, configuration: Configuration) -> dict[str, Any]:
+        rates: dict[str, float] = {}
+        for model, _ in configuration.members:
+            if isinstance(model.contexts, Bags):
+                rates |= model.contexts.rates
+        return {bag: f"{rates.get(bag, 0):g}" for bag in self.choices}
+
     def typical_configuration(self) -> Configuration:
         every_other_bag = list(self.choices)[::2]
         return self.configuration(dict.fromkeys(every_other_bag, True))

@@ -5,6 +5,7 @@ from typing import Any
 
 from optuna.distributions import CategoricalDistribution
 
+from ctxopt.contexts.positional import Positional
 from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.windows import Window, WindowShape
 from ctxopt.search_space.configuration import Configuration
@@ -60,6 +61,14 @@ class WindowSpace(SearchSpace):
         if params["size"] == 1:
             return {**params, "weighting": self.choices["weighting"][0]}
         return dict(params)
+
+    def parameters_of(self, configuration: Configuration) -> dict[str, Any]:
+        """Return the shape of a window, or of positional contexts. Training axes are left out."""
+        (model, _), *others = configuration.members
+        if isinstance(model.contexts, Window | Positional) and not others:
+            return model.contexts.shape.model_dump()
+        absent = super().parameters_of(configuration)
+        return {axis: absent[axis] for axis in PAPER_GRID}
 
     def typical_configuration(self) -> Configuration:
         return self.configuration({"size": round(mean(self.choices["size"]))})

@@ -30,6 +30,7 @@ class ExportRequest:
     target: str | None = None
     configuration: str | None = None
     trial: int | None = None  # its number in the main Optuna study
+    register: str | None = None  # the name of the MLflow model that the vectors become
 
 
 @dataclass(frozen=True)

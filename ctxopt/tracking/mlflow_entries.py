@@ -4,9 +4,11 @@ import re
 import zlib
 from dataclasses import dataclass, field
 
-from ctxopt.study.definition import SEARCH, StudyDefinition
+from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.results import StudyResult
-from ctxopt.study.storage.trial_result import EndedTrial, TrialFailure, TrialResult
+from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
+from ctxopt.tracking.mlflow_parameters import run_parameters
+from ctxopt.tracking.run_names import run_name
 
 _MAX_KEY_PART = 80  # a key has two parts, and at most 250 characters
 
@@ -36,10 +38,11 @@ def metric_key(*parts: str) -> str:
 
 def trial_entry(definition: StudyDefinition, trial: TrialResult | TrialFailure) -> RunEntry:
     """Return the run of a trial. An undefined score is left out."""
-    name, params = trial.configuration.text, _params(definition, trial)
+    name, params = run_name(trial), run_parameters(definition, trial)
     ended = int(1000 * trial.ended.timestamp())
     contexts = trial.configuration.model.contexts.text
     tags = {"contexts": contexts, "stage": trial.stage, "trial": str(trial.number)}
+    tags["configuration"] = trial.configuration.text
     if isinstance(trial, TrialFailure):
         return RunEntry(name, ended, ended, "FAILED", params, tags | {"error": trial.error})
 
@@ -57,15 +60,6 @@ def trial_entry(definition: StudyDefinition, trial: TrialResult | TrialFailure) 
     losses = {epoch: loss for epoch, loss in enumerate(measured.losses, 1) if loss is not None}
     started = ended - int(1000 * measured.seconds)  # the trial's own start includes its waiting
     return RunEntry(name, started, ended, "FINISHED", params, tags, _defined(metrics), losses)
-
-
-def _params(definition: StudyDefinition, trial: EndedTrial) -> dict[str, str]:
-    model, settings = trial.configuration.model, definition.settings
-    params = model.training(settings.training).model_dump()
-    params["unit"] = model.reading(settings.reading).unit
-    if trial.stage == SEARCH:
-        params |= definition.space.logged_parameters(trial.params)
-    return {key: str(value) for key, value in params.items()}
 
 
 def study_metrics(result: StudyResult) -> dict[str, float]:

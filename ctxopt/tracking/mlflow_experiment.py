@@ -4,6 +4,7 @@ An experiment or a run is a study's if it has the study's uid as a tag. Names pr
 what someone has deleted in MLflow stays deleted.
 """
 
+import logging
 import re
 from collections import defaultdict
 from itertools import count
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ctxopt.tracking.mlflow_store import (
     artifact_folder,
     database_file,
+    is_server,
     open_client,
     relocate_artifacts,
 )
@@ -23,6 +25,10 @@ if TYPE_CHECKING:
 STUDY_TAG = "ctxopt.study"  # the study's uid, on its runs and on an experiment that we made
 KEY_TAG = "ctxopt.key"  # which trial a run is
 _NAME_TAG = "ctxopt.name"  # the study's name when we last named the experiment
+PARENT_KEY = "study"  # the KEY_TAG of the run that stands for the whole study
+_OWN_FILES = ("study.toml", "summary.json", "report.html", "vectors")  # of that run
+
+_log = logging.getLogger("ctxopt")
 
 
 class StudyIdentity(NamedTuple):
@@ -54,6 +60,7 @@ def open_experiment(client: "MlflowClient", uri: str, study: StudyIdentity, firs
     """
     from mlflow import MlflowException
 
+    follow_moved_workspace(client, uri)
     free_name = _free_name(client, study.name)  # first, so that two hosts at once choose the same
     experiment = find_experiment(client, study)
     if experiment is None:
@@ -68,7 +75,6 @@ def open_experiment(client: "MlflowClient", uri: str, study: StudyIdentity, firs
     if experiment.tags.get(STUDY_TAG) == study.uid and last_name != study.name and has_our_name:
         client.rename_experiment(experiment.experiment_id, free_name)
         client.set_experiment_tag(experiment.experiment_id, _NAME_TAG, study.name)
-    follow_moved_workspace(uri, experiment)
     return str(experiment.experiment_id)
 
 
@@ -89,13 +95,16 @@ def _create_experiment(client: "MlflowClient", uri: str, name: str, study: Study
     return str(client.create_experiment(name, location, tags))
 
 
-def follow_moved_workspace(uri: str, experiment: "Experiment") -> None:
-    """Point an experiment at the artifacts beside its database, if we put them there.
+def follow_moved_workspace(client: "MlflowClient", uri: str) -> None:
+    """Point every experiment at the artifacts beside its database, if we put them there.
 
     One that was made through a server has its artifacts where that server keeps them.
     """
-    database, uid = database_file(uri), experiment.tags.get(STUDY_TAG)
-    if database and uid:
+    database = database_file(uri)
+    if database is None:
+        return
+    for experiment in client.search_experiments(filter_string=f"tags.`{STUDY_TAG}` LIKE '%'"):
+        uid = experiment.tags[STUDY_TAG]
         old, new = experiment.artifact_location, artifact_folder(database, uid).as_uri()
         if old != new and old.startswith("file:") and old.endswith(f"/artifacts/{uid}"):
             relocate_artifacts(database, experiment.experiment_id, old, new)
@@ -131,18 +140,39 @@ def study_runs(client: "MlflowClient", experiment_id: str, uid: str) -> dict[str
 
 
 def delete_runs(uri: str, name: str, uid: str, *, is_shared: bool) -> None:
-    """Mark a study's runs as deleted, and its experiment too if we made it and it is then empty."""
+    """Delete a study's files and runs, and its experiment too if we made it and it is then empty.
+
+    MLflow only marks runs and experiments as deleted, and would still serve their files.
+    """
     database = database_file(uri)
     if database and not database.exists():
         return
     client = open_client(uri)
+    follow_moved_workspace(client, uri)  # or a copied workspace would delete the original's files
     experiment = find_experiment(client, StudyIdentity(name, uid, is_shared))
     if experiment is None:
         return
     experiment_id = experiment.experiment_id
-    for run in study_runs(client, experiment_id, uid).values():
+    runs = study_runs(client, experiment_id, uid)
+    for run in runs.values():
         client.delete_run(run.info.run_id)
     if experiment.tags.get(STUDY_TAG) == uid and not _has_runs(client, experiment_id):
         # A deleted experiment keeps its name taken.
         client.rename_experiment(experiment_id, f"{name} (deleted {experiment_id})")
         client.delete_experiment(experiment_id)
+    if PARENT_KEY in runs:
+        _delete_own_files(uri, runs[PARENT_KEY])
+
+
+def _delete_own_files(uri: str, parent: "Run") -> None:
+    """Delete the files that we added to a parent run. A user's own are left to `mlflow gc`."""
+    from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+    location = parent.info.artifact_uri
+    if location.startswith("mlflow-artifacts:") and not is_server(uri):
+        _log.warning("An MLflow server keeps this study's files. `mlflow gc` there removes them.")
+        return
+    files = get_artifact_repository(location, tracking_uri=uri)
+    for file in files.list_artifacts(""):
+        if file.path in _OWN_FILES:
+            files.delete_artifacts(file.path)

@@ -14,16 +14,17 @@ from typing import TYPE_CHECKING
 
 from ctxopt.errors import CtxoptError
 from ctxopt.files import writing
-from ctxopt.reporting.formats import markdown_text
 from ctxopt.reporting.report import render_report
-from ctxopt.reporting.sentences import answer_paragraphs, caveats
 from ctxopt.reporting.summary import Summary
+from ctxopt.study.export import Export
 from ctxopt.study.settings import as_toml
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
+from ctxopt.tracking.mlflow_description import DESCRIPTION_TAG, description
 from ctxopt.tracking.mlflow_entries import RunEntry, answer_tags, study_metrics, trial_entry
 from ctxopt.tracking.mlflow_experiment import (
     KEY_TAG,
+    PARENT_KEY,
     STUDY_TAG,
     StudyIdentity,
     find_experiment,
@@ -31,26 +32,26 @@ from ctxopt.tracking.mlflow_experiment import (
     open_experiment,
     study_runs,
 )
+from ctxopt.tracking.mlflow_exports import export_facts, export_folder
+from ctxopt.tracking.mlflow_parameters import run_parameters, study_parameters
 from ctxopt.tracking.mlflow_store import is_server, open_client
-from ctxopt.tracking.run_names import run_name
 
 if TYPE_CHECKING:
     from mlflow.entities import DatasetInput, Run
 
 PARENT_TAG = "mlflow.parentRunId"
-_PARENT_KEY = "study"
+ANSWER_TAG = "answer"  # on a trial's run: the targets whose answer it is
 _MAX_TAG_LENGTH = 5000
 
 _log = logging.getLogger("ctxopt")
 
 
 def find_experiment_id(stored: StoredStudy, uri: str) -> str | None:
-    """Return the id of a study's experiment if it has one, and mend its paths after a move."""
-    experiment = find_experiment(open_client(uri), _identity(stored))
-    if experiment is None:
-        return None
-    follow_moved_workspace(uri, experiment)
-    return str(experiment.experiment_id)
+    """Return the id of a study's experiment if it has one, and mend all paths after a move."""
+    client = open_client(uri)
+    follow_moved_workspace(client, uri)
+    experiment = find_experiment(client, _identity(stored))
+    return str(experiment.experiment_id) if experiment else None
 
 
 def _identity(stored: StoredStudy) -> StudyIdentity:
@@ -82,7 +83,7 @@ class MlflowMirror:
 
     @property
     def _parent_id(self) -> str:
-        return str(self._run(_PARENT_KEY, self._name, _now(), {}).info.run_id)
+        return str(self._run(PARENT_KEY, self._name, _now(), {}).info.run_id)
 
     def log_trials(self, trials: Sequence[TrialResult | TrialFailure]) -> None:
         """Log each of these trials that has no run, or an incomplete one."""
@@ -95,13 +96,12 @@ class MlflowMirror:
         """Write a run. Its status is set last, so one that is still RUNNING is incomplete."""
         from mlflow.entities import Metric, Param
 
-        tags = entry.tags | {"configuration": entry.name, PARENT_TAG: self._parent_id}
-        run = self._run(key, run_name(entry.name), entry.started, tags)
+        run = self._run(key, entry.name, entry.started, entry.tags | {PARENT_TAG: self._parent_id})
         metrics = [Metric(name, value, entry.ended, 0) for name, value in entry.metrics.items()]
         metrics += [
             Metric("loss", loss, entry.ended, epoch) for epoch, loss in entry.losses.items()
         ]
-        params = [Param(name, value) for name, value in entry.params.items()]
+        params = [Param(*item) for item in entry.params.items() if item[0] not in run.data.params]
         self._client.log_batch(run.info.run_id, metrics, params)
         self._client.log_inputs(run.info.run_id, self._datasets())
         self._client.set_terminated(run.info.run_id, entry.status, entry.ended)
@@ -125,44 +125,84 @@ class MlflowMirror:
 
     def log_study(self, summary: Summary) -> None:
         """Log every trial that is missing, and the study's summary."""
-        from mlflow.entities import Metric, Param, RunTag
-
+        trials: list[TrialResult | TrialFailure] = [*summary.snapshot.trials]
+        trials += summary.snapshot.failures
         # Other hosts may be logging too, so the runs are read before and after.
         self._read_runs()
-        self.log_trials([*summary.snapshot.trials, *summary.snapshot.failures])
+        self.log_trials(trials)
         self._read_runs()
-        parent, settings = self._parent_id, self._definition.settings
+        parent = self._parent_id
         for key, run in self._runs.items():
-            if key != _PARENT_KEY and run.data.tags.get(PARENT_TAG) != parent:
+            if key != PARENT_KEY and run.data.tags.get(PARENT_TAG) != parent:
                 self._client.set_tag(run.info.run_id, PARENT_TAG, parent)
-        paragraphs = answer_paragraphs(summary.result) + caveats(summary.result)
-        note = "\n\n".join(map(markdown_text, paragraphs))
-        tags = {"mlflow.note.content": note, "mlflow.runName": self._name}
-        tags |= answer_tags(summary.result)
+        for trial in trials:  # an earlier release logged fewer parameters
+            self._add_parameters(trial.key, run_parameters(self._definition, trial))
+        answers = _answer_trials(summary)
+        self._mark_answers(answers)
+        self._log_parent(summary, answers)
+
+    def _add_parameters(self, key: str, params: dict[str, str]) -> None:
+        """Give a run those parameters that it lacks. MLflow lets none change."""
+        from mlflow.entities import Param
+
+        run = self._runs.get(key)
+        if run and (missing := params.keys() - run.data.params.keys()):
+            batch = [Param(name, params[name]) for name in missing]
+            self._client.log_batch(run.info.run_id, params=batch)
+
+    def _mark_answers(self, answers: dict[str, TrialResult]) -> None:
+        """Tag each answer's run with its targets, and untag a run that is no longer an answer."""
+        for key, run in self._runs.items():
+            targets = ", ".join(target for target, trial in answers.items() if trial.key == key)
+            if targets and targets != run.data.tags.get(ANSWER_TAG):
+                self._client.set_tag(run.info.run_id, ANSWER_TAG, targets[:_MAX_TAG_LENGTH])
+            elif not targets and ANSWER_TAG in run.data.tags:
+                self._client.delete_tag(run.info.run_id, ANSWER_TAG)
+
+    def _log_parent(self, summary: Summary, answers: dict[str, TrialResult]) -> None:
+        """Write the parent run. In a comparison, a finished study's stands for its first answer."""
+        from mlflow.entities import Metric, RunTag
+
+        parent, result = self._parent_id, summary.result
+        params, metrics = study_parameters(self._definition), study_metrics(result)
+        if result.finished and answers:
+            first = trial_entry(self._definition, next(iter(answers.values())))
+            params, metrics = first.params, first.metrics | metrics
+        self._add_parameters(PARENT_KEY, params)
+
+        links = {
+            target: f"#/experiments/{self.experiment_id}/runs/{self._runs[trial.key].info.run_id}"
+            for target, trial in answers.items()
+            if trial.key in self._runs
+        }
+        tags = {key: value[:_MAX_TAG_LENGTH] for key, value in answer_tags(result).items()}
+        present = self._client.get_run(parent).data.tags.get(DESCRIPTION_TAG, "")
+        tags |= {DESCRIPTION_TAG: description(result, links, present), "mlflow.runName": self._name}
         self._client.log_batch(
             parent,
-            [Metric(key, value, _now(), 0) for key, value in study_metrics(summary.result).items()],
-            [Param("space", settings.space), Param("sampler", self._definition.space.sampler_name)],
-            [RunTag(key, value[:_MAX_TAG_LENGTH]) for key, value in tags.items()],
+            metrics=[Metric(key, value, _now(), 0) for key, value in metrics.items()],
+            tags=[RunTag(key, value) for key, value in tags.items()],
         )
         self._client.log_inputs(parent, self._datasets())
         if self._reaches_artifacts():
-            self._log_text("study.toml", as_toml(settings))
-            self._log_text("summary.json", json.dumps(summary.result.to_json(), indent=2))
+            self._log_text("study.toml", as_toml(self._definition.settings))
+            self._log_text("summary.json", json.dumps(result.to_json(), indent=2))
             self._log_text("report.html", render_report(summary))
-        if summary.result.finished:
+        if result.finished:
             self._client.set_terminated(parent)
 
-    def log_vectors(self, path: Path) -> None:
-        """Add a file of vectors to the parent run."""
+    def log_export(self, path: Path, export: Export) -> None:
+        """Add a file of vectors to the parent run, with a record of what it holds."""
         if self._reaches_artifacts():
-            self._log_file(path, "vectors")
+            folder, facts = export_folder(export), export_facts(self._name, export)
+            self._log_file(path, folder)
+            self._log_text(f"{path.name}.json", json.dumps(facts, indent=2), folder)
 
-    def _log_text(self, name: str, text: str) -> None:
-        with TemporaryDirectory() as folder:
-            with writing(Path(folder, name)) as file:
+    def _log_text(self, name: str, text: str, folder: str | None = None) -> None:
+        with TemporaryDirectory() as scratch:
+            with writing(Path(scratch, name)) as file:
                 file.write(text.encode())
-            self._log_file(Path(folder, name))
+            self._log_file(Path(scratch, name), folder)
 
     def _log_file(self, path: Path, folder: str | None = None) -> None:
         """Add a file to the parent run. MLflow's own error for a full disk names no path."""
@@ -183,6 +223,15 @@ class MlflowMirror:
             "Give its address with --tracking-uri."
         )
         return False
+
+
+def _answer_trials(summary: Summary) -> dict[str, TrialResult]:
+    """Return the trial of each target's answer, unless its helper study has been deleted."""
+    return {
+        target.target: summary.trial_by_text[target.answer.configuration]
+        for target in summary.result.results
+        if target.answer and target.answer.configuration in summary.trial_by_text
+    }
 
 
 def _now() -> int:

@@ -1,6 +1,7 @@
 """Keeps MLflow and the dashboard up to date with a study. A failure in either never stops it."""
 
 import logging
+import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,10 +11,12 @@ from pathlib import Path
 from ctxopt.errors import CtxoptError
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.definition import SEARCH
+from ctxopt.study.export import Export
 from ctxopt.study.storage.connection import redact
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard import refresh_dashboard
+from ctxopt.tracking.mlflow_exports import register_export
 from ctxopt.tracking.mlflow_mirror import MlflowMirror, find_experiment_id
 
 _log = logging.getLogger("ctxopt")
@@ -65,10 +68,23 @@ class Tracker:
         with mlflow_errors(self._uri):
             self._mirror.log_study(summary)
 
-    def log_vectors(self, path: Path) -> None:
-        """Add exported vectors to the study's parent run."""
-        with self._mlflow_warning():
-            self._mirror.log_vectors(path)
+    def log_export(self, path: Path, export: Export, model_name: str | None) -> None:
+        """Add saved vectors to the study's parent run, and register them if a model is named.
+
+        A failure to register is an error, since the user has asked for it.
+        """
+        if path.is_file():  # and not a pipe
+            with self._mlflow_warning():
+                self._mirror.log_export(path, export)
+        if model_name is None:
+            return
+        try:
+            with mlflow_errors(self._uri):
+                model = register_export(self._uri, model_name, self._stored.name, export)
+        except CtxoptError as error:
+            raise CtxoptError(f"{path} is saved, but no model is registered. {error}") from None
+        store = shlex.quote(redact(self._uri, self._uri))
+        _log.info("Registered %s. To load or serve it, set MLFLOW_TRACKING_URI=%s", model, store)
 
     def experiment_id(self) -> str | None:
         """Return the id of the study's experiment, or None. Its paths are mended after a move."""

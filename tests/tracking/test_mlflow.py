@@ -31,7 +31,13 @@ def test_artifacts_follow_a_moved_workspace_and_exports_join_them(odd, workspace
     _, parent, _ = mlflow_runs(odd.name)
     assert parent.info.artifact_uri.startswith(workspace.as_uri())
     files = {path.name: path for path in Path(parent.info.artifact_uri[7:]).rglob("*.*")}
-    assert files.keys() == {"study.toml", "summary.json", "report.html", "best.bin"}
+    assert files.keys() == {
+        "study.toml",
+        "summary.json",
+        "report.html",
+        "best.bin",
+        "best.bin.json",
+    }
     assert json.loads(files["summary.json"].read_text())["results"][0]["recommended"] == "obj+prep"
 
 

@@ -11,7 +11,6 @@ from sqlalchemy import create_engine, make_url, text
 import ctxopt
 from ctxopt.tracking.mlflow_experiment import KEY_TAG, STUDY_TAG, study_runs
 from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
-from ctxopt.tracking.run_names import MAX_RUN_NAME, run_name
 from ctxopt.tracking.tracker import Tracker
 from helpers import assert_one_run_a_trial, finish, mlflow_runs, new_study, stored
 
@@ -108,15 +107,6 @@ def test_a_run_on_two_pages_is_not_its_own_duplicate(client, monkeypatch):
     monkeypatch.setattr(client, "search_runs", search_while_another_host_logs)
     assert sorted(study_runs(client, experiment, "uid")) == ["1", "2", "3"]
     assert len(search([experiment])) == 4
-
-
-def test_a_long_name_keeps_each_models_contexts_and_stays_distinct():
-    settings = "dim=300 epochs=10 negative=40 sample=1e-05 unit=lemma"
-    blend = f"deps-all {settings} & window:size=2 {settings}"
-    assert run_name(blend).startswith("deps-all & window:size=2… #")
-    assert run_name(blend) != run_name(f"{blend} whiten=0.25")
-    assert len(run_name("+".join(["amod"] * 100))) == MAX_RUN_NAME
-    assert run_name(f"deps-all {settings}") == f"deps-all {settings}"
 
 
 @pytest.fixture

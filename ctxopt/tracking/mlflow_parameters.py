@@ -1,0 +1,66 @@
+"""The parameters of a run. All of a study's runs have the same ones, so that they can be compared.
+
+MLflow's plots draw a missing parameter at the top of its axis, and order an axis as text unless
+every value is a number. So nothing is left out, and a number is 0 where it does not apply.
+"""
+
+import re
+from statistics import fmean
+from typing import Any
+
+from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.space import POOL_ALL
+from ctxopt.study.definition import BASELINES, SEARCH, StudyDefinition
+from ctxopt.study.storage.trial_result import EndedTrial
+
+
+def run_parameters(definition: StudyDefinition, trial: EndedTrial) -> dict[str, str]:
+    """Return the parameters of a trial's run."""
+    space = definition.space
+    own = trial.params if trial.stage == SEARCH else space.parameters_of(trial.configuration)
+    params = _training_parameters(definition, trial.configuration)
+    params |= space.logged_parameters(own)
+    params |= study_parameters(definition) | {"source": _source(definition, trial)}
+    return {re.sub(r"[^\w. -]", ".", key): _as_text(value) for key, value in params.items()}
+
+
+def study_parameters(definition: StudyDefinition) -> dict[str, str]:
+    """Return the parameters that are the same in every run."""
+    return {"space": definition.settings.space, "sampler": definition.space.sampler_name}
+
+
+def _source(definition: StudyDefinition, trial: EndedTrial) -> str:
+    """Return the baseline that a trial trained, or else its stage."""
+    if trial.stage != BASELINES:
+        return trial.stage
+    names = (name for name, each in definition.baselines.items() if trial.configuration in each)
+    return next(names, POOL_ALL)
+
+
+def _training_parameters(
+    definition: StudyDefinition, configuration: Configuration
+) -> dict[str, Any]:
+    """Return a configuration's settings. A blend has its models' total `dim`, and their means."""
+    settings = definition.settings
+    models = [
+        model.training(settings.training).model_dump()
+        | {"unit": model.reading(settings.reading).unit}
+        for model, _ in configuration.members
+    ]
+    params = {key: _shared_value([model[key] for model in models]) for key in models[0]}
+    params["dim"] = sum(model["dim"] for model in models)
+    params["models"] = len(models)
+    params["whiten"] = configuration.post_processing.whiten or 0
+    return params
+
+
+def _shared_value(values: list[Any]) -> Any:
+    if len(set(values)) == 1:
+        return values[0]
+    if all(isinstance(value, int | float) for value in values):
+        return float(f"{fmean(values):.3g}")
+    return "mixed"
+
+
+def _as_text(value: Any) -> str:
+    return "none" if value is None else str(value)
