@@ -1,12 +1,14 @@
 import contextlib
 import os
 import shutil
+import uuid
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import expect, sync_playwright
+from sqlalchemy import create_engine, make_url, text
 
 import ctxopt
 from ctxopt.data.planted import write_planted
@@ -58,6 +60,16 @@ def public_data():
     if not os.environ.get("CTXOPT_TEST_DATA"):
         pytest.skip("CTXOPT_TEST_DATA does not name the folder of public data")
     return Path(os.environ["CTXOPT_TEST_DATA"])
+
+
+@pytest.fixture
+def new_postgres_database():
+    url = os.environ.get("CTXOPT_TEST_POSTGRES") or pytest.skip("CTXOPT_TEST_POSTGRES is not set")
+    name = f"test_{uuid.uuid4().hex}"
+    with create_engine(url, isolation_level="AUTOCOMMIT").connect() as connection:
+        connection.execute(text(f"CREATE DATABASE {name}"))
+        yield make_url(url).set(database=name).render_as_string(hide_password=False)
+        connection.execute(text(f"DROP DATABASE {name} WITH (FORCE)"))
 
 
 @pytest.fixture(scope="session")

@@ -1,34 +1,31 @@
 """Opens Optuna's storage, and keeps its password out of every message."""
 
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from urllib.parse import quote, unquote
 
 import optuna
 from filelock import FileLock
 from optuna.exceptions import StorageInternalError
 from optuna.storages import BaseStorage, InMemoryStorage, RDBStorage
-from sqlalchemy import Engine, NullPool, create_engine, event, inspect
+from sqlalchemy import NullPool, create_engine, inspect
 from sqlalchemy.exc import SQLAlchemyError
 
 from ctxopt.errors import CtxoptError
 from ctxopt.study.storage.journal import open_journal
+from ctxopt.study.storage.outages import outwait_outages
 
 DEFAULT_STORAGE = "sqlite:///studies/optuna.db"
 SQLITE = "sqlite:///"
 WRITE_ERRORS = (SQLAlchemyError, StorageInternalError, OSError)  # of a database, or of a journal
 _BUSY_SECONDS = 120  # that a connection to SQLite waits for another's lock
-# How long a worker waits for a database server that has gone away. Leases are not renewed
-# meanwhile, so it is less than one.
-OUTAGE_SECONDS = 20
 # What lies between the user's name and the last @, however the scheme before that is mistyped.
-_USER_PASSWORD = re.compile(r"^\s*(?:[\w+]*(?::/*|/+))?[^:/]*:(?!//)(.+)@")
+_USER_PASSWORD = re.compile(r"^\s*(?:[\w+]*://[^:/]*:|(?:[\w+]*(?::/*|/+))?[^:/]*:(?!//))(.+)@")
 _PARAMETER_PASSWORD = re.compile(r"(?:password|pwd|token)=([^&;]+)", re.IGNORECASE)
+_PASSWORD_PART = re.compile(r"[A-Za-z0-9]{3,}")
 _URL_WITH_A_TYPO = re.compile(r"(postgres|mysql|mariadb|mssql|oracle|sqlite)[\w+]*(:|//)|.*:.*@")
 
 
@@ -39,6 +36,9 @@ def redact(text: str, url: str) -> str:
         # A driver takes what follows an unescaped @ for the host, and prints it.
         for form in filter(None, (password, unquote(password), *password.split("@"))):
             text = text.replace(form, "***")
+        # A library cuts it at other marks too, escapes them, or lowers its case as a host's.
+        for part in _PASSWORD_PART.findall(f"{password} {unquote(password)}"):
+            text = re.sub(part, "***", text, flags=re.IGNORECASE)
     return text
 
 
@@ -128,24 +128,10 @@ def open_storage(url: str) -> BaseStorage:
             if url.startswith("postgres"):
                 message += " Install the `postgres` extra, and use postgresql+psycopg://."
             raise CtxoptError(redact(message, url)) from None
+    cached = optuna.storages.get_storage(storage)
     if not path:
-        _outwait_outages(storage.engine)
-    return optuna.storages.get_storage(storage)
-
-
-def _outwait_outages(engine: Engine) -> None:
-    """Have an engine that has reached its server try again, for a while, when it cannot."""
-
-    @event.listens_for(engine, "do_connect")
-    def connect(dialect: Any, record: Any, arguments: Any, options: Any) -> Any:
-        deadline = time.monotonic() + OUTAGE_SECONDS
-        while True:
-            try:
-                return dialect.connect(*arguments, **options)
-            except dialect.loaded_dbapi.OperationalError:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.5)
+        outwait_outages(cached)
+    return cached
 
 
 def _literal(url: str) -> str:

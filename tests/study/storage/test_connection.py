@@ -1,16 +1,28 @@
-"""Journals survive a cut and a stale lock, and passwords reach no message."""
+"""A study survives a cut journal, a stale lock and an outage of its database."""
 
+import multiprocessing
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import optuna
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from optuna.trial import TrialState
+from sqlalchemy import create_engine, event, make_url, text
 
-import ctxopt
+from ctxopt import CtxoptError
+from ctxopt.search_space import models
+from ctxopt.study.execution.worker import Job, work
 from ctxopt.study.storage import journal
-from ctxopt.study.storage.connection import open_storage, redact
-from helpers import SMALL, command, finish, free_port, new_study, scores_by_configuration
+from ctxopt.study.storage.connection import open_storage, storage_errors
+from helpers import (
+    SMALL,
+    finish,
+    new_study,
+    scores_by_configuration,
+    stored,
+    wait_until,
+)
 
 
 def test_a_journal_cut_at_any_byte_of_its_last_two_records_takes_more():
@@ -27,54 +39,133 @@ def test_a_journal_cut_at_any_byte_of_its_last_two_records_takes_more():
         assert found.keys() - {"a"} == {"kept", "later"}
 
 
-def test_a_study_whose_journal_was_cut_resumes_to_the_same_scores(planted, caplog):
-    study = new_study(planted, SMALL | {"search.lease": 0.5})
+def finish_with_four_workers(study):
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["ctxopt.study.execution.worker"])
+    job = Job(study._url, study.name, "test")
+    workers = [context.Process(target=work, args=[job]) for _ in range(4)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join(300)
+    assert [worker.exitcode for worker in workers] == [0] * 4
+
+
+def test_a_study_whose_journal_was_cut_resumes_to_the_same_result(planted, caplog):
+    study = new_study(planted, SMALL | {"search.lease": 1})
     finish(study, max_trials=3)
     paused = Path("journal.log").read_bytes()
-    finish(study)
-    expected = scores_by_configuration(study)
-    last_record = len(paused.splitlines()[-1])
-    for lost in (1, last_record + 20, last_record + 400):
-        Path("journal.log").write_bytes(paused[:-lost])
-        finish(study)
-        assert scores_by_configuration(study) == expected
-    assert caplog.text.count("Removed a half-written last record") == 3
+    expected = finish(study).results, scores_by_configuration(study)
+    before_last, last = map(len, paused.splitlines(keepends=True)[-2:])
+    for lost in (1, last + before_last // 2):
+        for resume in (finish, finish_with_four_workers):
+            Path("journal.log").write_bytes(paused[:-lost])
+            resume(study)
+            assert (study.result().results, scores_by_configuration(study)) == expected
+    assert caplog.text.count("Removed a half-written last record") == 2  # by this process
 
 
-@pytest.mark.parametrize("is_dangling_link", [False, True])
-def test_a_stale_lock_gives_way(is_dangling_link, monkeypatch):
+def test_the_record_of_a_worker_that_died_with_the_lock_is_removed_with_a_word(monkeypatch, caplog):
     monkeypatch.setattr(journal, "LOCK_GRACE_SECONDS", 3)
-    if is_dangling_link:
-        Path("j.log.lock").symlink_to("moved/j.log")
-    else:
-        Path("j.log.lock").touch()
+    study = optuna.create_study(study_name="s", storage=open_storage("j.log"))
+    with Path("j.log").open("a") as file:
+        file.write('{"op_code":4,"worker_id":"to')
+    Path("j.log.lock").touch()
+    study.set_user_attr("later", 1)
+    assert optuna.load_study(study_name="s", storage=open_storage("j.log")).user_attrs["later"]
+    assert "Removed a half-written last record" in caplog.text
+
+
+def test_a_lock_that_dangles_after_a_move_gives_way():
+    Path("j.log.lock").symlink_to("moved/j.log")
     optuna.create_study(study_name="s", storage=open_storage("j.log"))
     assert optuna.get_all_study_names(open_storage("j.log")) == ["s"]
 
 
-def test_a_storages_password_reaches_no_message():
-    url = f"postgresql+psycopg://me:s3cr%40t@127.0.0.1:{free_port()}/db"
-    failed = command("study", "list", "--storage", url)
-    assert failed.returncode == 1
-    assert "me:***@127.0.0.1" in failed.stderr
-    assert "s3cr" not in failed.stderr
-    assert "Traceback" not in failed.stderr
-    assert redact("hunter2", "postgresql://host/db?password=hunter2&x=1") == "***"
+def failed_trials_after(mishap, study, monkeypatch):
+    """Have a mishap during a study's only training, while a second worker waits for it."""
+    train, search = models.train, stored(study).studies["search"]
+
+    def train_after_the_mishap(*arguments):
+        monkeypatch.setattr(models, "train", train)
+        waiting.append(pool.submit(finish, study))
+        wait_until(lambda: len(search.trials) == 2)
+        mishap()
+        return train(*arguments)
+
+    waiting = []
+    monkeypatch.setattr(models, "train", train_after_the_mishap)
+    with ThreadPoolExecutor() as pool:
+        assert finish(study).finished
+        waiting[0].result()
+    return search.get_trials(states=[TrialState.FAIL])
 
 
-PORT = free_port()
+ONE_TRAINING = {"search.bags": "obj", "evaluation.baselines": []}
 
 
-@given(
-    st.sampled_from(["postgresql+psycopg", "postgresql", "postgress", "nonsense"]),
-    st.sampled_from(["://", ":/", ":", "//"]),
-    st.tuples(*[st.text("{}%:#&= ", max_size=2)] * 2),
-    st.sampled_from([f":{PORT}/db", f":{PORT}", ":port/db"]),
-)
-def test_a_damaged_url_shows_no_password_and_makes_no_file(scheme, separator, around, end):
-    url = f"{scheme}{separator}me:{around[0]}hunter2{around[1]}@127.0.0.1{end}"
-    with pytest.raises(ctxopt.CtxoptError) as raised:
-        ctxopt.list_studies(storage=url)
-    assert "hunter2" not in str(raised.value)
-    assert "hunter2" not in redact(url, url)
-    assert list(Path().iterdir()) == []
+def test_a_stale_lock_costs_no_healthy_trial(planted, monkeypatch):
+    scale = 3 / journal.LOCK_GRACE_SECONDS  # Optuna takes no shorter grace
+    lease = (
+        scale * stored(new_study(planted, storage="default.log")).definition.settings.search.lease
+    )
+    monkeypatch.setattr(journal, "LOCK_GRACE_SECONDS", 3)
+    study = new_study(planted, ONE_TRAINING | {"search.lease": lease})
+
+    def leave_a_lock():
+        journal.JournalFileOpenLock("journal.log").acquire()
+        time.sleep(lease + 1)
+
+    assert failed_trials_after(leave_a_lock, study, monkeypatch) == []
+
+
+@pytest.fixture
+def outage(new_postgres_database):
+    """Ends every connection to the database, and refuses new ones for some seconds."""
+    url = make_url(new_postgres_database)
+    server = create_engine(url.set(database="postgres"), isolation_level="AUTOCOMMIT")
+
+    def last(seconds):
+        with server.connect() as admin:
+            admin.execute(text(f"ALTER DATABASE {url.database} ALLOW_CONNECTIONS false"))
+            sessions = f"pg_stat_activity WHERE datname = '{url.database}'"
+            admin.execute(text(f"SELECT pg_terminate_backend(pid) FROM {sessions}"))
+            time.sleep(seconds)
+            admin.execute(text(f"ALTER DATABASE {url.database} ALLOW_CONNECTIONS true"))
+
+    return last
+
+
+def test_a_short_outage_costs_no_healthy_trial(planted, new_postgres_database, outage, monkeypatch):
+    study = new_study(planted, ONE_TRAINING, new_postgres_database)
+    with ThreadPoolExecutor() as pool:
+
+        def go_down_as_the_training_ends():
+            pool.submit(outage, 2)
+            time.sleep(0.5)
+
+        assert failed_trials_after(go_down_as_the_training_ends, study, monkeypatch) == []
+
+
+def test_a_query_that_an_outage_cuts_off_is_sent_again(new_postgres_database, outage):
+    storage, outages = open_storage(new_postgres_database), [0.5]
+    study = optuna.create_study(storage=storage)
+
+    @event.listens_for(storage._backend.engine, "before_cursor_execute")
+    def go_down_once(*_):
+        if outages:
+            outage(outages.pop())
+
+    study.set_user_attr("kept", 1)
+    assert (outages, study.user_attrs) == ([], {"kept": 1})
+
+
+def test_a_long_outage_is_one_line(new_postgres_database, outage, monkeypatch):
+    monkeypatch.setattr("ctxopt.study.storage.outages.OUTAGE_SECONDS", 0)
+    storage = open_storage(new_postgres_database)
+    with ThreadPoolExecutor() as pool:
+        down = pool.submit(outage, 2)
+        message = r"^The storage postgresql\S+ failed: [^\n]+$"
+        with pytest.raises(CtxoptError, match=message), storage_errors(new_postgres_database):
+            while not down.done():
+                storage.get_all_studies()

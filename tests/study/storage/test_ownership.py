@@ -162,6 +162,36 @@ def test_a_run_stops_with_a_message_when_a_part_is_deleted(study, dashboard, mon
         finish(study)
 
 
+@pytest.mark.parametrize("trials_before", [0, 3])
+def test_a_deleted_studys_run_writes_nothing_into_its_successor(
+    study, planted, monkeypatch, caplog, trials_before
+):
+    finish(study, max_trials=trials_before)
+    train, seen = models.train, []
+
+    def successor_as_stored():
+        parts = stored(ctxopt.load_study("s")).studies.values()
+        return [(part.user_attrs, part.trials) for part in parts]
+
+    def replace_the_study_and_train(*arguments):
+        monkeypatch.setattr(models, "train", train)
+        ctxopt.delete_study("s")
+        successor = new_study(planted, SMALL | {"training.dim": 8}, storage=None)
+        finish(successor, max_trials=trials_before)
+        for part in stored(successor).studies.values():  # SQLite gives these the old trials' ids
+            part.ask()
+        seen.extend(successor_as_stored())
+        return train(*arguments)
+
+    monkeypatch.setattr(models, "train", replace_the_study_and_train)
+    with pytest.raises(ctxopt.CtxoptError, match="was deleted or renamed during the run"):
+        finish(study)
+    assert successor_as_stored() == seen
+    assert "The study 's' is running" in caplog.text
+    with pytest.raises(ctxopt.CtxoptError, match="was deleted, and another has its name"):
+        study.run()
+
+
 @pytest.mark.parametrize("stage", ["search", "baselines"])
 def test_a_trial_completed_from_outside_is_run_again(
     study, dashboard, undisturbed, monkeypatch, stage
