@@ -106,26 +106,6 @@ def test_a_run_on_two_pages_is_not_its_own_duplicate(client, monkeypatch):
     assert len(search([experiment])) == 4
 
 
-<<<<<<< HEAD
-@pytest.fixture
-def new_postgres_database():
-    url = os.environ.get("CTXOPT_TEST_POSTGRES") or pytest.skip("CTXOPT_TEST_POSTGRES is not set")
-    name = f"test_{uuid.uuid4().hex}"
-    with create_engine(url, isolation_level="AUTOCOMMIT").connect() as connection:
-        connection.execute(text(f"CREATE DATABASE {name}"))
-        yield make_url(url).set(database=name).render_as_string(hide_password=False)
-        connection.execute(text(f"DROP DATABASE {name} WITH (FORCE)"))
-=======
-def test_a_long_name_keeps_each_models_contexts_and_stays_distinct():
-    settings = "dim=300 epochs=10 negative=40 sample=1e-05 unit=lemma"
-    blend = f"deps-all {settings} & window:size=2 {settings}"
-    assert run_name(blend).startswith("deps-all & window:size=2… #")
-    assert run_name(blend) != run_name(f"{blend} whiten=0.25")
-    assert len(run_name("+".join(["amod"] * 100))) == MAX_RUN_NAME
-    assert run_name(f"deps-all {settings}") == f"deps-all {settings}"
->>>>>>> f0fe122 (Send a query again after an outage, and hide every part of a password)
-
-
 def test_postgres_takes_a_long_configuration_and_is_no_storage(planted, new_postgres_database):
     bags = {letter * 64: ["obj"] for letter in "abcd"}
     union = "+".join(bags)
