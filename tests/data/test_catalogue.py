@@ -1,4 +1,5 @@
 import hashlib
+import os
 import shutil
 import threading
 from dataclasses import replace
@@ -36,6 +37,15 @@ def test_a_file_is_downloaded_once_and_checked(publish):
     path.write_text("changed")
     with pytest.raises(ctxopt.CtxoptError, match="SHA-256 differs"):
         get_dataset("men")
+
+
+def test_a_download_is_as_readable_as_any_file_in_a_shared_cache(publish, own_cache):
+    publish("men", write("site/men", "a-n b-n 1\n").name)
+    before = os.umask(0o002)
+    try:
+        assert get_dataset("men").stat().st_mode & 0o777 == 0o664
+    finally:
+        os.umask(before)
 
 
 @pytest.mark.parametrize(("form", "file"), [("gztar", "r.tar.gz"), ("zip", "r.zip")])
