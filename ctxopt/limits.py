@@ -18,6 +18,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "training.seed": (0, 2**64 - 1),
     "search.min_pool": (0, 1000),
     "search.trials": (1, 10_000),
+    "search.models": (1, 1000),
     "search.lease": (0.1, 86_400),
     "evaluation.reseeds": (0, 100),
     "--workers": (0, 1024),

@@ -1,5 +1,6 @@
 """The base of all settings: frozen, typed, and validated once where they enter."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -9,11 +10,14 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     ValidationError,
     model_validator,
 )
 
 from ctxopt.errors import CtxoptError, unknown
+
+_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 
 class Settings(BaseModel):
@@ -66,6 +70,20 @@ def _path_as_text(path: Any) -> Any:
     return str(path) if isinstance(path, Path) else path
 
 
+def duration_seconds(text: str) -> float | None:
+    """Return the seconds in a time such as `90`, `45m` or `2h`, or None if it is no time."""
+    match = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?(s|m|min|h|d)?", text)
+    return float(match[1]) * _SECONDS[match[2] or "s"] if match else None
+
+
+def _as_seconds(given: Any) -> Any:
+    seconds = duration_seconds(given) if isinstance(given, str) else given
+    if seconds is None:
+        raise ValueError(f"Write a time such as 90, 10m or 2h, not {given!r}.")
+    return seconds
+
+
+Duration = Annotated[float, BeforeValidator(_as_seconds), Field(gt=0)]
 PathText = Annotated[str, BeforeValidator(_path_as_text)]
 OneOrMore = BeforeValidator(_as_list)
 Encoding = Annotated[str, AfterValidator(_known_encoding)]

@@ -72,7 +72,9 @@ def _answer_vectors(
 ) -> Vectors:
     """Train a study's answer, and warn of the items that it was chosen by."""
     has_several = len(snapshot.definition.targets) > 1
-    export = train_export(snapshot, ExportRequest(target if has_several else None), progress)
+    by_form = snapshot.definition.space.blends_models  # as its trials were scored
+    request = ExportRequest(target if has_several else None, forms=by_form)
+    export = train_export(snapshot, request, progress)
     _log.info("%s: %s.", snapshot.name, export.configuration)
     splits = original_splits(snapshot.definition, export.target)
     seen: set[Hashable] = set()

@@ -4,8 +4,9 @@ import os
 
 from ctxopt.api.studies import list_studies, load_study
 from ctxopt.errors import CtxoptError
+from ctxopt.reporting.exports import export_lines
 from ctxopt.reporting.formats import Cell, Table
-from ctxopt.reporting.sentences import answer_lines, closing_lines
+from ctxopt.reporting.sentences import answer_lines, closing_lines, short_name
 from ctxopt.reporting.summary import Summary
 from ctxopt.reporting.tables import comparison_table, named_table, summary_tables, transfer_table
 from ctxopt.study.opening import open_study
@@ -15,6 +16,7 @@ __all__ = [
     "answer_lines",
     "closing_lines",
     "comparison_table",
+    "export_lines",
     "named_table",
     "storage_flags",
     "study_list_table",
@@ -48,6 +50,8 @@ def study_list_table(storage: str | None) -> Table:
             rows.append([name, "unreadable", None, str(error)])
             continue
         state = "finished" if result.finished else "unfinished"
-        best = [f"{r.target}: {r.answer.configuration}" for r in result.results if r.answer]
+        best = [
+            f"{r.target}: {short_name(r.answer.configuration)}" for r in result.results if r.answer
+        ]
         rows.append([name, state, result.trainings, "; ".join(best)])
     return Table("", ["study", "state", "trainings", "answer"], rows)

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -165,16 +166,20 @@ class Study:
         *,
         configuration: str | None = None,
         trial: int | None = None,
+        forms: bool = False,
+        dim: int | None = None,
         register: str | None = None,
         progress: Progress = no_progress,
     ) -> float:
-        """Train a target's answer again, and save the vectors.
+        """Save the vectors of a target's answer. Models that the cache lacks are trained again.
 
         Args:
             path: A `.bin`, `.vec` or `.txt` file. MLflow gets a copy.
             target: Which of the study's targets, if it has several.
             configuration: The text of a configuration to save in place of the answer.
             trial: The number of a trial of the search to save in place of the answer.
+            forms: Write a row for every word form. Otherwise a model of lemmas has only lemmas.
+            dim: Cut the vectors to so many dimensions, by PCA.
             register: A name in MLflow's model registry, whose next version the vectors become.
             progress: Called now and then with a message and the share that is done.
 
@@ -190,7 +195,7 @@ class Study:
             >>> ctxopt.load_study("verbs").export("verbs.bin") > 0.5
             True
         """
-        request = ExportRequest(target, configuration, trial, register=register)
+        request = ExportRequest(target, configuration, trial, forms, dim, register)
         with self._opened() as stored:
             score = save_export(stored, Path(path), request, self._tracking_uri, progress).score
         return math.nan if score is None else score
@@ -269,6 +274,7 @@ def create_study(
         >>> ctxopt.create_study(settings=keys | {"targets": "N"}).result().trainings
         0
     """
+    started = time.monotonic()
     url = storage_url(storage)
     check_run_options(workers, None, None, is_local=False)
     study_settings = load_settings(Path(file) if file else None, settings or {})
@@ -279,11 +285,13 @@ def create_study(
         _log.info("MLflow's address has a password and is not stored. Give it to later commands.")
     with storage_errors(url):
         Catalogue(open_existing_storage(url)).check_name_is_free(study_settings.name)
-        definition, inputs = define_study(study_settings, stored_uri, progress)
+        definition, inputs = define_study(study_settings, stored_uri, workers, progress)
         estimate = estimate_study(definition, inputs.models, workers)
         for line in plan_lines(definition, estimate):
             _log.info("%s", line)
         stored = StoredStudy.create(open_storage(url), definition)
+        if definition.settings.budget:
+            stored.write_spent(time.monotonic() - started)
     inputs.cache.use.name_study(definition.uid, stored.name)
     return Study(stored, url, tracking_uri, [inputs.check()])
 

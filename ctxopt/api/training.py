@@ -10,20 +10,24 @@ from ctxopt.api.outputs import check_output
 from ctxopt.cache import Cache
 from ctxopt.contexts.pair_files import pair_file_table
 from ctxopt.corpus.notes import reading_notes
+from ctxopt.corpus.read_ahead import usable_cores
 from ctxopt.data.catalogue import find_corpus
 from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress, no_progress
 from ctxopt.search_space.amounts import base_amounts, configuration_amounts
+from ctxopt.search_space.candidates import AUTO, default_blend, with_auto_defaults
 from ctxopt.search_space.configuration import Model
 from ctxopt.search_space.models import BaseSettings, ModelFactory
+from ctxopt.search_space.trained import NO_CONTEXT_VECTORS, TrainedConfiguration
 from ctxopt.settings import apply_overrides
 from ctxopt.training import trainer
 from ctxopt.training.trainer import TrainedModel
 from ctxopt.vectors.word2vec_files import check_vector_path
 
 Paths = StrPath | Sequence[StrPath]
+Trained = TrainedModel | TrainedConfiguration
 
 _log = logging.getLogger("ctxopt")
 
@@ -34,19 +38,21 @@ def train(
     settings: Mapping[str, Any] | None = None,
     *,
     progress: Progress = no_progress,
-) -> TrainedModel:
+) -> TrainedConfiguration:
     """Train word vectors on a corpus.
 
     Args:
         corpus: One or more files, folders, globs or `data:NAME`s.
         contexts: The text of a configuration, such as `amod+conj` or `window:size=2 dim=300`.
+            `auto` is the default blend for this corpus.
         settings: Keys of a study file's sections `reading`, `contexts` and `training`, dotted
             or nested. A configuration's own settings win over these.
         progress: Called now and then with a message and the share that is done.
 
     Returns:
         A model with `.vectors`, `.context_vectors()`, `.losses`, `.updates`, `.seconds` and
-        `.kernel`.
+        `.kernel`. `.form_vectors()` has a row for every word form, and `.vector(word)` finds any
+        form, with `subwords` even one that the corpus lacks.
 
     Raises:
         CtxoptError: A file or setting is wrong, the contexts have no pairs, or training diverged.
@@ -57,13 +63,20 @@ def train(
         (20,)
     """
     base = parse_base_settings(settings)
-    configuration = base.configuration(contexts)
-    check_limits(configuration_amounts(configuration))
-    _warn_of_overridden_settings(configuration.model, base)
-    models = model_factory(corpus, base)
-    for note in reading_notes(models.source(configuration.model, progress).corpus):
+    if contexts.strip() == AUTO and AUTO not in base.contexts.bag_names:
+        models = model_factory(corpus, with_auto_defaults(base))
+        models.base_source(progress)
+        configuration = default_blend(models)
+    else:
+        configuration = base.configuration(contexts)
+        check_limits(configuration_amounts(configuration))
+        for model in configuration.models:
+            _warn_of_overridden_settings(model, base)
+        models = model_factory(corpus, base)
+    for note in reading_notes(models.source(configuration.models[0], progress).corpus):
         _log.info(note)
-    return models.train(configuration, progress)
+    workers = max(1, usable_cores() // base.training.threads)
+    return models.train(configuration, progress, workers=workers)
 
 
 def train_pairs(
@@ -77,7 +90,7 @@ def train_pairs(
         progress: Called now and then with a message and the share that is done.
 
     Returns:
-        A model, as from `train`.
+        A model with the same attributes as one from `train`, but without its word forms.
 
     Raises:
         CtxoptError: A file or setting is wrong, no pair passes the count cut, or training diverged.
@@ -94,10 +107,13 @@ def train_pairs(
 
 
 def check_vector_outputs(
-    paths: Sequence[Path], inputs: Sequence[StrPath], settings: Mapping[str, Any]
+    paths: Sequence[Path], inputs: Sequence[StrPath], settings: Mapping[str, Any], text: str | None
 ) -> None:
-    """Refuse, before a training, files that its vectors cannot or must not be saved to."""
-    contexts = parse_base_settings(settings).contexts
+    """Refuse, before a training, files that its word and context vectors cannot be saved to."""
+    base = parse_base_settings(settings)
+    if len(paths) > 1 and text and (text == AUTO or not base.configuration(text).is_plain):
+        raise CtxoptError(NO_CONTEXT_VECTORS)
+    contexts = base.contexts
     word_lists = [
         name for name in (contexts.stop_words, contexts.patterns) if isinstance(name, str)
     ]

@@ -1,6 +1,5 @@
 """The options that several commands share, and their way into the settings."""
 
-import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,8 +8,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ctxopt.errors import CtxoptError
-
-_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 Name = Annotated[str, Argument(help="The study's name.")]
 CorpusPaths = Annotated[list[str], Argument(help="Files, folders, globs or data:NAME.")]
@@ -71,6 +68,9 @@ Assignments = Annotated[
     Option("--set", metavar="KEY=VALUE", help="Any key of a study file, such as training.dim=300."),
 ]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+Forms = Annotated[
+    bool, Option("--forms", help="Write a row for every word form, and not only for lemmas.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, Option(min=1, help="The default is one for each usable core.")]
 Storage = Annotated[
@@ -137,6 +137,8 @@ def parse_duration(text: str | None) -> float | None:
     """Return the seconds in a time such as `90`, `45m` or `2h`."""
     if text is None:
         return None
-    if not (match := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?(s|m|min|h|d)?", text)):
+    from ctxopt.settings import duration_seconds
+
+    if (seconds := duration_seconds(text)) is None:
         raise CtxoptError(f"--timeout takes a time such as 90, 45m or 2h, not {text!r}.")
-    return float(match[1]) * _SECONDS[match[2] or "s"]
+    return seconds

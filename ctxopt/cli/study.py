@@ -27,7 +27,13 @@ def create(
     name: Annotated[str | None, Option(help="The default is the study file's name.")] = None,
     corpus: o.Corpus = None,
     benchmark: o.Benchmarks = None,
-    space: Annotated[str | None, Option(help="bags (default) or windows.")] = None,
+    budget: Annotated[
+        str | None, Option(metavar="TIME", help="The whole study's wall time: 90, 10m, 2h.")
+    ] = None,
+    space: Annotated[
+        str | None,
+        Option(help="auto, bags or windows. It is auto with a budget or unparsed text, else bags."),
+    ] = None,
     sampler: Annotated[
         str | None,
         Option(help="beam, greedy, persistent, exhaustive, guided, grid, tpe or random."),
@@ -60,6 +66,7 @@ def create(
         "corpus": corpus,
         "benchmarks": o.benchmark_entries(benchmark, kind=kind, columns=columns, encoding=encoding),
         "space": space,
+        "budget": budget,
         "sampler": sampler,
         "targets": target and [part.strip() for part in target.split(",")],
     }
@@ -138,8 +145,8 @@ def show(
     table: Annotated[
         str | None,
         Option(
-            help="Only answers, versus, winners, gains, baselines, costs, bags, means, "
-            "results or trials."
+            help="Only answers, versus, steps, winners, gains, baselines, costs, models, bags, "
+            "means, results or trials."
         ),
     ] = None,
     storage: o.Storage = None,
@@ -209,28 +216,24 @@ def export(
     trial: Annotated[
         int | None, Option(metavar="N", help="Save this trial of the search, and not the answer.")
     ] = None,
+    forms: o.Forms = False,
+    dim: Annotated[
+        int | None, Option(min=1, metavar="N", help="Cut the vectors to N dimensions, by PCA.")
+    ] = None,
     register: Annotated[
         str | None, Option(metavar="MODEL", help="Also register the vectors as an MLflow model.")
     ] = None,
     storage: o.Storage = None,
     tracking_uri: o.TrackingUri = None,
 ) -> None:
-    """Train a study's answer again, and save the vectors as .bin, .vec or .txt."""
+    """Save the vectors of a study's answer as .bin, .vec or .txt."""
     from ctxopt.api.exports import ExportRequest, export_study
+    from ctxopt.api.printing import export_lines
 
-    request = ExportRequest(target, configuration, trial, register=register)
+    request = ExportRequest(target, configuration, trial, forms, dim, register)
     with progress() as report:
         saved = export_study(name, output, request, storage, tracking_uri, report)
-    print(f"{output} holds {len(saved.vectors):,} words, trained as {saved.configuration}.")
-    on_target = f"It covers {saved.covered:,} of the {saved.target.total_items:,} items of "
-    on_target += saved.target.name
-    if saved.score is not None:
-        on_target += f", and scores {saved.score:.3f}"
-    if saved.answer:
-        on_target += ". That is optimistic, since those items chose it"
-    if saved.answer and saved.answer.held_out is not None:
-        on_target += f": the held-out score is {saved.answer.held_out:.3f}"
-    print(f"{on_target}.")
+    print(*export_lines(saved, output), sep="\n")
 
 
 @app.command()

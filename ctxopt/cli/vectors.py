@@ -19,7 +19,7 @@ def train(
     output: o.Output,
     corpus: o.Corpus = None,
     contexts: Annotated[
-        str | None, Option(metavar="TEXT", help="Such as amod+conj or word2vec.")
+        str | None, Option(metavar="TEXT", help="auto, or a text such as amod+conj or word2vec.")
     ] = None,
     pairs: Annotated[list[str] | None, Option(metavar="FILE", help="word2vecf's pairs.")] = None,
     dim: Annotated[int | None, Option(help="Default: 100.")] = None,
@@ -31,6 +31,10 @@ def train(
     threads: Annotated[int | None, Option(help="Default: 1, which is repeatable.")] = None,
     seed: Annotated[int | None, Option(help="Default: 1.")] = None,
     model: Annotated[str | None, Option(help="sgns (default) or cbow.")] = None,
+    subwords: Annotated[
+        str | None, Option(metavar="3-6", help="Add character n-grams of these lengths.")
+    ] = None,
+    forms: o.Forms = False,
     context_vectors: Annotated[Path | None, Option(help="Save the context vectors too.")] = None,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
@@ -42,35 +46,38 @@ def train(
     assignments: o.Assignments = None,
 ) -> None:
     """Train word vectors once, and save them as .bin, .vec or .txt."""
-    from ctxopt.api.training import check_vector_outputs
+    from ctxopt.api.training import Trained, check_vector_outputs
 
     training = {"dim": dim, "negative": negative, "epochs": epochs, "lr": lr, "sample": sample}
     training |= {"min_count": min_count, "threads": threads, "seed": seed}
-    flags = {f"training.{key}": value for key, value in {**training, "model": model}.items()}
-    settings = o.gather(
-        assignments,
-        flags
-        | o.reading_flags(encoding, skip_damaged, unit, scheme)
-        | o.text_flags(language, tokenise, text_column),
-    )
+    texts = {"model": model, "subwords": subwords}
+    flags = {f"training.{key}": value for key, value in {**training, **texts}.items()}
+    flags |= o.reading_flags(encoding, skip_damaged, unit, scheme)
+    settings = o.gather(assignments, flags | o.text_flags(language, tokenise, text_column))
     outputs = [output, context_vectors] if context_vectors else [output]
-    check_vector_outputs(outputs, [*(corpus or ()), *(pairs or ())], settings)
+    check_vector_outputs(outputs, [*(corpus or ()), *(pairs or ())], settings, contexts)
+    trained: Trained
     with progress() as report:
         if pairs and not corpus and not contexts:
             trained = ctxopt.train_pairs(pairs, settings, progress=report)
+            vectors = trained.vectors
         elif corpus and contexts and not pairs:
             trained = ctxopt.train(corpus, contexts, settings, progress=report)
+            vectors = trained.form_vectors() if forms else trained.vectors
+            if contexts == "auto":
+                print(f"auto is {trained.configuration}")
         else:
             raise CtxoptError("Give either --corpus and --contexts, or --pairs.")
-    trained.vectors.save(output)
+    vectors.save(output)
     if context_vectors:
         trained.context_vectors().save(context_vectors)
     print(
-        f"{output} holds {len(trained.vectors):,} vectors, from {trained.updates:,} pairs in "
+        f"{output} holds {len(vectors):,} vectors, from {trained.updates:,} pairs in "
         f"{trained.seconds:.2f} s ({trained.updates / trained.seconds:,.0f} pairs/s, "
         f"kernel {trained.kernel})."
     )
-    print("Loss by epoch:", *(cell_text(loss) or "-" for loss in trained.losses))
+    if trained.losses:
+        print("Loss by epoch:", *(cell_text(loss) or "-" for loss in trained.losses))
 
 
 def evaluate(

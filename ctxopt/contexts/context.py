@@ -1,6 +1,6 @@
 """What every kind of context offers."""
 
-from typing import ClassVar, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.stream import Stream
@@ -18,8 +18,13 @@ class ContextSize(NamedTuple):
 class Context(Protocol):
     """A definition of what words are paired with. It is frozen, and equal if its text is."""
 
-    needs_heads: ClassVar[bool]  # whether the corpus must be parsed
-    supports_cbow: ClassVar[bool]  # whether each context is a plain word
+    @property
+    def needs_heads(self) -> bool:
+        """Whether the corpus must be parsed."""
+
+    @property
+    def supports_cbow(self) -> bool:
+        """Whether each context is a plain word."""
 
     @property
     def text(self) -> str:

@@ -8,13 +8,14 @@ from ctxopt.contexts.context import Context
 from ctxopt.contexts.patterns import SymmetricPatterns
 from ctxopt.contexts.positional import parse_positional
 from ctxopt.contexts.schemes import BAGS
+from ctxopt.contexts.union import Union
 from ctxopt.contexts.windows import parse_flat_window, parse_window
 from ctxopt.errors import unknown
 
 ContextParser = Callable[[str, str], Context]
 """Takes the text after the prefix, and a description of the whole text for error messages."""
 
-# A prefix that ends in a colon takes an argument. Text with none of these prefixes names bags.
+# A prefix that ends in a colon takes an argument. A term with none of these prefixes names bags.
 KINDS: dict[str, ContextParser] = {
     "window:": parse_window,
     "bow:": parse_flat_window,
@@ -26,12 +27,19 @@ KINDS: dict[str, ContextParser] = {
 
 def parse_context(text: str, bags: Collection[str] = BAGS) -> Context:
     """Return the contexts that a text names. `bags` are the names in the table of bags."""
-    name, colon, argument = text.strip().partition(":")
-    prefix, place = name + colon, f"the contexts {text!r}"
-    if prefix in KINDS and prefix not in bags:
-        return KINDS[prefix](argument, place)
-    if colon:
-        choices = [kind.removesuffix(":") for kind in KINDS if kind.endswith(":")]
-        raise unknown("kind of context", name, choices, place)
-    other_kinds = [f"{kind}..." if kind.endswith(":") else kind for kind in KINDS]
-    return parse_bags(name, bags, place, other_kinds)
+    place = f"the contexts {text!r}"
+    parts, bag_terms = [], []
+    for term in text.split("+"):
+        name, colon, argument = term.strip().partition(":")
+        prefix = name + colon
+        if prefix in KINDS and prefix not in bags:
+            parts.append(KINDS[prefix](argument, place))
+        elif colon:
+            choices = [kind.removesuffix(":") for kind in KINDS if kind.endswith(":")]
+            raise unknown("kind of context", name, choices, place)
+        else:
+            bag_terms.append(term)
+    if bag_terms:
+        other_kinds = [f"{kind}..." if kind.endswith(":") else kind for kind in KINDS]
+        parts.append(parse_bags("+".join(bag_terms), bags, place, other_kinds))
+    return Union.of(parts)

@@ -15,6 +15,7 @@ from ctxopt.contexts.context import Context
 from ctxopt.contexts.positional import ContextNumbering, Positional, number_contexts
 from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.stream import Batch, BatchMaker, Stream, keep_chances
+from ctxopt.contexts.union import Union, UnionStream
 from ctxopt.contexts.windows import Window, WindowShape, window_batches, window_parts
 from ctxopt.errors import CtxoptError
 
@@ -25,6 +26,8 @@ def open_subsampling_pairs(contexts: Context, source: ContextSource) -> Stream:
         return _WholeSentenceStream(source, contexts.shape, is_positional=False)
     if isinstance(contexts, Positional):
         return _WholeSentenceStream(source, contexts.shape, is_positional=True)
+    if isinstance(contexts, Union):
+        return UnionStream([open_subsampling_pairs(part, source) for part in contexts.parts])
     return contexts.open(source)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from ctxopt.contexts.pair_table_writer import PairSource
 from ctxopt.contexts.schemes import choose_scheme
 from ctxopt.contexts.settings import ContextSettings
 from ctxopt.contexts.word_lists import default_stop_list, load_patterns, load_stop_words
+from ctxopt.corpus.lemmas import word_of_form
 from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError
 from ctxopt.words import is_punctuation
@@ -34,6 +36,7 @@ class ContextSource:
         labels = dict(zip(corpus.labels.names, corpus.labels.counts.tolist(), strict=True))
         self.scheme = choose_scheme(labels, settings.scheme, settings.bags)
         self._cache = cache
+        self._form_map: dict[str, str] | None = None
         self._stop_words = None if isinstance(settings.stop_words, str) else settings.stop_words
 
     def pair_table(self, key: str, make_source: Callable[[], PairSource]) -> PairTable:
@@ -64,6 +67,22 @@ class ContextSource:
             untagged = map(self.corpus.untagged, self.words)
             counts[[word in stop_words or is_punctuation(word) for word in untagged]] = 0
         return counts
+
+    def form_map(self) -> dict[str, str]:
+        """Return the word that each form most often stands for, where that passes the cut."""
+        if self._form_map is None:
+            ids, forms = word_of_form(self.corpus, self._cache), self.corpus.forms.names
+            kept = np.flatnonzero(ids < len(self.words))
+            pairs = zip(kept.tolist(), ids[kept].tolist(), strict=True)
+            self._form_map = {forms[form]: self.words[word] for form, word in pairs}
+        return self._form_map
+
+    def definitions(self) -> list[object]:
+        """Return the scheme, bags and word lists that give contexts their meaning, for a key."""
+        stop_words = self.settings.stop_words
+        if isinstance(stop_words, str) and Path(stop_words).is_file():
+            stop_words = self.stop_words()
+        return [self.scheme.name, list(self.scheme.table.items()), self.patterns, stop_words]
 
     def resolved_settings(self) -> ContextSettings:
         """Return the settings with the inferred scheme and the loaded word lists written out."""

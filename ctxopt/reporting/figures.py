@@ -6,6 +6,8 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from ctxopt.reporting.bag_figures import bag_effects, lattices, single_bags
+from ctxopt.reporting.blend_figures import gain_waterfalls
+from ctxopt.reporting.sentences import short_name
 from ctxopt.reporting.style import BLUE, GREY, ORANGE, plain, styled
 from ctxopt.reporting.summary import Summary
 from ctxopt.reporting.window_figures import window_sizes
@@ -46,13 +48,15 @@ def gains(summary: Summary) -> go.Figure | None:
 
 def score_against_time(summary: Summary) -> go.Figure | None:
     """Return each training's score against its seconds."""
-    trials = [trial for trial in summary.snapshot.trainings if trial.stage != RESEEDS]
+    originals = [trial for trial in summary.snapshot.trials if not trial.measurement.copy_of]
+    trials = [trial for trial in originals if trial.stage != RESEEDS]
     if not trials:
         return None
     targets, results = summary.definition.targets, summary.result.results
     figure = make_subplots(1, len(targets), subplot_titles=[plain(t.name) for t in targets])
-    searched = [trial for trial in trials if trial.stage == SEARCH]
-    baselines = [trial for trial in trials if trial.stage != SEARCH]
+    own = summary.definition.space.own_baselines().values()
+    baselines = [trial for trial in trials if trial.stage != SEARCH or trial.configuration in own]
+    searched = [trial for trial in trials if trial not in baselines]
     for column, (target, result) in enumerate(zip(targets, results, strict=True), 1):
         answer = result.answer.configuration if result.answer else None
         best = [trial for trial in trials if trial.configuration.text == answer]
@@ -65,7 +69,7 @@ def score_against_time(summary: Summary) -> go.Figure | None:
             points = go.Scatter(
                 x=[trial.measurement.seconds for trial in group],
                 y=[trial.score(target) for trial in group],
-                text=[plain(trial.configuration) for trial in group],
+                text=[plain(short_name(trial.configuration.text)) for trial in group],
                 hovertemplate="%{text}: %{y:.3f} in %{x:.1f} s<extra></extra>",
                 mode="markers",
                 marker={"color": colour, "symbol": symbol, "size": size},
@@ -82,6 +86,7 @@ def score_against_time(summary: Summary) -> go.Figure | None:
 # A function returns a figure, one for each target, or None if there is nothing to show.
 FIGURES: dict[str, Callable[[Summary], go.Figure | list[go.Figure] | None]] = {
     "gains": gains,
+    "steps": gain_waterfalls,
     "single-bags": single_bags,
     "effects": bag_effects,
     "lattice": lattices,

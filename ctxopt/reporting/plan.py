@@ -16,10 +16,20 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
         for target in definition.targets
     ]
     workers = "1 worker" if estimate.workers == 1 else f"{estimate.workers} workers"
+    work = f"about {estimate.trials:,} trainings"
+    search = f"{space.sampler_name} over {', '.join(space.choices)}"
+    if space.blends_models:
+        search = "which models to blend, with what weights, and how much to whiten them"
+        work = f"{len(space.models)} models and their blends"
     expected = (
-        f"about {estimate.trials:,} trainings in {duration_text(estimate.seconds)} on {workers}, "
+        f"{work} in {duration_text(estimate.seconds)} on {workers}, "
         f"and {bytes_text(estimate.disk_bytes)} more on disk"
     )
+    budget = definition.settings.budget
+    if budget and estimate.seconds > budget:
+        expected += f". The budget of {duration_text(budget)} ends it sooner"
+    elif budget:
+        expected += f". The budget is {duration_text(budget)}"
     memory = (
         f"{bytes_text(estimate.peak_bytes)} in the largest process, encoding and shared files "
         f"included; each worker needs {bytes_text(estimate.worker_bytes)} of its own"
@@ -27,7 +37,7 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     return [
         f"Study      {definition.settings.name}",
         f"Corpus     {corpus}",
-        f"Search     {space.sampler_name} over {', '.join(space.choices)}",
+        f"Search     {search}",
         f"Targets    {', '.join(targets)}",
         f"Baselines  {', '.join(definition.baselines) or 'none'}",
         f"Expect     {expected}",

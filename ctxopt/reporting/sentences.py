@@ -27,6 +27,12 @@ _OPTIMISM = (
 )
 
 
+def short_name(configuration: str) -> str:
+    """Return a configuration's text, or a few words for a blend, whose text fills lines."""
+    models = configuration.count("&") + 1
+    return configuration if models == 1 else f"a blend of {models} models"
+
+
 def answer_paragraphs(result: StudyResult) -> list[str]:
     """Return a paragraph for each target."""
     return [" ".join(_answer_sentences(target, result.finished)) for target in result.results]
@@ -73,6 +79,8 @@ def export_command(result: StudyResult, target: TargetResult, flags: Sequence[st
     stem, arguments = result.name, []
     if len(result.results) > 1:
         stem, arguments = f"{result.name}-{target.target}", ["--target", target.target]
+    if target.answer and "unit=lemma" in target.answer.configuration:
+        flags = ["--forms", *flags]
     file = re.sub(r"[^\w-]+", "_", stem)[:60].strip("_-") or "vectors"
     return _command("export", result.name, [*arguments, "-o", f"{file}.bin", *flags])
 
@@ -97,11 +105,14 @@ def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
     else:
         score = f"It scores {answer.held_out:.3f} held out"
     sentences = [
-        f"For {target.target}, {advice} {answer.configuration}. It is {origin}.",
+        f"For {target.target}, {advice} {short_name(answer.configuration)}. It is {origin}.",
         f"{score}, and covers {answer.covered:,} of the {target.total:,} items.",
         _standing(answer),
+        _steps_sentence(answer),
         _search_sentence(target, finished),
     ]
+    if short_name(answer.configuration) != answer.configuration:
+        sentences.append(f"The blend is: {answer.configuration}")
     return [sentence for sentence in sentences if sentence]
 
 
@@ -122,6 +133,14 @@ def _standing(answer: Answer) -> str:
     if names_by_verdict[BELOW_BASELINE] and answer.chosen_by == CHOSEN_BY["given"]:
         text += " It won on the development file; export takes --configuration BASELINE."
     return text
+
+
+def _steps_sentence(answer: Answer) -> str:
+    if not answer.steps:
+        return ""
+    first, *later = answer.steps
+    gains = ", ".join(f"{step.name} {step.gain:+.3f}" for step in later)
+    return f"From {first.held_out:.3f} for {first.name}, the gain came by {gains}."
 
 
 def _search_sentence(target: TargetResult, finished: bool) -> str:

@@ -6,13 +6,19 @@ from functools import partial
 from ctxopt.errors import unknown
 from ctxopt.evaluation.comparison import SubsetComparison
 from ctxopt.reporting.formats import Cell, Table
+from ctxopt.reporting.sentences import short_name
 from ctxopt.reporting.summary import Summary
+from ctxopt.search_space.configuration import Configuration
 from ctxopt.study.procedures import verdict
 from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN
 from ctxopt.study.storage.trial_result import TrialResult
 from ctxopt.study.transfer import TransferResult
 
 _ALL_ITEMS = "Scores are on all items, so the best of them are optimistic."
+_STEPS = (
+    "Each step adds to those before: tuned skip-gram, lemmas if they are better, the best single "
+    "model, the blend, and whitening."
+)
 _BETTER = {GAIN_SHOWN: "A", NO_GAIN_SHOWN: "unclear", BELOW_BASELINE: "B"}
 
 
@@ -31,7 +37,13 @@ def answer_table(summary: Summary) -> Table:
         if answer := result.answer:
             covered = f"{answer.covered} of {result.total}"
             rows.append(
-                [result.target, answer.configuration, answer.source, answer.held_out, covered]
+                [
+                    result.target,
+                    short_name(answer.configuration),
+                    answer.source,
+                    answer.held_out,
+                    covered,
+                ]
             )
     return Table(
         "Answers" if summary.result.finished else "Provisional answers",
@@ -60,8 +72,8 @@ def winner_table(summary: Summary) -> Table:
     rows: list[list[Cell]] = [
         [
             result.target,
-            result.recommended_text,
-            "; ".join(result.fold_winners),
+            short_name(result.recommended_text),
+            "; ".join(map(short_name, result.fold_winners)),
             result.held_out,
             f"{result.scored} of {result.total}",
         ]
@@ -111,7 +123,7 @@ def cost_table(summary: Summary) -> Table:
     labelled = []
     for name, configurations in summary.definition.baselines.items():
         for configuration in configurations:
-            contexts = configuration.model.contexts.text
+            contexts = configuration.contexts_text
             label = contexts if contexts.startswith(f"{name}:") else name  # bow:2 for bow
             labelled.append((label, configuration.text))
     for result in summary.result.results:
@@ -142,6 +154,36 @@ def bag_table(summary: Summary) -> Table:
         for bag, trial in summary.single_bags.items():
             rows.append([bag, trial.measurement.pairs, *_score_cells(summary, trial)])
     return Table("Each bag alone", ["bag", "pairs", *_score_header(summary)], rows, _ALL_ITEMS)
+
+
+def model_table(summary: Summary) -> Table:
+    """Return each model that could be blended, with its share of each target's answer."""
+    answers = {
+        f"share for {result.target}": summary.definition.settings.configuration(
+            answer.configuration
+        )
+        for result in summary.result.results
+        if (answer := result.answer)
+    }
+    rows: list[list[Cell]] = []
+    for name, model in summary.definition.space.models.items():
+        for trial in summary.snapshot.trials_of([Configuration.blend({model: 1})]):
+            shares = [answer.shares.get(model) for answer in answers.values()]
+            scores = _score_cells(summary, trial)
+            rows.append([name, trial.measurement.seconds, *scores, *shares, model.text])
+    header = ["model", "seconds", *_score_header(summary), *answers, "configuration"]
+    return Table("Each model alone", header, rows, _ALL_ITEMS)
+
+
+def step_table(summary: Summary) -> Table:
+    """Return the steps from word2vec to each answer."""
+    rows: list[list[Cell]] = [
+        [result.target, step.name, step.held_out, step.gain if number else None]
+        for result in summary.result.results
+        if result.answer
+        for number, step in enumerate(result.answer.steps)
+    ]
+    return Table("Where the gain came from", ["target", "step", "held out", "gain"], rows, _STEPS)
 
 
 def mean_table(summary: Summary) -> Table:
@@ -208,10 +250,12 @@ def result_table(summary: Summary) -> Table:
 _SUMMARY_TABLES: dict[str, Callable[[Summary], Table]] = {
     "bags": bag_table,
     "means": mean_table,
+    "models": model_table,
     "costs": cost_table,
     "baselines": baseline_table,
     "gains": gain_table,
     "winners": winner_table,
+    "steps": step_table,
     "versus": versus_table,
     "answers": answer_table,
 }
@@ -234,7 +278,11 @@ def summary_tables(summary: Summary) -> list[Table]:
 def transfer_table(result: TransferResult) -> Table:
     """Return the scores of a transfer."""
     rows: list[list[Cell]] = [
-        [name, *scores.values(), "; ".join(dict.fromkeys(result.configurations[name]))]
+        [
+            name,
+            *scores.values(),
+            "; ".join(map(short_name, dict.fromkeys(result.configurations[name]))),
+        ]
         for name, scores in result.scores.items()
     ]
     covered = ", ".join(f"{name} {n} of {total}" for name, (n, total) in result.coverage.items())

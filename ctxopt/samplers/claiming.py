@@ -22,7 +22,7 @@ from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from ctxopt.samplers.fixed import search_with_fixed_values
-from ctxopt.samplers.lease import RELEASED, LeaseWatch, hold_lease
+from ctxopt.samplers.lease import DIED, RELEASED, LeaseWatch, fail_dead_trial, hold_lease
 from ctxopt.samplers.optuna_internals import (
     all_trials,
     fixed_params,
@@ -60,7 +60,8 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
 
     `searches` maps a name to a function of a finished trial, higher being better. The default is
     one search on the trial's value, in the study's direction. A configuration scores worst once
-    it is pruned or has failed twice. `lease` is how many seconds a trial's worker may be silent
+    it is pruned, has failed twice, or three workers have died over it.
+    `lease` is how many seconds a trial's worker may be silent
     before it is taken for dead; code that holds the GIL for that long is taken for dead too.
     """
 
@@ -91,6 +92,10 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
     @abstractmethod
     def _to_config(self, params: Mapping[str, Any]) -> Config:
         """Return the configuration that some Optuna parameters stand for."""
+
+    def _in_order(self, states: Sequence[SearchState[Config]]) -> list[Config]:
+        """Return what the searches need, in the order in which it is handed out."""
+        return [config for state in states for config in state.needed]
 
     def _reset_process_state(self) -> None:
         """Reset what belongs to this process."""
@@ -237,8 +242,8 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             if (own := self.config_of(trials[trial.number])) is not None:
                 return self.params_of(own)
             for other in running:
-                if self._own_trial(study, other) is None:
-                    self._watch.fail_if_dead(study, other)
+                if self._own_trial(study, other) is None and self._watch.is_dead(other):
+                    fail_dead_trial(study, other, is_blamed=self._has_died_before(other, trials))
             claims = [self.config_of(other) for other in running]
             first_in_line = running[claims.index(None)]
             # Under ask and tell, this thread may hold an earlier trial that has yet to sample.
@@ -251,6 +256,14 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
                     continue
             time.sleep(pause)
             pause = min(2 * pause, self._lease / 12, 0.5)
+
+    def _has_died_before(self, trial: FrozenTrial, trials: Sequence[FrozenTrial]) -> bool:
+        """Return whether a worker has died over this trial's configuration before."""
+        config = self.config_of(trial)
+        dead = [
+            other for other in trials if DIED in other.system_attrs and other.state.is_finished()
+        ]
+        return config is not None and config in map(self.config_of, dead)
 
     def _own_trial(self, study: Study, trial: FrozenTrial) -> _OwnTrial | None:
         """Return this process's hold on a trial. A copy in another storage can have the same id."""
@@ -265,8 +278,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         self, study: Study, trials: Sequence[FrozenTrial], holders: Mapping[Any, FrozenTrial]
     ) -> Config | None:
         """Return a needed configuration that no running trial holds, or None if all are held."""
-        states = self._replay(study, trials).values()
-        needed = [config for state in states for config in state.needed]
+        needed = self._in_order(list(self._replay(study, trials).values()))
         if not needed:
             _stop(study)
             raise TrialPruned("The search has ended.")

@@ -17,6 +17,7 @@ from optuna.trial import FrozenTrial
 from ctxopt.samplers.optuna_internals import fail_trial, set_system_attr
 
 BEAT = "ctxopt:beat"
+DIED = "ctxopt:died"
 RELEASED = "ctxopt:released"  # marks a trial that failed through no fault of its configuration
 
 
@@ -46,13 +47,19 @@ class LeaseWatch:
         self._seconds = seconds
         self._seen: dict[int, tuple[object, float]] = {}
 
-    def fail_if_dead(self, study: Study, trial: FrozenTrial) -> None:
-        """Fail a trial whose counter has stood still under this watch for a whole lease."""
+    def is_dead(self, trial: FrozenTrial) -> bool:
+        """Return whether a trial's counter has stood still under this watch for a whole lease."""
         beat, now = trial.system_attrs.get(BEAT), time.monotonic()
         last_beat, since = self._seen.setdefault(trial.number, (beat, now))
         if beat != last_beat:
             self._seen[trial.number] = beat, now
-        elif now - since > self._seconds:
-            with suppress(UpdateFinishedTrialError):
-                set_system_attr(study, trial, RELEASED, True)
-                fail_trial(study, trial)
+        return beat == last_beat and now - since > self._seconds
+
+
+def fail_dead_trial(study: Study, trial: FrozenTrial, *, is_blamed: bool) -> None:
+    """Fail the trial of a dead worker. If `is_blamed`, that counts against its configuration."""
+    with suppress(UpdateFinishedTrialError):
+        set_system_attr(study, trial, DIED, True)
+        if not is_blamed:
+            set_system_attr(study, trial, RELEASED, True)
+        fail_trial(study, trial)

@@ -15,7 +15,7 @@ from ctxopt.search_space.spaces import space_type
 def section_amounts(section: str, values: Mapping[str, Any]) -> Amounts:
     """Yield those values of a study file's section that have a limit."""
     for key, value in values.items():
-        if f"{section}.{key}" in LIMITS:
+        if f"{section}.{key}" in LIMITS and value is not None:
             yield f"{section}.{key}", value
 
 

@@ -7,13 +7,13 @@ from optuna.distributions import CategoricalDistribution
 
 from ctxopt.contexts.arc_pairs import arc_table
 from ctxopt.contexts.bags import Bags, count_bags, parse_bags
-from ctxopt.contexts.source import ContextSource
 from ctxopt.errors import CtxoptError
 from ctxopt.samplers.beam import MAX_EXHAUSTIVE
 from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.sampling import forms_a_pool
 from ctxopt.search_space.settings import SpaceSettings
-from ctxopt.search_space.space import POOL_ALL, Params, Preparation, SearchSpace
+from ctxopt.search_space.space import POOL_ALL, Allowance, Params, Preparation, SearchSpace
 
 
 class BagSpace(SearchSpace):
@@ -41,8 +41,11 @@ class BagSpace(SearchSpace):
             )
 
     @classmethod
-    def prepare(cls, settings: SpaceSettings, source: ContextSource) -> Preparation:
+    def prepare(
+        cls, settings: SpaceSettings, models: ModelFactory, allowance: Allowance
+    ) -> Preparation:
         """Count the pairs of each bag, and leave out the bags that have none."""
+        source = models.base_source()
         in_corpus = arc_table(source, bagged=True).group_pairs()
         bags = _chosen_bags(settings)
         bag_pairs = {bag: in_corpus[bag] for bag in bags if in_corpus.get(bag)}

@@ -5,12 +5,11 @@
     word2vec                                         a named model
     deps-all weight=2 & window:size=2 whiten=0.25    a blend, then post-processing of the whole
 
-Texts that mean the same are parsed to equal objects, whose `text` is the canonical one. Blends and
-post-processing are parsed, but cannot be trained: see `Configuration.model`.
+Texts that mean the same are parsed to equal objects, whose `text` is the canonical one.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -131,20 +130,55 @@ class Configuration:
         return self.text
 
     @property
+    def models(self) -> list[Model]:
+        """The models to train."""
+        return [model for model, _ in self.members]
+
+    @property
+    def shares(self) -> dict[Model, float]:
+        """Each model's share of the whole weight."""
+        total = sum(weight for _, weight in self.members)
+        return {model: weight / total for model, weight in self.members}
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether this is one model without post-processing."""
+        return len(self.members) == 1 and self.post_processing.whiten is None
+
+    @property
     def model(self) -> Model:
-        """The one model to train. A blend, or a model with post-processing, is refused."""
-        if len(self.members) > 1 or self.post_processing != PostProcessing():
-            raise CtxoptError(
-                f"Cannot train {self.text!r}: this release trains single models, "
-                "with neither blending nor whitening."
-            )
+        """The model of a plain configuration. Any other is refused."""
+        if not self.is_plain:
+            raise CtxoptError(f"This needs a single model without whitening, not {self.text!r}.")
         return self.members[0][0]
+
+    @property
+    def contexts_text(self) -> str:
+        """A plain configuration's text without its settings, and any other's whole text."""
+        return self.model.contexts.text if self.is_plain else self.text
+
+    @property
+    def own_settings(self) -> dict[str, Any]:
+        """The settings that `contexts_text` leaves out."""
+        return dict(self.model.own_settings) if self.is_plain else {}
+
+    def dim(self, base: Training) -> int:
+        """Return the dimensions of its vectors, which are those of all its models together."""
+        return sum(model.training(base).dim for model in self.models)
+
+    def whitened(self, whiten: float | None) -> "Configuration":
+        """Return the same models with this post-processing."""
+        return replace(self, post_processing=PostProcessing(whiten=whiten))
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Configuration":
         """Return the configuration with these settings in each of its models."""
+        return self.with_models(lambda model: model.with_settings(settings))
+
+    def with_models(self, change: Callable[[Model], Model]) -> "Configuration":
+        """Return the configuration with each of its models changed."""
         weights: dict[Model, float] = {}
         for model, weight in self.members:
-            changed = model.with_settings(settings)
+            changed = change(model)
             weights[changed] = weights.get(changed, 0) + weight
         return replace(Configuration.blend(weights), post_processing=self.post_processing)
 

@@ -1,8 +1,10 @@
 """Trains a configuration on a corpus, for a trial, an export or `ctxopt train` alike."""
 
+from functools import partial
+
 from pydantic import Field
 
-from ctxopt.cache import Cache
+from ctxopt.cache import Cache, cache_folder, cache_key
 from ctxopt.contexts.context import ContextSize
 from ctxopt.contexts.pair_subsampling import open_subsampling_pairs
 from ctxopt.contexts.settings import ContextSettings
@@ -11,11 +13,14 @@ from ctxopt.contexts.stream import Stream
 from ctxopt.corpus.loading import CorpusFiles, load_corpus
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import no_heads
-from ctxopt.progress import Progress, no_progress
+from ctxopt.progress import Progress, no_progress, run_tasks
 from ctxopt.search_space.configuration import Configuration, Model, parse_configuration
+from ctxopt.search_space.model_cache import MODEL_KIND, KeptModel, TrainingRecord, open_model
+from ctxopt.search_space.trained import Member, TrainedConfiguration
 from ctxopt.settings import Settings
 from ctxopt.training.settings import Training
-from ctxopt.training.trainer import TrainedModel, train
+from ctxopt.training.trainer import TRAINER_VERSION, TrainedModel, train
+from ctxopt.vectors.blend import Moments
 
 
 class BaseSettings(Settings):
@@ -35,21 +40,23 @@ class ModelFactory:
 
     def __init__(self, files: CorpusFiles, settings: BaseSettings, cache: Cache) -> None:
         self._files = files
-        self._settings = settings
+        self.settings = settings
         self._cache = cache
         self._sources: dict[tuple[Reading, int], ContextSource] = {}
+        self._kept: dict[Model, Member] = {}
+        self._moments = Moments()
 
     def base_source(
         self, progress: Progress = no_progress, *, needs_heads: bool = False
     ) -> ContextSource:
         """Return the corpus under the base settings' unit and count cut."""
-        settings = self._settings
+        settings = self.settings
         return self._open(settings.reading, settings.training.min_count, needs_heads, progress)
 
     def source(self, model: Model, progress: Progress = no_progress) -> ContextSource:
         """Return the corpus under a model's unit and count cut."""
-        reading = model.reading(self._settings.reading)
-        min_count = model.training(self._settings.training).min_count
+        reading = model.reading(self.settings.reading)
+        min_count = model.training(self.settings.training).min_count
         return self._open(reading, min_count, model.contexts.needs_heads, progress)
 
     def size(self, model: Model, progress: Progress = no_progress) -> ContextSize:
@@ -63,11 +70,61 @@ class ModelFactory:
             return open_subsampling_pairs(model.contexts, source)
         return model.contexts.open(source)
 
-    def train(self, configuration: Configuration, progress: Progress = no_progress) -> TrainedModel:
-        """Train a configuration."""
-        model = configuration.model
-        training = model.training(self._settings.training)
+    def train(
+        self,
+        configuration: Configuration,
+        progress: Progress = no_progress,
+        *,
+        keep: bool = False,
+        workers: int = 1,
+    ) -> TrainedConfiguration:
+        """Train a configuration, up to `workers` of its models at a time.
+
+        Models come from the cache and go into it. A plain configuration's does only with `keep`.
+        """
+        if configuration.is_plain and not keep:
+            fresh = self._train(configuration.model, progress)
+            kept = KeptModel(fresh.vectors, fresh.subwords, TrainingRecord.of(fresh))
+            members = [self._member(configuration.model, kept)]
+            return TrainedConfiguration(configuration, members, self._moments, fresh)
+        for model in configuration.models:  # threads would each open the corpus
+            self.source(model, progress)
+        tasks = [partial(self._kept_member, model) for model in configuration.models]
+        members = run_tasks(tasks, workers, progress, "models")
+        return TrainedConfiguration(configuration, members, self._moments)
+
+    def has_kept(self, model: Model) -> bool:
+        """Return whether a model is in the cache, and so needs no training."""
+        return model in self._kept or (cache_folder() / self._key(model)).is_dir()
+
+    def _train(self, model: Model, progress: Progress) -> TrainedModel:
+        training = model.training(self.settings.training)
         return train(self.stream(model, progress), training, progress)
+
+    def _kept_member(self, model: Model, progress: Progress) -> Member:
+        if model not in self._kept:
+            lengths = model.training(self.settings.training).ngram_lengths
+            make = partial(self._train, model, progress)
+            kept = open_model(self._cache, self._key(model), lengths, make)
+            self._kept[model] = self._member(model, kept)
+        return self._kept[model]
+
+    def _member(self, model: Model, kept: KeptModel) -> Member:
+        source = self.source(model)
+        return Member(self._key(model), kept, source.corpus, source.form_map)
+
+    def _key(self, model: Model) -> str:
+        """Return the cache key of all that a model's vectors depend on, the kernel aside."""
+        source = self.source(model)
+        return cache_key(
+            MODEL_KIND,
+            source.corpus.key,
+            model.contexts.text,
+            model.subsamples_pairs,
+            source.definitions(),
+            model.training(self.settings.training).model_dump(),
+            TRAINER_VERSION,
+        )
 
     def _open(
         self, reading: Reading, min_count: int, needs_heads: bool, progress: Progress
@@ -76,7 +133,7 @@ class ModelFactory:
             corpus = load_corpus(
                 self._files, reading, self._cache, progress, needs_heads=needs_heads
             )
-            contexts = self._settings.contexts
+            contexts = self.settings.contexts
             self._sources[reading, min_count] = ContextSource(
                 corpus, contexts, min_count, self._cache
             )

@@ -10,6 +10,7 @@ from optuna.samplers import RandomSampler, TPESampler
 from ctxopt.samplers import BeamSearchSampler, GridSampler, GuidedSampler
 from ctxopt.samplers.adapter import SamplerAdapter
 from ctxopt.samplers.beam import Variant
+from ctxopt.samplers.blends import BlendSampler
 from ctxopt.samplers.claiming import ClaimingSampler, Fitness
 from ctxopt.search_space.space import SearchSpace
 
@@ -17,6 +18,7 @@ _OPTUNA_SAMPLERS = {"tpe": TPESampler, "random": RandomSampler}
 # The trials that one search usually takes for each bag of its pool.
 _TRIALS_PER_POOLED_BAG = {"beam": 3, "persistent": 4, "greedy": 2}
 _GUIDED_TRIALS_AFTER_OPENING = 3
+_BLENDS_PER_MODEL = 4
 
 
 def forms_a_pool(sampler_name: str) -> bool:
@@ -40,6 +42,8 @@ def make_sampler(space: SearchSpace, searches: Mapping[str, Fitness]) -> Claimin
             searches=searches,
             lease=search.lease,
         )
+    if name == "blend":
+        return BlendSampler(space.blend_problem(), searches, search.lease)
     if name == "guided":
         return GuidedSampler(
             list(space.choices),
@@ -64,6 +68,8 @@ def expected_search_trials(space: SearchSpace, searches: int) -> int:
     name, search = space.sampler_name, space.settings.search
     if name == "grid":
         return len({space.configuration(cell) for cell in space.cells()})
+    if name == "blend":
+        return len(space.models) * (1 + searches * _BLENDS_PER_MODEL)
     bags = len(space.choices)
     pool = min(bags, max(search.min_pool, bags // 2))
     if name in _OPTUNA_SAMPLERS:

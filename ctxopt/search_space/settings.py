@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from ctxopt.contexts.windows import WindowShape
 from ctxopt.errors import unknown
 from ctxopt.search_space.models import BaseSettings
-from ctxopt.settings import OneOrMore, Settings
+from ctxopt.settings import Duration, OneOrMore, Settings
 from ctxopt.training.settings import Training
 
 # min_count is no axis, since all trials are scored on the same items.
@@ -22,6 +22,8 @@ class SearchSettings(Settings):
     bags: Annotated[list[str], OneOrMore] | None = None
     weights: list[Annotated[float, Field(ge=0, le=1)]] | None = None
     trials: int = Field(default=30, ge=1)
+    models: int | None = Field(default=None, ge=1)
+    fixed: Annotated[list[str], OneOrMore] | None = None  # settings that `auto` may not choose
     lease: float = Field(default=30.0, gt=0)
 
 
@@ -31,6 +33,7 @@ class SpaceSettings(BaseSettings):
     space: str = "bags"
     sampler: str | None = None
     seed: int = Field(default=1, ge=0, lt=2**32)
+    budget: Duration | None = None
     search: SearchSettings = Field(default_factory=SearchSettings)
     grid: dict[str, Annotated[list[Any], OneOrMore]] = Field(default={})
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from optuna import Trial
 from optuna.distributions import CategoricalDistribution
 
-from ctxopt.contexts.source import ContextSource
-from ctxopt.search_space.configuration import Configuration
+from ctxopt.samplers.blends import BlendProblem
+from ctxopt.search_space.configuration import Configuration, Model
+from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.settings import SpaceSettings
 
 Params = Mapping[str, Any]
@@ -19,6 +20,15 @@ Params = Mapping[str, Any]
 
 POOL_ALL = "pool-all"
 """The baseline that is the pool from which a fold's search started."""
+
+SomeSettings = TypeVar("SomeSettings", bound=SpaceSettings)
+
+
+class Allowance(NamedTuple):
+    """What a new study may spend."""
+
+    seconds: float  # infinite without a budget
+    workers: int
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,9 @@ class SearchSpace(ABC):
     samplers: ClassVar[tuple[str, ...]]  # names from sampling.py, the default first
     own_keys: ClassVar[tuple[str, ...]] = ()  # keys of a study file that no other space takes
     needs_heads: ClassVar[bool] = False
+    # Whether trials blend models. Those are then kept in the cache, and since their units differ,
+    # all are scored by word form.
+    blends_models: ClassVar[bool] = False
     # The tables and figures that it has beside those of every study, by their names in reporting/.
     tables: ClassVar[tuple[str, ...]] = ()
     figures: ClassVar[tuple[str, ...]] = ()
@@ -50,12 +63,19 @@ class SearchSpace(ABC):
         """Return the sampler that the settings name, or else this space's default."""
         return settings.sampler or cls.samplers[0]
 
+    @classmethod
+    def with_defaults(cls, settings: SomeSettings) -> SomeSettings:
+        """Return a new study's settings with this space's own defaults."""
+        return settings
+
     @classmethod  # noqa: B027 - a space need not have checks
     def check(cls, settings: SpaceSettings) -> None:
         """Refuse the settings of a new study, before its corpus is read."""
 
     @classmethod
-    def prepare(cls, settings: SpaceSettings, source: ContextSource) -> Preparation:
+    def prepare(
+        cls, settings: SpaceSettings, models: ModelFactory, allowance: Allowance
+    ) -> Preparation:
         """Look at the corpus of a new study."""
         return Preparation()
 
@@ -107,6 +127,31 @@ class SearchSpace(ABC):
     def full_pool(self) -> Configuration | None:
         """Return POOL_ALL for a sampler that forms no pool, or None if the space has none."""
         return None
+
+    def own_baselines(self) -> dict[str, Configuration | None]:
+        """Return, by name, the baselines that its search trains anyway. None is left out."""
+        return {}
+
+    @cached_property
+    def models(self) -> dict[str, Model]:
+        """The models that it blends, by their parameters' names."""
+        return {}
+
+    def planned_seconds(self) -> Mapping[Model, float]:
+        """Return how long each of `models` was expected to train when the study was created."""
+        return {}
+
+    def blend_problem(self) -> BlendProblem:
+        """Return what the sampler `blend` searches, if that is one of `samplers`."""
+        raise NotImplementedError
+
+    def handicap(self, configuration: Configuration, items: int) -> float:
+        """Return what is taken off a configuration's score when so many items choose."""
+        return 0.0
+
+    def gain_steps(self, chosen: Configuration) -> dict[str, list[Configuration]]:
+        """Return the steps from a baseline to a fold's choice, each with what it picks among."""
+        return {}
 
     def search_note(
         self, pool: Configuration | None, scores: Mapping[Configuration, float], has_ended: bool

@@ -1,14 +1,17 @@
 """The table of search spaces, by the name that a study's `space` has."""
 
+from collections.abc import Callable
 from operator import attrgetter
 
 from ctxopt.errors import CtxoptError, unknown
+from ctxopt.search_space.auto import AutoSpace
 from ctxopt.search_space.bags import BagSpace
 from ctxopt.search_space.settings import SpaceSettings
-from ctxopt.search_space.space import SearchSpace
+from ctxopt.search_space.space import SearchSpace, SomeSettings
 from ctxopt.search_space.windows import WindowSpace
 
 SPACES: dict[str, type[SearchSpace]] = {
+    "auto": AutoSpace,
     "bags": BagSpace,
     "windows": WindowSpace,
 }
@@ -19,6 +22,19 @@ def space_type(settings: SpaceSettings) -> type[SearchSpace]:
     if settings.space not in SPACES:
         raise unknown("space", settings.space, SPACES)
     return SPACES[settings.space]
+
+
+def with_space(settings: SomeSettings, has_heads: Callable[[], bool]) -> SomeSettings:
+    """Return a new study's settings with its space, and that space's defaults.
+
+    A study that names no space searches bags, unless it has a budget or a corpus without heads.
+    """
+    has_bag_keys = any(attrgetter(key)(settings) for key in BagSpace.own_keys)
+    asks_for_bags = has_bag_keys or settings.sampler in BagSpace.samplers
+    is_open = "space" not in settings.model_fields_set and not asks_for_bags and not settings.grid
+    if is_open and (settings.budget or not has_heads()):
+        settings = settings.model_copy(update={"space": "auto"})
+    return space_type(settings).with_defaults(settings)
 
 
 def check_space(settings: SpaceSettings) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 from optuna.distributions import CategoricalDistribution
 
 from ctxopt.contexts.positional import Positional
-from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.windows import Window, WindowShape
 from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.settings import TRAINING_AXES, SpaceSettings
-from ctxopt.search_space.space import Params, Preparation, SearchSpace
+from ctxopt.search_space.space import Allowance, Params, Preparation, SearchSpace
 
 # Table 1 of the window paper
 PAPER_GRID: dict[str, list[Any]] = {
@@ -31,11 +31,13 @@ class WindowSpace(SearchSpace):
     figures = ("windows",)
 
     @classmethod
-    def prepare(cls, settings: SpaceSettings, source: ContextSource) -> Preparation:
+    def prepare(
+        cls, settings: SpaceSettings, models: ModelFactory, allowance: Allowance
+    ) -> Preparation:
         """Write the whole grid out, and load the stop words, so that the study stores both."""
         grid = PAPER_GRID | settings.grid
         if "remove" in grid["stop"]:
-            source.stop_words()
+            models.base_source().stop_words()
         return Preparation(settings={"grid": grid})
 
     @classmethod

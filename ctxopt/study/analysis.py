@@ -6,7 +6,7 @@ from dataclasses import replace
 from ctxopt.evaluation.target import Target
 from ctxopt.study.answer import choose_answer
 from ctxopt.study.baselines import fold_choices, reseeded
-from ctxopt.study.procedures import Choices, HeldOutScorer, best_trial, one_each, verdict
+from ctxopt.study.procedures import Choices, HeldOutScorer, one_each, search_choice, verdict
 from ctxopt.study.results import (
     NO_GAIN_SHOWN,
     StudyResult,
@@ -31,6 +31,8 @@ def analyse(snapshot: Snapshot, *, finished: bool) -> StudyResult:
     }
     notes = [_search_note(snapshot, search) for search in snapshot.searches]
     notes.append(_trainer_note(trainings))
+    if finished:
+        notes.append(_skipped_note(snapshot))
     return StudyResult(
         name=snapshot.name,
         finished=finished,
@@ -52,19 +54,19 @@ def _target_result(snapshot: Snapshot, target: Target, finished: bool) -> Target
         benchmark=target.benchmark,
         scored=target.scored_items,
         total=target.total_items,
-        trainings=len(proposed),
+        trainings=sum(trial.configuration.is_plain for trial in proposed),
         pools=[search.pool.text for search in searches if search.pool],
         baselines=_baseline_scores(snapshot, scorer, choices) if target.holds_out else {},
         answer=choose_answer(snapshot, target, scorer, provisional=not finished),
     )
     winners = [search.winner for search in searches if search.winner]
-    best = best_trial(proposed, lambda trial: trial.score(target))
+    best = search_choice(snapshot.definition.space, target, proposed)
     if best is None or len(winners) < len(searches):
         return result
     result = replace(
         result,
-        recommended=best.configuration.model.contexts.text,
-        recommended_training=dict(best.configuration.model.own_settings),
+        recommended=best.configuration.contexts_text,
+        recommended_training=best.configuration.own_settings,
         recommended_score=best.score(target),
         fold_winners=[trial.configuration.text for trial in winners],
         held_out=scorer.score(one_each(winners)),
@@ -133,6 +135,15 @@ def _search_note(snapshot: Snapshot, search: FoldSearch) -> str | None:
         return f"{search.name}: no trial has a defined score. Too few of the words were trained."
     note = snapshot.definition.space.search_note(search.pool, scores, search.has_ended)
     return note and f"{search.name}: {note}"
+
+
+def _skipped_note(snapshot: Snapshot) -> str | None:
+    ended = [*snapshot.trials, *snapshot.failures]
+    tried = {model for trial in ended for model in trial.configuration.models}
+    models = snapshot.definition.space.models
+    if skipped := [name for name, model in models.items() if model not in tried]:
+        return f"The budget had no time for these models: {', '.join(skipped)}."
+    return None
 
 
 def _trainer_note(trainings: Sequence[TrialResult]) -> str | None:

@@ -6,11 +6,11 @@ one choice that is made on held-out scores, which makes the answer's own a littl
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from ctxopt.evaluation.target import Target
 from ctxopt.study.baselines import fold_candidates, fold_choices
-from ctxopt.study.procedures import HeldOutScorer, best_trial, one_each, verdict
+from ctxopt.study.gain_steps import gain_steps
+from ctxopt.study.procedures import HeldOutScorer, best_trial, one_each, search_choice, verdict
 from ctxopt.study.results import CHOSEN_BY, SEARCH_SOURCE, Answer, Versus
 from ctxopt.study.storage.snapshot import FoldSearch, Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
@@ -48,7 +48,7 @@ def choose_answer(
     procedures = []
     for source, by_fold in candidates:
         allowed = [[trial for trial in trials if trial in eligible] for trials in by_fold]
-        if procedure := _apply(source, allowed, searches, target, scorer):
+        if procedure := _apply(source, allowed, snapshot, target, scorer):
             procedures.append(procedure)
     if not procedures:
         return None
@@ -62,6 +62,7 @@ def choose_answer(
         chosen_by=CHOSEN_BY[target.split_method],
         provisional=provisional,
         versus=_versus(snapshot, target, best, scorer),
+        steps=gain_steps(snapshot, target, best.fold_choices, scorer),
     )
 
 
@@ -79,13 +80,18 @@ def _candidates(
 def _apply(
     source: str,
     allowed: Sequence[Sequence[TrialResult]],
-    searches: Sequence[FoldSearch],
+    snapshot: Snapshot,
     target: Target,
     scorer: HeldOutScorer,
 ) -> _Procedure | None:
     """Return a procedure's choices, or None if some fold has nothing to choose."""
-    every_trial = [trial for trials in allowed for trial in trials]
-    choice = best_trial(every_trial, lambda trial: trial.score(target))
+
+    def choose(trials: Sequence[TrialResult], fold: int | None) -> TrialResult | None:
+        if source == SEARCH_SOURCE:
+            return search_choice(snapshot.definition.space, target, trials, fold)
+        return best_trial(trials, lambda trial: trial.choosing_score(target, fold))
+
+    choice = choose([trial for trials in allowed for trial in trials], None)
     if choice is None:
         return None
     if target.split_method != "drawn":
@@ -94,9 +100,9 @@ def _apply(
         return None if merit is None else _Procedure(source, choice, [choice], merit)
 
     by_fold = []
-    for search, trials in zip(searches, allowed, strict=True):
-        chosen = best_trial(trials, partial(TrialResult.development_score, search=search.name))
-        if source == SEARCH_SOURCE and search.winner in trials:
+    for fold, search in enumerate(snapshot.searches_of(target)):
+        chosen = choose(allowed[fold], fold)
+        if source == SEARCH_SOURCE and search.winner in allowed[fold]:
             chosen = search.winner  # which need not have the best score
         if chosen is None:
             return None

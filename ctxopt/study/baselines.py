@@ -1,6 +1,7 @@
 """Which baselines a study trains, which of them each fold chooses, and what is reseeded."""
 
-from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.candidates import AUTO
+from ctxopt.search_space.configuration import Configuration, Model
 from ctxopt.search_space.space import POOL_ALL
 from ctxopt.search_space.spaces import space_type
 from ctxopt.study.definition import StudyDefinition
@@ -20,8 +21,8 @@ def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
     sizes = settings.evaluation.baseline_sizes
     baselines = {}
     for name in names:
-        if name == POOL_ALL:
-            texts = []  # it depends on the search
+        if name in (POOL_ALL, AUTO):
+            texts = []  # they depend on the search, and on the corpus
         elif name in _SIZED_BASELINES:
             texts = [f"{name}:{size} subsample=pairs" for size in sizes]
         else:
@@ -32,10 +33,13 @@ def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
 
 def _trainable(configuration: Configuration, settings: StudySettings) -> Configuration:
     """Return a baseline with skip-gram in place of CBOW, if CBOW cannot train it."""
-    model = configuration.model
-    if model.training(settings.training).model == "cbow" and not model.supports_cbow:
-        return configuration.with_settings({"model": "sgns"})
-    return configuration
+
+    def change(model: Model) -> Model:
+        if model.training(settings.training).model == "cbow" and not model.supports_cbow:
+            return model.with_settings({"model": "sgns"})
+        return model
+
+    return configuration.with_models(change)
 
 
 def fold_candidates(snapshot: Snapshot, search: FoldSearch) -> dict[str, list[Configuration]]:
@@ -69,9 +73,15 @@ def fixed_baselines(definition: StudyDefinition) -> list[Configuration]:
     return list(dict.fromkeys(configurations))
 
 
+def separate_baselines(definition: StudyDefinition) -> list[Configuration]:
+    """Return the fixed baselines that the search does not train itself."""
+    searched = definition.space.own_baselines().values()
+    return [each for each in fixed_baselines(definition) if each not in searched]
+
+
 def baselines_to_train(snapshot: Snapshot) -> list[Configuration]:
-    """Return the fixed baselines, and the pool of every fold with a winner."""
-    configurations = fixed_baselines(snapshot.definition)
+    """Return the separate baselines, and the pool of every fold with a winner."""
+    configurations = separate_baselines(snapshot.definition)
     for search in snapshot.searches:
         if search.winner:
             configurations += fold_candidates(snapshot, search).get(POOL_ALL, [])

@@ -1,7 +1,9 @@
 """Checks a new study's settings against its data, and makes its definition."""
 
 import os
+import time
 import uuid
+from functools import partial
 from pathlib import Path
 
 from ctxopt.contexts.source import ContextSource
@@ -10,24 +12,31 @@ from ctxopt.data.catalogue import PREFIX
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.scoring import check_coverage
 from ctxopt.limits import check_limits
-from ctxopt.progress import Progress
+from ctxopt.progress import Progress, duration_text
+from ctxopt.search_space.candidates import AUTO, default_blend
+from ctxopt.search_space.configuration import Configuration
 from ctxopt.search_space.sampling import forms_a_pool
-from ctxopt.search_space.space import POOL_ALL, SearchSpace
-from ctxopt.search_space.spaces import check_space, space_type
+from ctxopt.search_space.space import POOL_ALL, Allowance, SearchSpace
+from ctxopt.search_space.spaces import check_space, space_type, with_space
 from ctxopt.study.amounts import study_amounts
 from ctxopt.study.baselines import named_baselines
+from ctxopt.study.budget import Budget
 from ctxopt.study.definition import StudyDefinition
-from ctxopt.study.inputs import Inputs
+from ctxopt.study.estimate import default_workers
+from ctxopt.study.inputs import Inputs, corpus_has_heads
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.targets import POOLED, find_targets, split_benchmarks, target_notes
 
 SMALL_CORPUS = 1_000_000
+_MAX_READING_SHARE = 0.75  # of the budget
 
 
 def define_study(
-    settings: StudySettings, tracking_uri: str | None, progress: Progress
+    settings: StudySettings, tracking_uri: str | None, workers: int | None, progress: Progress
 ) -> tuple[StudyDefinition, Inputs]:
     """Return a new study's definition and its opened inputs. Quick checks come before slow work."""
+    started = time.monotonic()
+    settings = with_space(settings, partial(corpus_has_heads, settings))
     check_space(settings)
     check_limits(study_amounts(settings))
     _check_threshold(settings)
@@ -41,15 +50,19 @@ def define_study(
         check_coverage(split.name, split.covered, condition)
     targets = find_targets(settings.targets, splits)
 
-    progress("Indexing pairs", 0)
-    preparation = space_type(settings).prepare(settings, source)
+    budget = Budget(settings.budget, time.monotonic() - started)
+    _check_time_is_left(budget)
+    allowance = Allowance(budget.left(), workers or default_workers(settings.training))
+    progress("Preparing the search", 0)
+    preparation = space_type(settings).prepare(settings, inputs.models, allowance)
     space = space_type(settings)(settings, preparation.facts)
     if POOL_ALL in baselines and space.full_pool() is None:
         raise CtxoptError(f"The space {settings.space} has no pool, so no baseline {POOL_ALL}.")
     notes = [*corpus_notes(source), *target_notes(targets), *inputs.notes, *preparation.notes]
     baseline_texts = {}
-    for name, configurations in baselines.items():
-        if all(inputs.models.size(each.model, progress).pairs for each in configurations):
+    for name, configurations in _resolved(baselines, space, inputs).items():
+        models = [model for each in configurations for model in each.models]
+        if all(inputs.models.size(model, progress).pairs for model in models):
             baseline_texts[name] = [each.text for each in configurations]
         else:
             notes.append(f"The baseline {name} is skipped: it has no pairs in this corpus.")
@@ -85,6 +98,28 @@ def corpus_notes(source: ContextSource) -> list[str]:
     if corpus.skipped:
         notes.append(f"{corpus.skipped:,} damaged sentences were skipped.")
     return notes
+
+
+def _check_time_is_left(budget: Budget) -> None:
+    if budget.left(_MAX_READING_SHARE) < 0:
+        raise CtxoptError(
+            f"Reading the corpus took {duration_text(budget.spent())}, of a budget of "
+            f"{duration_text(budget.seconds)}. It is in the cache now, so give the same command "
+            "again, or raise --budget."
+        )
+
+
+def _resolved(
+    baselines: dict[str, list[Configuration]], space: SearchSpace, inputs: Inputs
+) -> dict[str, list[Configuration]]:
+    """Return the baselines, with those that depend on the corpus or the budget filled in."""
+    own, resolved = space.own_baselines(), {}
+    for name, configurations in baselines.items():
+        if name not in own:
+            resolved[name] = [default_blend(inputs.models)] if name == AUTO else configurations
+        elif configuration := own[name]:
+            resolved[name] = [configuration]
+    return resolved
 
 
 def _check_threshold(settings: StudySettings) -> None:

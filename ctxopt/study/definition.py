@@ -69,5 +69,6 @@ class StudyDefinition:
     @property
     def helper_stages(self) -> list[str]:
         """The stages that this study has beside its search."""
-        is_needed = {BASELINES: self.baseline_texts, RESEEDS: self.settings.evaluation.reseeds}
+        separate = self.baseline_texts.keys() - self.space.own_baselines().keys()
+        is_needed = {BASELINES: separate, RESEEDS: self.settings.evaluation.reseeds}
         return [stage for stage in HELPER_STAGES if is_needed[stage]]

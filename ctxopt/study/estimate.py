@@ -2,8 +2,6 @@
 
 import math
 import shutil
-import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,19 +9,20 @@ import psutil
 from joblib import cpu_count
 
 from ctxopt.cache import cache_folder
-from ctxopt.errors import CtxoptError, TrainingError
+from ctxopt.errors import CtxoptError
 from ctxopt.progress import bytes_text
-from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.model_cache import cap_bytes
 from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.sampling import expected_search_trials
+from ctxopt.search_space.timing import training_seconds
 from ctxopt.study.baselines import fixed_baselines
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.memory import parent_bytes, worker_memory
 from ctxopt.training.settings import Training
-from ctxopt.training.trainer import train
 
 _STORED_TRIAL_BYTES, _STORED_ITEM_BYTES = 30_000, 6
 _TIMED_SECONDS = 0.3
+_BLEND_SECONDS = 0.5  # to score a blend, store it and log it
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,9 @@ def estimate_study(
     trials = expected_trials(definition)
     items = sum(len(split.classes) for split in definition.splits)
     disk_bytes = trials * (_STORED_TRIAL_BYTES + _STORED_ITEM_BYTES * items)
-    sizes = [models.size(baseline.model) for baseline in fixed_baselines(definition)]
+    sizes = [models.size(model) for each in fixed_baselines(definition) for model in each.models]
+    kept_dims = sum(model.training(training).dim for model in definition.space.models.values())
+    disk_bytes += int(min(4 * kept_dims * definition.words, cap_bytes()))
     disk_bytes += sum(size.index_bytes for size in sizes if not size.is_indexed)
 
     free_memory = psutil.virtual_memory().available
@@ -71,11 +72,14 @@ def estimate_study(
         _check_memory(workers, memory.private_bytes, free_memory)
     _check_disk(disk_bytes)
     seconds = math.nan  # a study for a larger machine cannot be timed on this one
-    if memory.private_bytes < free_memory:
-        seconds = _training_seconds(definition.space.typical_configuration(), models, training)
+    if planned := definition.space.planned_seconds():
+        seconds = sum(planned.values()) + trials * _BLEND_SECONDS
+    elif memory.private_bytes < free_memory:
+        typical = definition.space.typical_configuration().model
+        seconds = trials * training_seconds(typical, models, _TIMED_SECONDS)
     return Estimate(
         trials=trials,
-        seconds=trials * seconds / workers,
+        seconds=seconds / workers,
         workers=workers,
         peak_bytes=max(memory.total_bytes, parent_bytes(definition, models)),
         worker_bytes=memory.private_bytes,
@@ -100,28 +104,3 @@ def _check_disk(needed: int) -> None:
                 f"This study needs {bytes_text(needed)} on disk, and {folder} has "
                 f"{bytes_text(free)} free."
             )
-
-
-class _TimedEnough(Exception):
-    """Ends a training that is run only to be timed."""
-
-
-def _training_seconds(configuration: Configuration, models: ModelFactory, base: Training) -> float:
-    """Time the first moments of a training, and scale them up to all of it."""
-    stream = models.stream(configuration.model)
-    started = time.perf_counter()
-    times: list[float] = []
-    shares: list[float] = []
-
-    def note(message: str, share: float) -> None:
-        times.append(time.perf_counter())
-        shares.append(share)
-        if times[-1] - times[0] > _TIMED_SECONDS:
-            raise _TimedEnough
-
-    with suppress(_TimedEnough, TrainingError):
-        train(stream, configuration.model.training(base), note)
-    if len(times) < 2 or shares[-1] <= shares[0]:
-        return time.perf_counter() - started
-    setting_up = times[0] - started
-    return setting_up + (times[-1] - times[0]) / (shares[-1] - shares[0])

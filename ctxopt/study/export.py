@@ -1,23 +1,27 @@
-"""Trains a study's answer again, or another configuration, since trials do not keep vectors."""
+"""Makes the vectors of a study's answer, or of another configuration, and scores them."""
 
 import logging
 from dataclasses import dataclass
+from functools import cache, partial
 
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.evaluation.target import Target
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress
 from ctxopt.search_space.amounts import configuration_amounts
+from ctxopt.search_space.candidates import AUTO, default_blend
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.study.analysis import result_of
 from ctxopt.study.baselines import fold_candidates
 from ctxopt.study.definition import SEARCH
+from ctxopt.study.estimate import default_workers
 from ctxopt.study.inputs import Inputs
 from ctxopt.study.procedures import best_trial
 from ctxopt.study.results import Answer
 from ctxopt.study.storage.measurement import subset_scores
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.training.trainer import TRAINER_VERSION
+from ctxopt.vectors.postprocess import check_dimensions, reduce_dimensions
 from ctxopt.vectors.vectors import Vectors
 
 _log = logging.getLogger("ctxopt")
@@ -30,6 +34,8 @@ class ExportRequest:
     target: str | None = None
     configuration: str | None = None
     trial: int | None = None  # its number in the main Optuna study
+    forms: bool = False  # whether every word form gets a row
+    dim: int | None = None  # to which the vectors are cut
     register: str | None = None  # the name of the MLflow model that the vectors become
 
 
@@ -43,6 +49,8 @@ class Export:
     target: Target
     score: float | None  # on all the target's items but those of a test file
     covered: int
+    unit: str  # what the words of `vectors` are
+    uncut: tuple[int, float | None] | None  # the dimensions and the score before a cut
 
 
 def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress) -> Export:
@@ -50,7 +58,12 @@ def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress)
     definition = snapshot.definition
     wants_answer = request.configuration is None and request.trial is None
     target = _choose_target(snapshot, request.target, is_needed=wants_answer)
-    configuration = _named_configuration(snapshot, request, target)
+    open_inputs = cache(partial(Inputs.of_study, definition, progress=progress))
+    if request.configuration == AUTO and AUTO not in definition.baselines:
+        configuration = definition.space.own_baselines().get(AUTO)
+        configuration = configuration or default_blend(open_inputs().models)
+    else:
+        configuration = _named_configuration(snapshot, request, target)
     answer = None
     if configuration is None:
         answer = _answer(snapshot, target)
@@ -62,8 +75,18 @@ def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress)
     if earlier and earlier.measurement.trainer_version != TRAINER_VERSION:
         release = earlier.measurement.versions["ctxopt"]
         _log.warning("ctxopt %s ran this trial, so the new vectors may score otherwise.", release)
-    inputs = Inputs.of_study(definition, progress=progress)
-    vectors = inputs.models.train(configuration, progress).vectors
+    training = definition.settings.training
+    if request.dim is not None:
+        check_dimensions(configuration.dim(training), request.dim)
+    inputs = open_inputs()
+    keep, workers = definition.space.blends_models, default_workers(training)
+    trained = inputs.models.train(configuration, progress, keep=keep, workers=workers)
+    vectors = trained.form_vectors() if request.forms else trained.vectors
+    uncut = None
+    if request.dim is not None:
+        scores = subset_scores(definition, inputs.outcomes(vectors, definition.splits))
+        uncut = configuration.dim(training), target.score(scores)
+        vectors = reduce_dimensions(vectors, request.dim)
     outcomes = inputs.outcomes(vectors, definition.splits)
     return Export(
         vectors=vectors,
@@ -72,6 +95,8 @@ def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress)
         target=target,
         score=target.score(subset_scores(definition, outcomes)),
         covered=target.covered_items(outcomes),
+        unit="form" if request.forms else trained.unit,
+        uncut=uncut,
     )
 
 

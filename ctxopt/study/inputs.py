@@ -4,11 +4,13 @@ import hashlib
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from ctxopt.cache import Cache
+from ctxopt.corpus.chunks import first_chunk_has_heads
 from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.data.catalogue import locate
 from ctxopt.errors import CtxoptError
@@ -21,6 +23,7 @@ from ctxopt.files import find_files, fingerprint
 from ctxopt.progress import Progress, no_progress
 from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.spaces import space_type
+from ctxopt.search_space.trained import TrainedConfiguration
 from ctxopt.study.definition import Fingerprints, StudyDefinition
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.stored_files import stored_files
@@ -83,6 +86,7 @@ class Inputs:
     benchmark_files: Fingerprints
     stamp: str
     cache: Cache
+    mixes_units: bool  # whether trials differ in what their words are
 
     @classmethod
     def new(cls, settings: StudySettings, progress: Progress = no_progress) -> "Inputs":
@@ -127,6 +131,32 @@ class Inputs:
         """Return the proof that these inputs have been checked."""
         return InputCheck(self.stamp, sorted(self.cache.verified))
 
+    def scored_vectors(self, trained: TrainedConfiguration) -> Vectors:
+        """Return the vectors by which a study scores a configuration.
+
+        Where units differ, these are the vectors of the forms that pass the study's count cut.
+        """
+        if not self.mixes_units:
+            return trained.vectors
+        are_forms = self.models.settings.reading.unit == "form"
+        return trained.vectors_of(self._scored_words, are_forms=are_forms)
+
+    @cached_property
+    def _scored_words(self) -> Sequence[str]:
+        """The words that pass the cut, without those that no benchmark depends on."""
+        source = self.models.base_source()
+        wanted: set[str] = set()
+        for benchmark in self.benchmarks.values():
+            words = benchmark.words()
+            if words is None:
+                return source.words
+            wanted |= words
+        lookup = WordLookup(source.words)
+        rows = {lookup.find(word) for word in wanted}
+        return [
+            source.words[row] for row in np.flatnonzero(np.isin(lookup.first_variants, list(rows)))
+        ]
+
     def outcomes(self, vectors: Vectors, splits: Sequence[BenchmarkSplit]) -> TrialOutcomes:
         """Return the outcomes of some vectors on every benchmark."""
         lookup = WordLookup(vectors.words)
@@ -135,6 +165,12 @@ class Inputs:
             benchmark = self.benchmarks[split.name]
             found[split.name] = benchmark.outcomes_by_fold(vectors, lookup, split.folds("all"))
         return found
+
+
+def corpus_has_heads(settings: StudySettings) -> bool:
+    """Return whether the first sentences of a new study's corpus are parsed."""
+    paths = find_files(map(locate, settings.corpus), quietly=True)
+    return first_chunk_has_heads(paths, settings.reading.encoding)
 
 
 def _open(
@@ -163,9 +199,18 @@ def _open(
     hashes = [sha256 for _, sha256 in corpus_files]
     corpus = CorpusFiles(", ".join(settings.corpus), files.corpus_paths, hashes)
     models = ModelFactory(corpus, settings, cache)
-    models.base_source(progress, needs_heads=space_type(settings).needs_heads)
+    space = space_type(settings)
+    models.base_source(progress, needs_heads=space.needs_heads)
     return Inputs(
-        models, benchmarks, test_items, notes, corpus_files, benchmark_files, files.stamp, cache
+        models,
+        benchmarks,
+        test_items,
+        notes,
+        corpus_files,
+        benchmark_files,
+        files.stamp,
+        cache,
+        space.blends_models,
     )
 
 

@@ -31,7 +31,8 @@ class Memory(NamedTuple):
 def worker_memory(definition: StudyDefinition, models: ModelFactory) -> Memory:
     """Return a worker's peak, which it reaches in its largest training or in building an index."""
     configurations = [definition.space.largest_configuration(), *fixed_baselines(definition)]
-    peaks = [_training_memory(each.model, definition, models) for each in configurations]
+    members = dict.fromkeys(model for each in configurations for model in each.models)
+    peaks = [_training_memory(model, definition, models) for model in members]
     private = max(peak.private_bytes for peak in peaks)
     return Memory(private, max(peak.total_bytes for peak in peaks) - private)
 

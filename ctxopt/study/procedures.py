@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from ctxopt.evaluation.benchmark import Numbers
 from ctxopt.evaluation.bootstrap import difference_interval, resampled_scores
 from ctxopt.evaluation.target import Target, mean_score
+from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.space import SearchSpace
 from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN, Comparison
 from ctxopt.study.storage.trial_result import TrialResult
 
@@ -63,6 +65,29 @@ def best_trial(
         if score is not None:
             by_rank[-score, trial.measurement.pairs, trial.configuration.text] = trial
     return by_rank[min(by_rank)] if by_rank else None
+
+
+def handicap(
+    space: SearchSpace, target: Target, configuration: Configuration, fold: int | None
+) -> float:
+    """Return what a search takes off a score, on a fold's development half or on all items."""
+    if not target.holds_out:
+        return 0.0
+    folds = range(len(target.search_names)) if fold is None else [fold]
+    items = sum(len(part.fold(each).development) for part in target.parts for each in folds)
+    return space.handicap(configuration, max(items, 1))
+
+
+def search_choice(
+    space: SearchSpace, target: Target, trials: Iterable[TrialResult], fold: int | None = None
+) -> TrialResult | None:
+    """Return what a search makes of its trials, on a fold's development half or on all items."""
+
+    def merit(trial: TrialResult) -> float | None:
+        score = trial.choosing_score(target, fold)
+        return None if score is None else score - handicap(space, target, trial.configuration, fold)
+
+    return best_trial(trials, merit)
 
 
 def verdict(intervals: Sequence[tuple[float, float]]) -> str:

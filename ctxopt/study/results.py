@@ -29,6 +29,15 @@ class Versus:
 
 
 @dataclass(frozen=True)
+class Step:
+    """One step on the way from a baseline, which is the first, to an answer."""
+
+    name: str
+    held_out: float
+    gain: float  # over the step before
+
+
+@dataclass(frozen=True)
 class Answer:
     """The configuration to use for a target, which `export` saves."""
 
@@ -40,6 +49,7 @@ class Answer:
     chosen_by: str  # the scores that ranked the search and the baselines: a value of CHOSEN_BY
     provisional: bool  # whether the study has yet to finish
     versus: dict[str, Versus]
+    steps: list[Step] = field(default_factory=list)  # where its gain came from, in `auto`
 
 
 @dataclass(frozen=True)

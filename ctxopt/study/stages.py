@@ -8,25 +8,28 @@ This is the only module that runs the samplers. It stores what they decide, for 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 from optuna import Study, Trial
 from optuna.trial import FrozenTrial
 
+from ctxopt.evaluation.target import Target
 from ctxopt.samplers import GridSampler
 from ctxopt.samplers.claiming import ClaimingSampler
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.search_space.sampling import make_sampler
 from ctxopt.study.analysis import analyse
-from ctxopt.study.baselines import baselines_to_train, fixed_baselines, reseeds_to_train
+from ctxopt.study.baselines import baselines_to_train, reseeds_to_train, separate_baselines
 from ctxopt.study.definition import BASELINES, RESEEDS, SEARCH
+from ctxopt.study.procedures import handicap
 from ctxopt.study.storage.search_record import SearchRecord, as_ranges
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.storage.trial_result import has_measurement, search_fitness
 
 _LIST_PARAMETER = "configuration"
+_ENDED_EARLY = "The budget ran out before the last trials, so the study chose among the others."
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,19 @@ class Stages:
             stage.study.sampler = stage.sampler
         return stage
 
+    def end_early(self) -> None:
+        """Finish the study with the trials that it has, since its budget is spent."""
+        if not self._stored.searches_have_ended():
+            self._replay_and_store_searches(must_end=True)
+        result = analyse(self._stored.snapshot(), finished=True)
+        self._stored.write_result(replace(result, notes=[*result.notes, _ENDED_EARLY]))
+
     def _first_stage_with_work(self) -> Stage | None:
         definition = self._stored.definition
         if not self._stored.searches_have_ended():
             have_ended = self._replay_and_store_searches()
             if not have_ended:
-                return self._list_stage(BASELINES, fixed_baselines(definition)) or self._search
+                return self._list_stage(BASELINES, separate_baselines(definition)) or self._search
         stage = self._list_stage(BASELINES, baselines_to_train(self._stored.snapshot()))
         # The snapshot is read again, to hold every baseline that was just seen to be done.
         return stage or self._list_stage(RESEEDS, reseeds_to_train(self._stored.snapshot()))
@@ -75,11 +85,23 @@ class Stages:
     def _search(self) -> Stage:
         """The search stage. Each search sees its own development half's score, and no other."""
         definition = self._stored.definition
-        searches = {name: partial(search_fitness, name) for name in definition.search_names}
+        searches = {
+            name: partial(self._fitness, target, fold)
+            for target in definition.targets
+            for fold, name in enumerate(target.search_names)
+        }
         sampler = make_sampler(definition.space, searches)
         return Stage(SEARCH, self._stored.studies[SEARCH], sampler, definition.space.suggest)
 
-    def _replay_and_store_searches(self) -> bool:
+    def _fitness(self, target: Target, fold: int, trial: FrozenTrial) -> float | None:
+        """Return the score by which one fold's search ranks a trial."""
+        score = search_fitness(target.search_names[fold], trial)
+        space = self._stored.definition.space
+        if score is None or not space.blends_models:
+            return score
+        return score - handicap(space, target, space.configuration(trial.params), fold)
+
+    def _replay_and_store_searches(self, *, must_end: bool = False) -> bool:
         """Run the searches on the trials so far, and store them. Return whether all have ended."""
         study, sampler = self._search.study, self._search.sampler
         states = sampler.search_states(study)
@@ -99,7 +121,7 @@ class Stages:
                 kept=numbers(state.kept),
                 pool=pool.text if pool else None,
                 winner=None if state.best is None else number_of[state.best],
-                waiting_for=len(state.needed),
+                waiting_for=0 if must_end else len(state.needed),
             )
         if records != self._last_written:
             self._stored.write_searches(records)

@@ -181,7 +181,7 @@ def _train_all(
 
     def train(configuration: Configuration) -> dict[int, TrialOutcomes] | TrainingError:
         try:
-            vectors = inputs.models.train(configuration).vectors
+            vectors = inputs.scored_vectors(inputs.models.train(configuration))
         except TrainingError as error:
             return error
         return {first: inputs.outcomes(vectors, splits[first]) for first in set(firsts)}

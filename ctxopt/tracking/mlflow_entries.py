@@ -40,7 +40,7 @@ def trial_entry(definition: StudyDefinition, trial: TrialResult | TrialFailure) 
     """Return the run of a trial. An undefined score is left out."""
     name, params = run_name(trial), run_parameters(definition, trial)
     ended = int(1000 * trial.ended.timestamp())
-    contexts = trial.configuration.model.contexts.text
+    contexts = trial.configuration.contexts_text
     tags = {"contexts": contexts, "stage": trial.stage, "trial": str(trial.number)}
     tags["configuration"] = trial.configuration.text
     if isinstance(trial, TrialFailure):

@@ -32,7 +32,8 @@ def study_parameters(definition: StudyDefinition) -> dict[str, str]:
 def _source(definition: StudyDefinition, trial: EndedTrial) -> str:
     """Return the baseline that a trial trained, or else its stage."""
     if trial.stage != BASELINES:
-        return trial.stage
+        own = definition.space.own_baselines()
+        return next((name for name in own if own[name] == trial.configuration), trial.stage)
     names = (name for name, each in definition.baselines.items() if trial.configuration in each)
     return next(names, POOL_ALL)
 

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,9 @@ from ctxopt.progress import Progress, no_progress
 from ctxopt.training import _rows, _sgns
 from ctxopt.training.settings import Training
 from ctxopt.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    from ctxopt.training.subwords import SubwordInputs, Subwords
 
 # Trials record this. Raise it whenever the same seed and kernel give other vectors than before.
 TRAINER_VERSION = 3
@@ -40,6 +44,7 @@ class TrainedModel:
     updates: int  # pairs trained on over all epochs, after subsampling
     seconds: float
     kernel: str
+    subwords: "Subwords | None"
     _stream: Stream
 
     def pairs_per_epoch(self) -> int:
@@ -87,13 +92,18 @@ def train(stream: Stream, settings: Training, progress: Progress = no_progress) 
         raise TrainingError(f"Subsampling at sample={settings.sample:g} left no pair. Raise it.")
     matrix = trainer.words[:, : settings.dim]
     _check_convergence(losses, matrix, settings)
+    trained, subwords = trainer.descent.trained_inputs(), None
+    if trainer.subword_inputs:
+        subwords = trainer.subword_inputs.subwords(matrix)
+        matrix = trainer.subword_inputs.word_matrix(matrix)
     return TrainedModel(
-        _trained_vectors(stream, matrix, trainer.descent.trained_inputs()),
+        _trained_vectors(stream, matrix, trained[trained < len(stream.words)]),
         trainer.contexts[:, : settings.dim],
         losses,
         updates,
         time.perf_counter() - started,
         kernel_name(),
+        subwords,
         stream,
     )
 
@@ -113,7 +123,9 @@ class _Trainer:
         self._tasks = product(range(settings.epochs), range(stream.parts))
 
         random = np.random.default_rng(settings.seed)
-        self.words = _random_matrix(len(stream.words), settings.dim, random)
+        self.subword_inputs = _subword_inputs(stream, settings)
+        rows = self.subword_inputs.rows if self.subword_inputs else len(stream.words)
+        self.words = _random_matrix(rows, settings.dim, random)
         self.contexts = _sgns.zero_matrix(len(stream.context_counts), settings.dim)
         self._seeds = random.integers(2**62, size=(settings.epochs, 2))
         noise = _sgns.AliasTable(stream.context_counts**NOISE_POWER)
@@ -149,6 +161,8 @@ class _Trainer:
         pair_seed, noise_seed = self._seeds[epoch].tolist()
         batch = self._batch(part, pair_seed)
         inputs, outputs = self._sides(batch)
+        if self.subword_inputs:
+            inputs = self.subword_inputs.expand(*inputs)
         done_before = (epoch + part / self._parts) / epochs
         done_after = (epoch + (part + 1) / self._parts) / epochs
         loss, scored = self.descent.learn(
@@ -168,6 +182,14 @@ class _Trainer:
 
     def _rate(self, share_done: float) -> float:
         return self._settings.lr * (1 - share_done * (1 - LAST_LR_SHARE))
+
+
+def _subword_inputs(stream: Stream, settings: Training) -> "SubwordInputs | None":
+    if settings.ngram_lengths is None:
+        return None
+    from ctxopt.training.subwords import SubwordInputs  # SciPy is slow to import
+
+    return SubwordInputs(stream.words, settings.ngram_lengths)
 
 
 def _random_matrix(rows: int, dim: int, random: np.random.Generator) -> NDArray[np.float32]:

@@ -30,17 +30,18 @@ class Vectors:
     matrix: NDArray[np.float32]
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
+    def row_of(self) -> dict[str, int]:
+        """The row of each word."""
         return first_rows(self.words)
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __contains__(self, word: str) -> bool:
-        return word in self._rows
+        return word in self.row_of
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
-        vector: NDArray[np.float32] = self.matrix[self._rows[word]]
+        vector: NDArray[np.float32] = self.matrix[self.row_of[word]]
         return vector
 
     def get(self, word: str, default: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -58,7 +59,7 @@ class Vectors:
             >>> vectors.get("dog", np.zeros(2, np.float32)).tolist()
             [0.0, 0.0]
         """
-        return self[word] if word in self._rows else default
+        return self[word] if word in self.row_of else default
 
     def save(self, path: StrPath) -> None:
         """Write the vectors to a file that gensim and word2vec read.

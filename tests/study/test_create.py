@@ -36,7 +36,6 @@ from helpers import ROOT, conllu, finish, new_study, write
             {"space": "windows", "corpus": "words.txt", "evaluation.baselines": "deps-all"},
             "words.txt has no dependency heads",
         ),
-        ({"evaluation.baselines": "obj & amod"}, "trains single models"),
         ({"objective": "missing.py:score"}, "Cannot load the objective 'missing.py:score'"),
         ({"corpus": "data:ewtt"}, "Did you mean 'ewt'"),
         (

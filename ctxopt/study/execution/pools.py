@@ -23,6 +23,7 @@ from ctxopt.study.storage.attributes import to_json
 from ctxopt.study.storage.connection import redact
 
 _ONE_BLAS_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+_STOPPING_SECONDS = 8
 
 _log = logging.getLogger("ctxopt")
 
@@ -43,10 +44,15 @@ class WorkerPool(Protocol):
 
 
 class LocalPool:
-    """Workers as child processes. Each runs `worker.main`."""
+    """Workers as child processes. Each runs `worker.main`.
 
-    def __init__(self, capacity: int) -> None:
+    So many `restarts` times, a worker that is killed gets a successor, unless its job has limits.
+    """
+
+    def __init__(self, capacity: int, restarts: int = 0) -> None:
         self.capacity = capacity
+        self._restarts = restarts
+        self._restartable: dict[subprocess.Popen[bytes], Job] = {}
         self._processes: list[subprocess.Popen[bytes]] = []
 
     def start(self, jobs: Sequence[Job]) -> None:
@@ -61,20 +67,32 @@ class LocalPool:
                     bufsize=0,
                 )
                 self._processes.append(process)
+            if job.max_trials is None and job.timeout is None:
+                self._restartable[process] = job
             assert process.stdin
             with suppress(BrokenPipeError):  # it has died already, which `stop` reports
                 process.stdin.write(json.dumps(to_json(job)).encode() + b"\n")
 
     def is_working(self) -> bool:
-        return any(process.poll() is None for process in self._processes)
+        running = [process for process in self._processes if process.poll() is None]
+        killed = [each for each in self._restartable if (each.returncode or 0) < 0]
+        successors = [self._restartable.pop(process) for process in killed][: self._restarts]
+        self._restarts -= len(successors)
+        self.start(successors)
+        return bool(running or successors)
 
     def stop(self) -> list[str]:
         for process in self._processes:
             assert process.stdin
             process.stdin.close()  # which a worker takes as the order to stop
+        # An interrupt inside a write to SQLite can leave a worker waiting for its own lock.
+        deadline = time.monotonic() + _STOPPING_SECONDS
         faults = []
         for process in self._processes:
             with process:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(max(deadline - time.monotonic(), 0))
+                process.kill()
                 assert process.stdout
                 message = process.stdout.read().decode(errors="replace")
             if process.returncode:

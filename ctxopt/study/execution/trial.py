@@ -11,6 +11,7 @@ from optuna.trial import TrialState
 
 from ctxopt.errors import TrainingError
 from ctxopt.search_space.configuration import Configuration
+from ctxopt.study.execution.deadline import OutOfTime, watch_training
 from ctxopt.study.inputs import Inputs
 from ctxopt.study.stages import Stage
 from ctxopt.study.storage.measurement import (
@@ -19,6 +20,7 @@ from ctxopt.study.storage.measurement import (
     pack_outcomes,
     subset_scores,
 )
+from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.storage.trial_result import (
     optuna_values,
@@ -36,6 +38,7 @@ class TrialRunner:
         self._stored = stored
         self._inputs = inputs
         self._runner_id = runner_id
+        self._budget = stored.budget()
         self._versions = {name: version(name) for name in ("ctxopt", "optuna", "numpy")}
 
     def run_trial(self, stage: Stage, must_stop: Callable[[], bool] = lambda: False) -> bool:
@@ -54,6 +57,10 @@ class TrialRunner:
                     self._give_back(stage, trial)
                     return False
                 values = self._evaluate(stage, trial, configuration)
+            except OutOfTime:
+                trial.set_user_attr("skipped", "The budget had no time left for it.")
+                stage.study.tell(trial, state=TrialState.PRUNED, skip_if_finished=True)
+                return False
             except TrialPruned:  # the stage needs nothing more
                 stage.study.tell(trial, state=TrialState.PRUNED, skip_if_finished=True)
                 return False
@@ -78,26 +85,24 @@ class TrialRunner:
 
     def _evaluate(self, stage: Stage, trial: Trial, configuration: Configuration) -> list[float]:
         write_start(trial, configuration, self._runner_id)
-        measurement = self._earlier_measurement(stage, configuration)
-        if measurement is None:
-            measurement = self._measure(configuration)
+        snapshot = self._stored.snapshot()
+        earlier = snapshot.trained.get(configuration)
+        if earlier and earlier.stage != stage.name:
+            origin = f"{earlier.stage} trial {earlier.number}"
+            measurement = replace(earlier.measurement, copy_of=origin)
+        else:
+            measurement = self._measure(configuration, snapshot)
         self._stored.check_still_there()
         write_measurement(trial, measurement)
         return optuna_values(measurement, self._stored.definition)
 
-    def _earlier_measurement(
-        self, stage: Stage, configuration: Configuration
-    ) -> Measurement | None:
-        """Return the measurement of a configuration that another stage has trained."""
-        earlier = self._stored.snapshot().trained.get(configuration)
-        if earlier is None or earlier.stage == stage.name:
-            return None
-        return replace(earlier.measurement, copy_of=f"{earlier.stage} trial {earlier.number}")
-
-    def _measure(self, configuration: Configuration) -> Measurement:
-        definition = self._stored.definition
-        model = self._inputs.models.train(configuration)
-        outcomes = self._inputs.outcomes(model.vectors, definition.splits)
+    def _measure(self, configuration: Configuration, snapshot: Snapshot) -> Measurement:
+        definition, models = self._stored.definition, self._inputs.models
+        keep = definition.space.blends_models
+        untrained = [each for each in configuration.models if not (keep and models.has_kept(each))]
+        stop_if_late = watch_training(self._budget, untrained, snapshot)
+        model = models.train(configuration, stop_if_late, keep=keep)
+        outcomes = self._inputs.outcomes(self._inputs.scored_vectors(model), definition.splits)
         return Measurement(
             scores=subset_scores(definition, outcomes),
             development=development_scores(definition, outcomes),

@@ -17,6 +17,7 @@ from types import FrameType
 from typing import NoReturn
 
 from ctxopt.errors import CtxoptError, os_error_text
+from ctxopt.study.execution.deadline import is_spent
 from ctxopt.study.execution.trial import TrialRunner
 from ctxopt.study.inputs import InputCheck, Inputs
 from ctxopt.study.opening import open_study
@@ -51,11 +52,11 @@ def work(
     trials_left = math.inf if job.max_trials is None else job.max_trials
 
     def must_stop() -> bool:
-        return time.monotonic() >= deadline or told_to_stop()
+        return time.monotonic() >= deadline or told_to_stop() or is_spent(budget, stored)
 
     with storage_errors(job.storage):
         stored = open_study(job.storage, job.name, to_run=True)
-        stages = Stages(stored)
+        stages, budget = Stages(stored), stored.budget()
         runner = TrialRunner(stored, Inputs.of_study(stored.definition, job.checks), job.runner_id)
         with stored.deletion_as_error():
             # `advance` comes first, since it also stores what follows from the last trial.

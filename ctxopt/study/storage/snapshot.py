@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ctxopt.evaluation.target import Target
 from ctxopt.search_space.configuration import Configuration
-from ctxopt.study.definition import StudyDefinition
+from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.results import StudyResult
 from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
 
@@ -47,8 +47,13 @@ class Snapshot:
 
     @property
     def trainings(self) -> list[TrialResult]:
-        """The trials that are no copy of another."""
-        return [trial for trial in self.trials if not trial.measurement.copy_of]
+        """The trials that are neither a copy of another, nor a search's blend of others."""
+        return [
+            trial
+            for trial in self.trials
+            if not trial.measurement.copy_of
+            and (trial.configuration.is_plain or trial.stage != SEARCH)
+        ]
 
     def trials_in(self, stage: str) -> list[TrialResult]:
         """Return the trials of one stage."""

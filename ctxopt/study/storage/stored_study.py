@@ -10,6 +10,7 @@ from optuna.exceptions import DuplicatedStudyError
 from optuna.storages import BaseStorage
 
 from ctxopt.errors import CtxoptError
+from ctxopt.study.budget import Budget
 from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.results import StudyResult
 from ctxopt.study.storage.attributes import from_json, read_attribute, to_json, write_attribute
@@ -32,6 +33,7 @@ from ctxopt.study.storage.trial_result import EndedTrial, TrialFailure, TrialRes
 SEARCHES_SO_FAR = "ctxopt:searches-so-far"
 SEARCHES = "ctxopt:searches"
 RESULT = "ctxopt:result"
+SPENT = "ctxopt:spent"
 
 _NOT_STARTED = SearchRecord(proposed=[], kept=[], pool=None, winner=None, waiting_for=1)
 
@@ -126,6 +128,14 @@ class StoredStudy:
     def write_result(self, result: StudyResult) -> None:
         """Store the result, which makes the study a finished one."""
         self._write(RESULT, to_json(result))
+
+    def write_spent(self, seconds: float) -> None:
+        """Store how much of the budget has been spent."""
+        self._write(SPENT, round(seconds, 1))
+
+    def budget(self) -> Budget:
+        """Return the budget, counting on from what has been spent."""
+        return Budget(self.definition.settings.budget, self._attributes().get(SPENT, 0.0))
 
     def searches_have_ended(self) -> bool:
         """Return whether every fold has made its final choice."""

@@ -15,6 +15,7 @@ from optuna import Trial
 from optuna.trial import FrozenTrial, TrialState
 
 from ctxopt.evaluation.target import Target, TrialOutcomes
+from ctxopt.samplers.lease import DIED, RELEASED
 from ctxopt.samplers.optuna_internals import set_system_attr
 from ctxopt.search_space.configuration import Configuration
 from ctxopt.study.definition import StudyDefinition
@@ -29,6 +30,7 @@ from ctxopt.study.storage.attributes import (
 from ctxopt.study.storage.measurement import Measurement, unpack_outcomes
 
 _START, _MEASUREMENT = "ctxopt:start", "ctxopt:measurement"
+_KILLS_WORKERS = "More than one worker died while it ran this, perhaps for lack of memory."
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +72,22 @@ class TrialResult(EndedTrial):
         """Return the score that a search sees."""
         return self.measurement.development[search]
 
+    def choosing_score(self, target: Target, fold: int | None) -> float | None:
+        """Return the score by which a fold chooses, or without one that on all items."""
+        return (
+            self.score(target)
+            if fold is None
+            else self.development_score(target.search_names[fold])
+        )
+
 
 def write_start(trial: Trial, configuration: Configuration, runner_id: str) -> None:
     """Record what a trial is about to train."""
     start = {"key": uuid.uuid4().hex, "runner_id": runner_id, "configuration": configuration.text}
     set_system_attr(trial.study, trial, _START, start)
-    trial.set_user_attr("contexts", configuration.model.contexts.text)
-    if configuration.model.own_settings:
-        trial.set_user_attr("training", dict(configuration.model.own_settings))
+    trial.set_user_attr("contexts", configuration.contexts_text)
+    if configuration.own_settings:
+        trial.set_user_attr("training", configuration.own_settings)
 
 
 def write_error(trial: Trial, message: str) -> None:
@@ -149,6 +159,8 @@ def read_trial(stage: str, trial: FrozenTrial, definition: StudyDefinition) -> E
     }
     if "error" in trial.user_attrs:
         return TrialFailure(**common, error=trial.user_attrs["error"])
+    if DIED in trial.system_attrs and RELEASED not in trial.system_attrs:
+        return TrialFailure(**common, error=_KILLS_WORKERS)
     if not has_measurement(trial):
         return None
     if start:

@@ -1,0 +1,43 @@
+"""What `study export` says of the vectors that it saved."""
+
+from pathlib import Path
+
+from ctxopt.reporting.sentences import short_name
+from ctxopt.study.export import Export
+
+_WIDE = 500  # dimensions, from which a cut is suggested
+
+
+def export_lines(saved: Export, path: Path) -> list[str]:
+    """Return what a file holds, how it scores, and which flags would change it."""
+    dim = saved.vectors.matrix.shape[1]
+    lines = [
+        f"{path} holds {len(saved.vectors):,} words, trained as {short_name(saved.configuration)}.",
+        _score_sentence(saved),
+    ]
+    if saved.uncut:
+        lines.append(_cut_sentence(*saved.uncut, dim, saved.score))
+    elif dim >= _WIDE:
+        lines.append(f"It has {dim:,} dimensions. --dim 300 makes a smaller file, at a small cost.")
+    if saved.unit == "lemma":
+        lines.append("Its words are lemmas. With --forms, it has every form that the corpus has.")
+    return lines
+
+
+def _score_sentence(saved: Export) -> str:
+    text = f"It covers {saved.covered:,} of the {saved.target.total_items:,} items of "
+    text += saved.target.name
+    if saved.score is not None:
+        text += f", and scores {saved.score:.3f}"
+    if saved.answer:
+        text += ". That is optimistic, since those items chose it"
+    if saved.answer and saved.answer.held_out is not None:
+        text += f": the held-out score is {saved.answer.held_out:.3f}"
+    return f"{text}."
+
+
+def _cut_sentence(dim_before: int, before: float | None, dim: int, after: float | None) -> str:
+    text = f"The cut from {dim_before:,} to {dim:,} dimensions"
+    if before is None or after is None:
+        return f"{text} has no known cost, since the score is undefined."
+    return f"{text} changes the score by {after - before:+.3f}, from {before:.3f}."

@@ -1,0 +1,29 @@
+"""A study's budget of wall time, which counts its creation and all its runs."""
+
+import math
+import time
+
+# Models are trained until the first share has passed, so that the last can still be blended. One
+# that runs late is given up at the second, and no trial starts after the third.
+TRAINING_SHARE, LATE_TRAINING_SHARE, SEARCH_SHARE = 0.88, 0.94, 0.97
+
+
+class Budget:
+    """The budget as one process counts it, from the seconds that were spent before it started."""
+
+    def __init__(self, seconds: float | None, spent: float = 0.0) -> None:
+        self.seconds = seconds or math.inf
+        self._started = time.monotonic() - spent
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether the study has a budget at all."""
+        return self.seconds < math.inf
+
+    def spent(self) -> float:
+        """Return the seconds that have been spent."""
+        return time.monotonic() - self._started
+
+    def left(self, share: float = 1.0) -> float:
+        """Return the seconds until a share of the budget is spent, which may be negative."""
+        return share * self.seconds - self.spent()

@@ -1,0 +1,108 @@
+import shutil
+
+import numpy as np
+import pytest
+from gensim.models.fasttext import compute_ngrams
+
+import ctxopt
+from ctxopt import CtxoptError
+from ctxopt.search_space import models
+from ctxopt.training.subwords import ngrams
+from helpers import QUICK, conllu, pairs_of, write
+
+TINY = {"training.dim": 8, "training.sample": 0, "training.min_count": 2}
+
+
+@pytest.fixture
+def pets():
+    common = [
+        "dogs/2/nsubj/dog saw/0/root/see cats/2/obj/cat",
+        "cat/2/nsubj/cat sees/0/root/see dog/2/obj/dog",
+    ]
+    rare = ["kitties/2/nsubj/cat saw/0/root/saw newt/2/obj/newt"]
+    return write("pets.conllu", conllu(*common * 5, *rare))
+
+
+@pytest.fixture
+def trainings(monkeypatch):
+    started = []
+    train = models.train
+    monkeypatch.setattr(models, "train", lambda *args: (started.append(args), train(*args))[1])
+    return started
+
+
+def test_a_form_gets_the_vector_of_its_commonest_lemma(pets):
+    trained = ctxopt.train(pets, "bow:2 unit=lemma", TINY)
+    forms = trained.form_vectors()
+    assert set(trained.vectors.words) == {"dog", "cat", "see"}
+    assert set(forms.words) == {"dogs", "dog", "cats", "cat", "kitties", "saw", "sees"}
+    for form, lemma in {"saw": "see", "kitties": "cat", "dog": "dog"}.items():
+        assert np.array_equal(forms[form], trained.vectors[lemma])
+
+
+def test_a_blend_of_units_has_forms_and_zeros_where_a_member_lacks_one(pets):
+    blend = ctxopt.train(pets, "bow:2 & bow:3 unit=lemma", TINY)
+    assert blend.unit == "form"
+    assert "newt" not in blend.vectors
+    assert not blend.vectors["kitties"][:8].any()  # too rare a form, of a common lemma
+    assert np.allclose(blend.vectors["kitties"][8:], blend.vectors["cats"][8:] * 2**0.5)
+
+
+def test_a_blend_of_count_cuts_has_the_words_of_the_lowest(pets):
+    blend = ctxopt.train(pets, "bow:2 min_count=1 & bow:3", TINY)
+    assert blend.vectors["newt"][:8].all()
+    assert not blend.vectors["newt"][8:].any()
+
+
+def test_a_union_has_the_pairs_of_its_parts(pets):
+    parts = pairs_of(pets, "obj") + pairs_of(pets, "posit:1")
+    assert sorted(pairs_of(pets, "posit:1+obj")) == sorted(parts)
+
+
+def test_each_model_is_trained_once_and_again_after_the_cache_is_lost(pets, own_cache, trainings):
+    first = ctxopt.train(pets, "obj & subj", TINY).vectors
+    ctxopt.train(pets, "obj weight=2 & subj whiten=0.25", TINY)
+    assert len(trainings) == 2
+    shutil.rmtree(own_cache)
+    assert np.array_equal(ctxopt.train(pets, "obj & subj", TINY).vectors.matrix, first.matrix)
+    assert len(trainings) == 4
+
+
+def test_kept_models_stay_within_the_cap(pets, own_cache, monkeypatch):
+    ctxopt.train(pets, "bow:1 whiten=0", TINY)
+    size = sum(file.stat().st_size for file in own_cache.glob("model-*/*"))
+    monkeypatch.setenv("CTXOPT_MODEL_CACHE_GB", str(2.5 * size / 1e9))
+    blend = ctxopt.train(pets, "bow:2 & bow:3 & bow:4 & bow:5", TINY)
+    assert blend.vectors.matrix.shape == (6, 32)
+    assert len(list(own_cache.glob("model-*/record.json"))) == 2
+
+
+@pytest.mark.parametrize("word", ["where", "ab", "größer", "aaaaaa"])
+def test_ngrams_are_those_of_gensims_fasttext(word):
+    assert sorted(ngrams(word, range(3, 7))) == sorted(set(compute_ngrams(word, 3, 6)))
+
+
+def test_an_unseen_word_is_placed_by_its_ngrams(planted):
+    trained = ctxopt.train(planted[0], "obj subwords=3-5", QUICK | {"training.epochs": 3})
+    vectors = trained.vectors
+    with_unseen = ctxopt.Vectors(
+        [*vectors.words, "verbs"], np.vstack([vectors.matrix, trained.vector("Verbs")])
+    )
+    assert all(
+        word.startswith("verb") for word, _ in ctxopt.nearest_neighbours(with_unseen, "verbs")
+    )
+    with pytest.raises(CtxoptError, match="no vector for 'zzz'"):
+        trained.vector("zzz")
+
+
+def test_without_ngrams_an_unseen_word_is_refused_with_advice(pets):
+    with pytest.raises(CtxoptError, match="With subwords=3-6"):
+        ctxopt.train(pets, "obj", TINY).vector("doggy")
+
+
+def test_auto_trains_the_default_blend_which_its_text_gives_again(planted):
+    settings = {"training.epochs": 1, "training.dim": 8}
+    trained = ctxopt.train(planted[0], "auto", settings)
+    assert trained.vectors.matrix.shape[1] == 7 * 8
+    again = ctxopt.train(planted[0], trained.configuration, settings | {"training.min_count": 5})
+    assert np.array_equal(again.vectors.matrix, trained.vectors.matrix)
