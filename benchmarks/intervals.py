@@ -15,10 +15,14 @@ from scipy.stats import norm
 from ctxopt.evaluation.analogy import Analogies
 from ctxopt.evaluation.benchmark import Benchmark, Outcomes
 from ctxopt.evaluation.comparison import compare_outcomes
+from ctxopt.evaluation.groups import Groups
 from ctxopt.evaluation.halves import draw_halves
+from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.similarity import Similarity
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, mean_score
+from ctxopt.vectors.lookup import WordLookup
+from ctxopt.vectors.vectors import Vectors
 
 Sample = tuple[Benchmark, list[Outcomes]]
 SHARED_ERROR = 0.6  # the share of their error variance that two models of one corpus have in common
@@ -57,6 +61,51 @@ def analogies(
         answers.append(np.float32(difficulty < norm.ppf(accuracy)))
     questions = [(f"a{i}", f"b{i}", f"a{j}", f"b{j}") for i, j in zip(first, second, strict=True)]
     return Analogies(questions, [""] * len(questions), "", "3cosadd"), answers
+
+
+def noisy_copies(
+    signal: np.ndarray, noises: list[float], random: np.random.Generator
+) -> list[Vectors]:
+    """Return for each model the vectors of the words w0, w1 and so on: the signal, and noise."""
+    words, common = [f"w{n}" for n in range(len(signal))], random.normal(size=signal.shape)
+    models = []
+    for noise in noises:
+        own = random.normal(size=signal.shape)
+        error = np.sqrt(SHARED_ERROR) * common + np.sqrt(1 - SHARED_ERROR) * own
+        models.append(Vectors(words, np.float32(signal + noise * error)))
+    return models
+
+
+def word_groups(count: int, size: int, are_fixed: bool, random: np.random.Generator) -> Sample:
+    """Return groups, and the outcomes of two models whose words lie around their group's centre.
+
+    If the groups `are_fixed`, each sample draws new words of the same ones.
+    """
+    centres = (np.random.default_rng(1) if are_fixed else random).normal(size=(count, 20))
+    a, b = noisy_copies(centres.repeat(size, axis=0), [1.2, 1.3], random)
+    groups = [tuple(sorted(a.words[n * size : (n + 1) * size])) for n in range(count)]
+    benchmark = Groups.of(dict.fromkeys(groups, ""), "")
+    return benchmark, [benchmark.outcomes(each, WordLookup(a.words)) for each in (a, b)]
+
+
+def labelled_texts(count: int, random: np.random.Generator) -> Sample:
+    """Return texts with four labels, and the outcomes of two models. Each text is one new word."""
+    labels = random.integers(4, size=count)
+    a, b = noisy_copies(np.eye(20)[labels], [0.7, 0.8], random)
+    benchmark = Labels([(word,) for word in a.words], list(map(str, labels)), "")
+    return benchmark, [benchmark.outcomes(each, WordLookup(a.words)) for each in (a, b)]
+
+
+def coverage_of_the_mean(draw: Callable[[np.random.Generator], Sample], samples: int) -> float:
+    """Return the share of intervals that cover the mean difference over all the samples."""
+    random, differences, intervals = np.random.default_rng(0), [], []
+    for seed in range(samples):
+        benchmark, (a, b) = draw(random)
+        unclassed = replace(benchmark, classes=[""] * len(a))  # spares the subsets' intervals
+        (comparison,) = compare_outcomes("simulated", unclassed, a, b, seed)
+        differences.append(comparison.difference)
+        intervals.append(comparison.interval)
+    return float(np.mean([low <= np.mean(differences) <= high for low, high in intervals]))
 
 
 def coverage(
@@ -106,6 +155,13 @@ def main(samples: int = 400) -> None:
             f"(resampling questions would give {by_item:.1%})",
             flush=True,
         )
+    for count, size, are_fixed in ((200, 3, False), (20, 24, False), (20, 24, True)):
+        share = coverage_of_the_mean(partial(word_groups, count, size, are_fixed), samples)
+        which = "the same" if are_fixed else "new"
+        print(f"  {count} groups of {size} words, {which} in each sample: {share:.1%}", flush=True)
+    for count in (200, 1000):
+        share = coverage_of_the_mean(partial(labelled_texts, count), samples)
+        print(f"  {count:5} labelled texts: {share:.1%}", flush=True)
     print("Optimism of the best held-out score among 7 procedures: all equal, and 0.03 apart")
     for items in (100, 200, 1000, 3000):
         equal = optimism(items, [0.35] * 7, samples)

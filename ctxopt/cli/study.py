@@ -43,6 +43,10 @@ def create(
     ] = None,
     assignments: o.Assignments = None,
     kind: o.Kind = None,
+    test: Annotated[
+        str | None,
+        Option(metavar="PATH", help="The first benchmark's test file, in place of folds."),
+    ] = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
@@ -65,6 +69,7 @@ def create(
         "name": name,
         "corpus": corpus,
         "benchmarks": o.benchmark_entries(benchmark, kind=kind, columns=columns, encoding=encoding),
+        "evaluation.test": test and o.benchmark_entries([test], encoding=encoding)[0],
         "space": space,
         "budget": budget,
         "sampler": sampler,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.analogy import Analogies, Method
-from ctxopt.evaluation.rows import Row, is_sheet, without_titles
+from ctxopt.evaluation.rows import Row, is_sheet, one_spelling_each, without_titles
 from ctxopt.files import read_entries
 
 MAX_PAIRS = 500  # each is crossed with every other
@@ -13,6 +13,7 @@ _HEADERS = (
     ["a", "b", "c", "d"],
     ["word1", "word2", "word3", "word4"],
     ["word1", "word2", "word3", "target"],
+    ["word1", "word2", "word3"],  # refused, and not taken for pairs
     ["word1", "word2"],
 )
 _SECTION_HEADERS = ("section", "category", "relation", "type")
@@ -44,10 +45,8 @@ def read_sections(path: Path, encoding: str, method: Method) -> Analogies:
 
 def read_analogy_rows(path: Path, rows: list[Row], method: Method) -> Analogies:
     """Read rows of four words, of four words and a section, or of two words."""
-    rows = without_titles(rows)
-    labels = [cell.lower().replace(" ", "") for cell in rows[0].cells] if rows else []
-    if [label for label in labels if label not in _SECTION_HEADERS] in _HEADERS and rows[1:]:
-        rows = [row for row in rows if row.cells != rows[0].cells]
+    given = without_titles(rows)
+    rows = _in_order_of_header(given)
     if not rows:
         raise CtxoptError(f"There are no questions in {path}.")
     width = len(rows[0].cells)
@@ -65,10 +64,23 @@ def read_analogy_rows(path: Path, rows: list[Row], method: Method) -> Analogies:
             questions, [""] * len(rows), f"four words a row, solved by {method}", method
         )
     first, last = (len({row.cells[column] for row in rows}) for column in (0, 4))
-    column = 0 if first <= last else 4
+    column = 0 if first <= last or rows is not given else 4
     questions = [tuple(row.cells[1:] if column == 0 else row.cells[:4]) for row in rows]
-    note = f"sections in column {column + 1}, solved by {method}"
-    return Analogies(questions, [row.cells[column] for row in rows], note, method)
+    place = f"in column {column + 1}" if rows is given else "by the header"
+    note = f"sections {place}, solved by {method}"
+    return Analogies(questions, one_spelling_each(row.cells[column] for row in rows), note, method)
+
+
+def _in_order_of_header(rows: list[Row]) -> list[Row]:
+    """Return the rows under a known header, each as its section, if any, and then its words."""
+    labels = [cell.lower().replace(" ", "") for cell in rows[0].cells] if rows else []
+    words = next((header for header in _HEADERS if set(header) <= set(labels)), None)
+    if words is None:
+        return rows
+    sections = [name for name in _SECTION_HEADERS if name in labels and len(words) == 4]
+    columns = [labels.index(name) for name in [*sections[:1], *words]]
+    body = [row for row in rows if row.cells != rows[0].cells]
+    return [Row(row.line, list(map(row.cell, columns))) for row in body]
 
 
 def _crossed_pairs(path: Path, rows: list[Row], method: Method) -> Analogies:

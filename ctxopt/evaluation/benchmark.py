@@ -172,6 +172,10 @@ class Benchmark(ABC):
         """
         return [[word_set(item)] for item in self.items]
 
+    def linked_items(self) -> list[int]:
+        """Return the items whose outcome may go with that of an item in another unit."""
+        return []
+
     def has_own_all(self) -> bool:
         """Return whether `all` names one of the classes, and not all the items."""
         return False

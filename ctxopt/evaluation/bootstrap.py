@@ -3,6 +3,9 @@
 What is drawn with replacement is units, not items: see `Benchmark.units`. So a pair that stands in
 two pooled benchmarks is drawn once for both. An analogy question counts as often as the product of
 its two pairs' counts, as in the pigeonhole bootstrap (Owen 2007).
+
+Outcomes that go together in twos have up to twice the variance of independent ones. So a unit with
+an item that is linked to another unit is drawn half as often, and counts double.
 """
 
 from collections import Counter
@@ -29,8 +32,10 @@ def resampled_scores(target: Target, chosen: OutcomesByFold, seed: int) -> Numbe
     scores = np.zeros((len(chosen), BATCHES, BATCH_SIZE))
     for fold, trainings in enumerate(chosen):
         unit_count, units_by_part = _numbered_units(target, fold)
+        linked = _linked_units(target, fold, units_by_part)
         for batch in range(BATCHES):
             counts = _draw_counts(unit_count, random)
+            counts[:, linked] = 2 * random.binomial(counts[:, linked].astype(np.int64), 0.5)
             found = []
             for part, units in zip(target.parts, units_by_part, strict=True):
                 weights = counts[:, units].prod(axis=2)
@@ -57,6 +62,17 @@ def _draw_counts(unit_count: int, random: np.random.Generator) -> Numbers:
     for row, draw in enumerate(random.integers(unit_count, size=(BATCH_SIZE, unit_count))):
         counts[row, :-1] = np.bincount(draw, minlength=unit_count)
     return counts
+
+
+def _linked_units(
+    target: Target, fold: int, units_by_part: list[NDArray[np.int64]]
+) -> NDArray[np.int64]:
+    """Return the numbers of the units that hold a fold's linked items."""
+    first_units = [
+        units[np.isin(part.fold(fold).held_out, part.split.linked), 0]
+        for part, units in zip(target.parts, units_by_part, strict=True)
+    ]
+    return np.unique(np.concatenate(first_units))
 
 
 def _numbered_units(target: Target, fold: int) -> tuple[int, list[NDArray[np.int64]]]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from pathlib import Path
 from typing import Self
 
@@ -63,7 +64,7 @@ class Choices(Benchmark):
 def read_question_lines(path: Path, rows: list[Row]) -> Choices:
     """Read rows of a word, the right choice, the wrong ones, and perhaps A, N or V."""
     questions, classes = [], []
-    for row in rows:
+    for row in dropwhile(lambda row: row.filled < 3, rows):  # past any titles
         words = [cell for cell in row.cells if cell]
         classes.append(words.pop() if words[-1] in ("A", "N", "V") else "")
         if len(words) < 3:

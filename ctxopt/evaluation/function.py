@@ -12,6 +12,7 @@ import numpy as np
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, Units, mean_outcome
+from ctxopt.files import fingerprint
 from ctxopt.vectors.lookup import WordLookup
 from ctxopt.vectors.vectors import Vectors
 
@@ -65,6 +66,13 @@ def load_function(reference: str, classes: list[str]) -> UserFunction:
     return UserFunction([()] * len(classes), classes, "the user's function", reference, function)
 
 
+def function_fingerprint(reference: str | None) -> str | None:
+    """Return the SHA-256 of a loaded function's file, or None if there is none."""
+    source = (reference or "").rpartition(":")[0]
+    file = source if source.endswith(".py") else getattr(sys.modules.get(source), "__file__", None)
+    return fingerprint(Path(file)) if file and Path(file).is_file() else None
+
+
 def _import_function(reference: str) -> Callable[[Vectors], Any]:
     source, _, name = reference.rpartition(":")
     try:
@@ -77,10 +85,8 @@ def _import_function(reference: str) -> Callable[[Vectors], Any]:
             names = vars(import_module(source))
         function: Callable[[Vectors], Any] = names[name]
     except (Exception, SystemExit) as error:
-        raise CtxoptError(
-            f"Cannot load the objective {reference!r}: {error!r}. "
-            "Write it as FILE.py:FUNCTION or MODULE:FUNCTION."
-        ) from error
+        advice = "" if source else " Write it as FILE.py:FUNCTION or MODULE:FUNCTION."
+        raise CtxoptError(f"Cannot load the objective {reference!r}: {error!r}.{advice}") from error
     return function
 
 

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.groups import Groups, Words
-from ctxopt.evaluation.rows import Row, column_name, named_columns, without_titles
+from ctxopt.evaluation.rows import (
+    Row,
+    column_name,
+    named_columns,
+    one_spelling_each,
+    without_titles,
+)
 from ctxopt.words import normalise, normalise_in
 
 MAX_WORDS = 100_000  # each is compared with every other
@@ -54,6 +60,8 @@ def read_groups(path: Path, rows: list[Row], columns: str | None, language: str 
     note = f"{layout}; {count:,} words in {len(names):,} groups"
     if lone:
         note += f", and {lone:,} groups of one word passed over"
+    if not found and columns is None and all(len(row.cells) == 2 for row in rows):
+        note += ". If a line is a word and its category, say so with --columns 1,2"
     return Groups.of(names, note)
 
 
@@ -75,7 +83,9 @@ def _find_columns(path: Path, rows: list[Row], columns: str | None) -> tuple[int
     full = [row for row in rows if row.filled == width]
     if 2 * len(full) <= len(rows):
         return None
-    distinct = [len({row.cells[column] for row in full}) for column in range(width)]
+    distinct = [
+        len(set(one_spelling_each(row.cells[column] for row in full))) for column in range(width)
+    ]
     if 2 * min(distinct) > len(full):
         return None
     if width > 2:
@@ -99,16 +109,13 @@ def _categories(path: Path, rows: list[Row], word: int, category: int) -> tuple[
     has_lists = _has_lists([Row(row.line, [row.cell(word)]) for row in rows])
 
     members: dict[str, list[str]] = defaultdict(list)
-    spellings: dict[str, str] = {}
-    for row in rows:
-        if header and row.cells == header.cells:
-            continue
+    body = [row for row in rows if header is None or row.cells != header.cells]
+    for row, name in zip(body, one_spelling_each(row.cell(category) for row in body), strict=True):
         if not row.cell(word) or not row.cell(category):
             missing = "category" if row.cell(word) else "word"
             raise CtxoptError(
                 f"{path}, line {row.line}: the {missing} is missing. It was read with {layout}."
             )
-        name = spellings.setdefault(normalise(row.cell(category)), row.cell(category))
         members[name] += _listed(row.cell(word)) if has_lists else [row.cell(word)]
     return list(members.items()), layout
 

@@ -85,6 +85,11 @@ class Groups(Benchmark):
         """Return each word's part, and the word itself, by which other files are matched."""
         return [[part, item] for part, item in zip(self.parts, self.items, strict=True)]
 
+    def linked_items(self) -> list[int]:
+        """Return the words with a mate in another part. Two can be each other's nearest."""
+        spread = (group for group in self.groups if len({self.parts[item] for item in group}) > 1)
+        return sorted({item for group in spread for item in group})
+
     def scorable(self, items: Items) -> Items:
         """Return the words that have a mate among these."""
         membership = self._membership[items]

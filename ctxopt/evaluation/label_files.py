@@ -1,6 +1,5 @@
-"""Reads labelled texts from a table, from JSON Lines, or from lines that start with a label."""
+"""Reads labelled texts from a table, from records, or from lines that start with a label."""
 
-import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -8,28 +7,33 @@ from pathlib import Path
 from ctxopt.corpus.segmentation import PIECE_END, SENTENCE_END, segment
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.labels import Labels
+from ctxopt.evaluation.records import has_records, read_records
 from ctxopt.evaluation.rows import (
     Row,
     column_name,
+    is_number,
     is_sheet,
     named_columns,
+    one_spelling_each,
     read_rows,
     split_rows,
+    table_lines,
     without_titles,
 )
-from ctxopt.files import plain_name, read_lines
-from ctxopt.words import normalise, normalise_in
+from ctxopt.words import normalise_in
 
 MAX_LABELS = 1000
 
 _TEXT = re.compile(r"text|sentence|review|question|content|document|tweet|body|message|comment")
 _LABEL = re.compile(r"(gold[ _-]?)?(labels?|class|category|sentiment|target|topic|intent|y)")
+_NO_VALUE = re.compile(r"n/?a|nan|null|-?inf|#.+")
+_MAX_HEADER_ROWS = 3
 _FASTTEXT_MARK = "__label__"
 
 
 def read_labels(path: Path, encoding: str, columns: str | None, language: str | None) -> Labels:
     """Read labelled texts. `columns` are the user's TEXT,LABEL, if given."""
-    rows = without_titles(_read_rows(path, encoding))
+    rows = _from_header(without_titles(_read_rows(path, encoding)))
     if len(rows) < 2:
         raise CtxoptError(f"There are no labelled texts in {path}. Write a label and a text a row.")
     if columns is None:
@@ -38,29 +42,55 @@ def read_labels(path: Path, encoding: str, columns: str | None, language: str | 
         text, label = named_columns(path, columns, rows, "TEXT,LABEL")
     header = rows[0] if _is_header(rows, text, label) else None
     layout = f"texts in {column_name(text, header)}, labels in {column_name(label, header)}"
+    advice = f"It was read with {layout}; --columns TEXT,LABEL names others."
     width = len(header.cells) if header else _usual_width(rows)
     body = [row for row in rows if header is None or row.cells != header.cells]
-    for row in body:
-        if len(row.cells) > width:
-            fault = f"there are {len(row.cells)} cells, not {width}. Quote cells with a delimiter"
-        elif not row.cell(label):
-            fault = "the label is missing"
-        else:
-            continue
-        raise CtxoptError(f"{path}, line {row.line}: {fault}. The file was read with {layout}.")
+    kept = [row for row in body if row.cell(text)]
+    if 2 * sum(not is_number(row.cell(text)) for row in kept) <= len(body):
+        raise CtxoptError(f"Most rows of {path} have no text. {advice}")
+    if fault := _first_fault(kept, label, width):
+        raise CtxoptError(f"{path}, {fault}. The file was read with {layout}.")
 
-    spellings: dict[str, str] = {}
-    labels = [spellings.setdefault(normalise(row.cell(label)), row.cell(label)) for row in body]
-    if not 2 <= len(spellings) <= min(MAX_LABELS, len(body) - 1):
+    labels = one_spelling_each(row.cell(label) for row in kept)
+    counts = Counter(labels)
+    if not 2 <= len(counts) <= min(MAX_LABELS, len(kept) - 1):
         raise CtxoptError(
-            f"{path} has {len(spellings):,} labels for {len(body):,} texts. It needs 2 to "
-            f"{MAX_LABELS:,}, and fewer than texts. It was read with {layout}; "
-            "--columns TEXT,LABEL names others."
+            f"{path} has {len(counts):,} labels for {len(kept):,} texts. It needs 2 to "
+            f"{MAX_LABELS:,}, and fewer than texts. {advice}"
         )
-    texts = _tokenised([row.cell(text) for row in body], language)
-    commonest = max(Counter(labels).values()) / len(labels)
-    note = f"{layout}; {len(texts):,} texts with {len(spellings):,} labels"
-    return Labels(texts, labels, f"{note}, the commonest on {commonest:.0%}")
+    note = f"{layout}; {len(kept):,} texts with {len(counts):,} labels"
+    note += f", the commonest on {max(counts.values()) / len(kept):.0%}"
+    if lone := [name for name, count in counts.items() if count == 1]:
+        note += f"; labels of one text only: {len(lone):,}, such as {lone[0][:40]!r}"
+    if len(kept) < len(body):
+        note += f"; rows passed over for having no text: {len(body) - len(kept):,}"
+    return Labels(_tokenised([row.cell(text) for row in kept], language), labels, note)
+
+
+def _from_header(rows: list[Row]) -> list[Row]:
+    """Return the rows from an early one that is headed as texts and labels, if there is one."""
+    for start, row in enumerate(rows[:_MAX_HEADER_ROWS]):
+        names = [cell.lower() for cell in row.cells]
+        if any(map(_TEXT.fullmatch, names)) and any(map(_LABEL.fullmatch, names)):
+            return rows[start:]
+    return rows
+
+
+def _first_fault(rows: list[Row], label: int, width: int) -> str | None:
+    """Return the line and the fault of the first row that is too wide, or has no label."""
+    # Among names, "NA" and "none" can be labels.
+    are_numbers = 2 * sum(is_number(row.cell(label)) for row in rows) > len(rows)
+    for row in rows:
+        if len(row.cells) > width:
+            return (
+                f"line {row.line}: there are {len(row.cells)} cells, not {width}. "
+                "Quote cells with a delimiter"
+            )
+        if not row.cell(label):
+            return f"line {row.line}: the label is missing"
+        if are_numbers and _NO_VALUE.fullmatch(row.cell(label).lower()):
+            return f"line {row.line}: {row.cell(label)!r} stands for a missing label"
+    return None
 
 
 def _tokenised(texts: list[str], language: str | None) -> list[tuple[str, ...]]:
@@ -80,9 +110,9 @@ def _read_rows(path: Path, encoding: str) -> list[Row]:
     """Return a file's rows. A line that starts with `#` is kept, since a text may."""
     if is_sheet(path):
         return read_rows(path, encoding, min_cells=2, comments=False)
-    lines = ["" if line.startswith("sep=") else line for _, line in read_lines(path, encoding)]
-    if plain_name(path).suffix.lower() in (".jsonl", ".ndjson"):
-        return _json_rows(path, lines)
+    if has_records(path):
+        return read_records(path, encoding)
+    lines = table_lines(path, encoding)
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
     if filled and filled[0][1].startswith(_FASTTEXT_MARK):
         return [_fasttext_row(path, number, line) for number, line in filled]
@@ -127,24 +157,6 @@ def _fasttext_row(path: Path, number: int, line: str) -> Row:
     if not line.startswith(_FASTTEXT_MARK) or line.count(_FASTTEXT_MARK) > 1:
         raise CtxoptError(f"{path}, line {number}: expected one {_FASTTEXT_MARK}, and then a text.")
     return Row(number, line.removeprefix(_FASTTEXT_MARK).strip().split(maxsplit=1))
-
-
-def _json_rows(path: Path, lines: list[str]) -> list[Row]:
-    """Return the first object's keys as a header, and each object's values under them."""
-    rows: list[Row] = []
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except ValueError:
-            record = None
-        if not isinstance(record, dict):
-            raise CtxoptError(f"{path}, line {number}: expected a JSON object.")
-        rows = rows or [Row(number, list(record))]
-        values = map(record.get, rows[0].cells)
-        rows.append(Row(number, ["" if value is None else str(value).strip() for value in values]))
-    return rows
 
 
 def _find_columns(path: Path, rows: list[Row]) -> tuple[int, int]:

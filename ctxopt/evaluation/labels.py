@@ -1,7 +1,7 @@
 """Labelled texts. An outcome is 1 if a linear classifier on mean vectors finds the label, or 0."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -21,6 +21,7 @@ from ctxopt.evaluation.benchmark import (
     words_of,
 )
 from ctxopt.evaluation.ridge import Features, Integers, RidgeClassifier
+from ctxopt.evaluation.rows import one_spelling_each
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 from ctxopt.vectors.vectors import Vectors
 from ctxopt.words import is_punctuation
@@ -51,12 +52,13 @@ class Labels(Benchmark):
         return ["all"]
 
     def followed_by(self, other: Self) -> Self:
-        if set(self.classes).isdisjoint(other.classes):
+        classes = one_spelling_each([*self.classes, *other.classes])
+        if set(self.classes).isdisjoint(classes[len(self.classes) :]):
             raise CtxoptError(
                 f"The test file has none of the training file's labels: it has "
                 f"{other.classes[0]!r} where that has {self.classes[0]!r}. Spell them alike."
             )
-        return super().followed_by(other)
+        return replace(super().followed_by(other), classes=classes)
 
     def words(self) -> set[str]:
         return words_of(self.items)
@@ -80,11 +82,14 @@ class Labels(Benchmark):
         rows = self._word_rows(lookup)
         has_word = self._has_word(rows)
         is_known = rows != NOT_FOUND
-        counts, matrix = self._counts[:, is_known], vectors.matrix[rows[is_known]]
+        scored = np.unique(np.concatenate([half for fold in folds for half in fold]))
+        scored = scored[has_word[scored]]
+        counts = self._counts[scored][:, is_known]
+        means = counts @ vectors.matrix[rows[is_known]]
+        means /= counts.sum(axis=1)[:, None]
 
         def mean_vectors(items: Integers) -> Features:
-            means = counts[items] @ matrix / counts[items].sum(axis=1)[:, None]
-            return np.asarray(means, np.float32)
+            return np.asarray(means[np.searchsorted(scored, items)], np.float32)
 
         by_fold = []
         for fold in folds:

@@ -2,15 +2,20 @@
 
 import csv
 import re
+import unicodedata
 import zipfile
+from collections.abc import Iterable
 from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import read_lines
+from ctxopt.words import normalise
 
 _DELIMITERS = "\t;,| :"
+_NO_ROW = re.compile(r"\s*(sep=|```\w*\s*$)")
+_NAME_ENDING = re.compile(r"(?<=\w)\.$|(?<=\d)\.0+$")
 _NUMBER = re.compile(r"[+\-−]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 
 
@@ -57,8 +62,8 @@ def read_rows(
         rows = _sheet_rows(path, min_cells)
         return [row for row in rows if not (comments and row.cells[0].startswith("#"))]
     lines = [
-        "" if line.lstrip().startswith(("#", "sep=") if comments else "sep=") else line
-        for _, line in read_lines(path, encoding)
+        "" if comments and line.lstrip().startswith("#") else line
+        for line in table_lines(path, encoding)
     ]
     readings = [split_rows(lines, delimiter, quoted=quoted) for delimiter in _DELIMITERS]
     wide = [[row for row in rows if row.filled >= min_cells] for rows, _ in readings]
@@ -70,6 +75,24 @@ def read_rows(
     if broken_line:
         raise CtxoptError(f"{path}, line {broken_line}: a quoted cell is not closed.")
     return rows
+
+
+def table_lines(path: Path, encoding: str) -> list[str]:
+    """Return a file's lines, with Excel's `sep=` line and Markdown's code fences left blank."""
+    return ["" if _NO_ROW.match(line) else line for _, line in read_lines(path, encoding)]
+
+
+def one_spelling_each(names: Iterable[str]) -> list[str]:
+    """Return the names of categories, each spelled as it first was.
+
+    Case, the width of letters, a final full stop and the `.0` of a whole number make no other name.
+    """
+    first: dict[str, str] = {}
+    spelled = []
+    for name in names:
+        key = _NAME_ENDING.sub("", normalise(unicodedata.normalize("NFKC", name)))
+        spelled.append(first.setdefault(key, unicodedata.normalize("NFC", name)))
+    return spelled
 
 
 def without_titles(rows: list[Row]) -> list[Row]:

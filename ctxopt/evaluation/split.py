@@ -33,6 +33,7 @@ class BenchmarkSplit:
     units: list[list[int]] = field(default_factory=list)  # from `unit_keys`
     left_out: list[int] = field(default_factory=list)  # items that are in no subset
     unsampled: list[int] = field(default_factory=list)  # likewise, to keep scoring quick
+    linked: list[int] = field(default_factory=list)  # see `Benchmark.linked_items`
     has_own_all: bool = False  # whether `all` is one of the classes
 
     @classmethod
@@ -47,6 +48,7 @@ class BenchmarkSplit:
             halves=[],
             method="none",
             units=unit_keys(benchmark),
+            linked=benchmark.linked_items(),
             has_own_all=benchmark.has_own_all(),
         )
 

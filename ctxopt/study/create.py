@@ -10,6 +10,7 @@ from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.notes import reading_notes
 from ctxopt.data.catalogue import PREFIX
 from ctxopt.errors import CtxoptError
+from ctxopt.evaluation.function import function_fingerprint
 from ctxopt.evaluation.scoring import check_coverage
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress, duration_text
@@ -83,6 +84,7 @@ def define_study(
         },
         notes=notes,
         tracking_uri=tracking_uri,
+        objective_file=function_fingerprint(settings.objective),
     )
     return definition, inputs
 

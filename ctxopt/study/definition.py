@@ -37,6 +37,7 @@ class StudyDefinition:
     target_subsets: dict[str, list[tuple[str, str]]]  # by target, each part's benchmark and subset
     notes: list[str]
     tracking_uri: str | None
+    objective_file: str | None = None  # its SHA-256
 
     @cached_property
     def space(self) -> SearchSpace:

@@ -1,6 +1,7 @@
 """Opens a study's inputs, which are its corpus and its benchmarks, and notices changed files."""
 
 import hashlib
+import logging
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.data.catalogue import locate
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
-from ctxopt.evaluation.function import load_function, probe_function
+from ctxopt.evaluation.function import function_fingerprint, load_function, probe_function
 from ctxopt.evaluation.loading import OBJECTIVE, find_benchmarks, read_benchmark
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import TrialOutcomes
@@ -29,6 +30,8 @@ from ctxopt.study.settings import StudySettings
 from ctxopt.study.stored_files import stored_files
 from ctxopt.vectors.lookup import WordLookup
 from ctxopt.vectors.vectors import Vectors
+
+_log = logging.getLogger("ctxopt")
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,10 @@ class Inputs:
         inputs.models.size(definition.space.typical_configuration().model)
         if not settings.objective:
             return inputs
-        return _with_objective(inputs, settings.objective, definition.splits[0].classes)
+        inputs = _with_objective(inputs, settings.objective, definition.splits[0].classes)
+        if check is None:
+            _warn_of_changed_objective(definition)
+        return inputs
 
     def check(self) -> InputCheck:
         """Return the proof that these inputs have been checked."""
@@ -219,6 +225,17 @@ def _with_objective(inputs: Inputs, reference: str, classes: list[str]) -> Input
     function = load_function(reference, classes)
     notes = [f"{OBJECTIVE}: {function.note}.", *inputs.notes]
     return replace(inputs, benchmarks={OBJECTIVE: function, **inputs.benchmarks}, notes=notes)
+
+
+def _warn_of_changed_objective(definition: StudyDefinition) -> None:
+    """Warn, and do not refuse: a user who has mended a failing objective wants to resume."""
+    objective = definition.settings.objective
+    if definition.objective_file not in (None, function_fingerprint(objective)):
+        _log.warning(
+            "The file of the objective %s has changed since the study was created. If it now "
+            "scores otherwise, create a new study: finished trials keep their old scores.",
+            objective,
+        )
 
 
 def _fingerprints(paths: Sequence[Path]) -> Fingerprints:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,10 +61,15 @@ class WordLookup:
         rows, suffix = self._rows, ""
         if self._tagged and word_class in TAG_OF_CLASS:
             rows, suffix = self._tagged_rows, f"_{TAG_OF_CLASS[word_class].lower()}"
-        for name in spellings(word):
+        for name in _spellings(word):
             if name + suffix in rows:
                 return rows[name + suffix]
         return NOT_FOUND
+
+
+@lru_cache(maxsize=2**17)  # every trial of a study looks up the same words
+def _spellings(word: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(spellings(word)))
 
 
 def nearest_neighbours(vectors: Vectors, word: str, count: int = 10) -> list[tuple[str, float]]:

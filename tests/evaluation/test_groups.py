@@ -151,3 +151,19 @@ def test_compared_vectors_are_ranked_among_the_words_that_both_have():
     assert (same.difference, same.items, same.covered, same.total) == (0, 87, (120, 87), 120)
     (better,) = compare_vectors("b", benchmark_of(groups), clustered(groups, 0.5), vectors)
     assert 0 < better.interval[0] < better.difference < better.interval[1]
+
+
+def test_words_with_a_mate_in_another_part_widen_the_interval_by_the_root_of_two(monkeypatch):
+    groups = [*made_up(20, 24), ["a", "b", "c"]]
+    benchmark = benchmark_of(groups)
+    assert benchmark.linked_items() == list(range(480))
+
+    def width():
+        (found,) = compare_vectors(
+            "b", benchmark, clustered(groups, 1.2), clustered(groups, 1.3, 1)
+        )
+        return found.interval[1] - found.interval[0]
+
+    wide = width()
+    monkeypatch.setattr(Groups, "linked_items", lambda self: [])
+    assert wide / width() == pytest.approx(2**0.5, abs=0.1)

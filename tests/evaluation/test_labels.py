@@ -113,6 +113,13 @@ def test_training_texts_that_the_test_file_has_too_are_not_fitted(caplog):
     assert "fitted to 60 training texts, without the 60 that the test file has" in caplog.text
 
 
+def test_a_test_file_may_write_its_labels_as_floats():
+    texts, vectors = texts_and_vectors(30, noise=0)
+    training = saved("train.tsv", [(label[-1], words) for label, words in texts[:15]])
+    test = saved("test.tsv", [(f"{label[-1]}.0", words) for label, words in texts[15:]])
+    assert ctxopt.evaluate(vectors, training, test=test["path"])[0].score == 1
+
+
 def test_a_test_file_goes_with_labels_that_are_spelled_alike():
     texts, vectors = texts_and_vectors(30, noise=0)
     test = saved("test.tsv", [(label[-1], words) for label, words in texts[15:]])["path"]

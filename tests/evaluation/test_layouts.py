@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 import openpyxl
+import pyarrow.parquet
 import pytest
 
 import ctxopt
@@ -116,6 +117,11 @@ PLURALS = Vectors(
             "analogies",
             ["all", "syntactic", "gram"],
         ),
+        (
+            "d,c,b,a,note,section\ncats,cat,oxen,ox,x,gram\noxen,ox,cats,cat,,Gram.\n",
+            "analogies",
+            ["all", "syntactic", "gram"],
+        ),
         ("ox\toxen/oxes\ncat\tcats\n", "analogies", ["all"]),
     ],
 )
@@ -137,6 +143,11 @@ def test_any_of_a_pairs_answers_is_right():
         ("s a b c d\ns e f g h\n", None, "read as questions;.*also be groups or analogies: --kind"),
         ("a b c d\ne f g h\n", None, "read as analogies;.*also be groups or questions: --kind"),
         ("a b c d\ne f g h\n", "groups", "read as groups; a group a line; 8 words in 2 groups$"),
+        (
+            "a b\nc d\n",
+            "groups",
+            "a group a line;.* a word and its category, say so with --columns",
+        ),
     ],
 )
 def test_the_note_names_the_kind_and_what_else_it_might_be(saved, kind, note):
@@ -191,8 +202,9 @@ def listed(form, delimiter):
         "Animals and such\n\nword;category\n" + lines("{0};{1}", MEMBERS),
         "id,class,term\n" + lines("7,{1},{0}", MEMBERS),
         sheet([("Word", "Category"), *MEMBERS]),
+        "```csv\n" + lines("{0},{1}", MEMBERS).replace("rum,drink", "rum,\uff24rink.") + "```\n",
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_groups_in_any_layout(saved):
     benchmark = read(saved, "b.xlsx" if isinstance(saved, bytes) else "b.txt", kind="groups")
@@ -214,7 +226,13 @@ def test_groups_that_cannot_be_told_are_refused(saved, message):
         read(saved, kind="groups")
 
 
+def parquet(records):
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), saved := io.BytesIO())
+    return saved.getvalue()
+
+
 TEXTS = [("UP", "Good tea, I say"), ("DOWN", "#1 in cold tea"), ("UP", "so good"), ("DOWN", "No")]
+RECORDS = [{"text": text, "label": label} for label, text in TEXTS]
 
 
 @pytest.mark.parametrize(
@@ -226,10 +244,14 @@ TEXTS = [("UP", "Good tea, I say"), ("DOWN", "#1 in cold tea"), ("UP", "so good"
         ("b.csv", "Reviews\n\nText;Label\n" + lines('"{1}";{0}', TEXTS).replace("so ", "so\n")),
         ("b.txt", lines("__label__{0} {1}", TEXTS)),
         ("b.txt", lines("{0} {1}", TEXTS)),
-        ("b.jsonl", "\n".join(json.dumps({"text": text, "label": label}) for label, text in TEXTS)),
+        ("b.tsv", "in\tout\ntext\tlabel\n\t-\n" + lines("{1}\t{0}", TEXTS) + "\t4\n"),
+        ("b.tsv", lines("{0}\t{1}", TEXTS).replace("DOWN\tNo", "down.\tNo")),
+        ("b.jsonl", "\n".join(map(json.dumps, RECORDS))),
+        ("b.json", json.dumps(RECORDS, indent=1)),
+        ("b.parquet", parquet(RECORDS)),
         ("b.xlsx", sheet([("label", "text"), *TEXTS])),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_labelled_texts_in_any_layout(name, saved):
     benchmark = read(saved, name, kind="labels")
@@ -245,9 +267,39 @@ def test_labelled_texts_in_any_layout(name, saved):
         (lines("{1}\t{0}", [*TEXTS, ("", "more tea")]), "line 5: the label is missing"),
         (lines("UP\t{1}", TEXTS), "has 1 labels for 4 texts"),
         (lines("{0}\t{0}\t{1}", TEXTS), "--columns TEXT,LABEL"),
+        (
+            "1\tgood tea\n0\tbad tea\n1\tfine tea\nNaN\tno tea\n",
+            "line 4: 'NaN' stands for a missing",
+        ),
+        ("id,label\n1,UP\n2,DOWN\n3,UP\n", "have no text"),
         ("__label__a __label__b some tea\n", "line 1: expected one __label__"),
     ],
 )
 def test_labelled_texts_that_cannot_be_told_are_refused(saved, message):
     with pytest.raises(CtxoptError, match=message):
         read(saved, kind="labels")
+
+
+@pytest.mark.parametrize(
+    ("name", "saved", "message"),
+    [
+        ("b.jsonl", '{"text": "a", "label": 1}\n{"text": \n', "line 2: expected one JSON array"),
+        ("b.json", '[{"text": "a"},\n\n]', "line 3: expected one JSON array"),
+        ("b.json", "[" * 100_000, "nested too deeply"),
+        ("b.json", '[["a", 1]]', "record 1 is not an object"),
+        ("b.parquet", "text,label\n", "not a readable Parquet file"),
+    ],
+    ids=range(5),
+)
+def test_damaged_records_are_refused(name, saved, message):
+    with pytest.raises(CtxoptError, match=message):
+        read(saved, name, kind="labels")
+
+
+def test_the_note_counts_rows_without_a_text_and_labels_of_one_text():
+    note = read(lines("{0}\t{1}", [*TEXTS, ("UP", ""), ("DOWNN", "bad tea")]), kind="labels").note
+    assert note.endswith("only: 1, such as 'DOWNN'; rows passed over for having no text: 1")
+
+
+def test_a_title_above_synonym_questions_is_passed_over():
+    assert read("Part 1\nbig,large,x,y,z\ngo,leave,x,y,z\n").items[0] == ("big", "large", *"xyz")

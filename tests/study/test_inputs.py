@@ -45,11 +45,24 @@ def test_a_run_hands_the_check_of_its_creation_to_its_workers(study, hashing, mo
     assert (hashing.files.call_count, hashing.entries.call_count) == (0, 0)
 
 
-def test_an_objective_that_changes_its_shape_between_runs_is_refused(planted):
+@pytest.mark.parametrize("source", ["changing.py", "changing"])
+def test_a_changed_objective_is_named(planted, workspace, monkeypatch, caplog, source):
+    monkeypatch.syspath_prepend(workspace)
+    write("changing.py", "def score(vectors): return 0.5")
+    study = new_study(planted, SMALL | {"objective": f"{source}:score", "targets": "all"})
+    finish(study, max_trials=1)
+    assert "has changed" not in caplog.text
+    write("changing.py", "def score(vectors): return 0.25")
+    finish(study, max_trials=1)
+    assert f"objective {source}:score has changed" in caplog.text
+
+
+@pytest.mark.parametrize("count", [30, 400])
+def test_an_objective_that_changes_its_shape_between_runs_is_refused(planted, count):
     write("mine.py", "def score(vectors): return [0.5] * 40")
     study = new_study(planted, SMALL | {"objective": "mine.py:score", "targets": "all"})
     finish(study, max_trials=1)
-    write("mine.py", "def score(vectors): return [0.5] * 400")
+    write("mine.py", f"def score(vectors): return [0.5] * {count}")
     with pytest.raises(ctxopt.CtxoptError, match="same names and number of scores"):
         finish(study)
 

@@ -4,8 +4,10 @@ import json
 import random
 
 import pytest
+from typer.testing import CliRunner
 
 import ctxopt
+from ctxopt.cli import app
 from helpers import QUICK, SMALL, command, finish, new_study, stored, write
 
 
@@ -69,3 +71,12 @@ def test_the_commands_take_a_kind_and_a_test_file(planted, files):
     compared = json.loads(command("compare", "a.bin", "b.bin", *flags).stdout)[0]
     assert compared["scores"][0] == json.loads(alone.stdout)[0]["score"]
     assert (compared["benchmark"], compared["items"]) == ("labels-test", 36)
+
+
+def test_create_takes_a_test_file_of_its_benchmarks_kind(planted, files):
+    _, training, test = files["labels"]
+    flags = f"--corpus {planted[0]} --benchmark {training} --kind labels --test {test} --no-run"
+    created = CliRunner().invoke(app, f"study create --name s {flags}")
+    assert created.exit_code == 0
+    (split,) = stored(ctxopt.load_study("s")).definition.splits
+    assert (split.kind, split.method, split.halves.count(1)) == ("labels", "given", 36)
