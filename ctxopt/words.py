@@ -20,7 +20,6 @@ _PLAIN = {
     **dict.fromkeys("\u2019\u02bc", "'"),
     **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
 }
-_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
 _DOTLESS_I_LANGUAGES = ("tr", "az")
 _TERM_SEPARATORS = re.compile(r"[-\u2010\u2011'_]+")
 
@@ -39,15 +38,22 @@ def normalise_as_version_1(word: str) -> str:
 
 def plain_spelling(text: str) -> str:
     """Return text composed, with one kind of apostrophe, no ligatures and nothing invisible."""
-    return unicodedata.normalize("NFC", _NOT_PLAIN.sub(lambda found: _PLAIN[found[0]], text))
+    for character, plain in _PLAIN.items():  # on a long text, quicker than `str.translate`
+        text = text.replace(character, plain)
+    return unicodedata.normalize("NFC", text)
+
+
+def ready_to_lower(language: str | None, text: str) -> str:
+    """Return text in its plain spelling, such that `normalise` follows its language's rules."""
+    text = plain_spelling(text)
+    if language in _DOTLESS_I_LANGUAGES:
+        return text.replace("I", "\N{LATIN SMALL LETTER DOTLESS I}")
+    return text
 
 
 def normalise_in(language: str | None, word: str) -> str:
     """Return a word normalised, in its plain spelling and by its language's rules of case."""
-    word = plain_spelling(word)
-    if language in _DOTLESS_I_LANGUAGES:
-        word = word.replace("I", "\N{LATIN SMALL LETTER DOTLESS I}")
-    return normalise(word)
+    return normalise(ready_to_lower(language, word))
 
 
 def spellings(word: str) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Writes the store's columns of strings: forms, lemmas, tags and labels."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -13,22 +13,25 @@ from ctxopt.corpus.encoder import Cells, EncodedChunk
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import COLUMN_TYPES
 from ctxopt.errors import CtxoptError
-from ctxopt.words import UPOS, normalise, normalise_as_version_1, normalise_in
+from ctxopt.words import UPOS, normalise, normalise_as_version_1, ready_to_lower
 
 _BLOCK_BYTES = 2**20
+
+_Namer = Callable[[list[str]], Iterable[str]]  # turns spellings into names
 
 
 class ColumnWriters:
     """The writers of all the columns that a format has, and that a unit needs."""
 
     def __init__(self, folder: Path, reading: Reading, has_lemmas: bool) -> None:
-        word_name = _word_namer(reading)
-        to_name = {"forms": word_name, "tags": _tag_name, "labels": _tag_name}
+        word_names = partial(_word_names, reading)
+        to_names: dict[str, _Namer] = {"forms": word_names, "tags": _tag_names}
+        to_names["labels"] = _tag_names
         if reading.unit == "lemma_pos":
-            to_name["tagged_lemmas"] = partial(_tagged_lemma_name, word_name)
+            to_names["tagged_lemmas"] = partial(_tagged_lemma_names, reading)
         elif has_lemmas:
-            to_name["lemmas"] = word_name
-        self._writers = {name: _ColumnWriter(folder / name, to_name[name]) for name in to_name}
+            to_names["lemmas"] = word_names
+        self._writers = {name: _ColumnWriter(folder / name, to_names[name]) for name in to_names}
         self.form_spellings = self._writers["forms"].spellings
 
     def append(self, chunk: EncodedChunk) -> None:
@@ -50,9 +53,9 @@ class _ColumnWriter:
     frequent name down. Names of equal count stay in order of first appearance.
     """
 
-    def __init__(self, path: Path, to_name: Callable[[str], str]) -> None:
+    def __init__(self, path: Path, to_names: _Namer) -> None:
         self._path = path
-        self._to_name = to_name
+        self._to_names = to_names
         self._type = np.dtype(COLUMN_TYPES[path.name])
         self.spellings = _strings.StringTable()
         self._counts = np.zeros(0, np.int64)  # by spelling, with room to grow
@@ -74,8 +77,8 @@ class _ColumnWriter:
     def finish(self) -> None:
         name_ids: dict[str, int] = {}
         name_of_spelling = [
-            name_ids.setdefault(self._to_name(spelling), len(name_ids))
-            for spelling in _decoded(self.spellings.lines())
+            name_ids.setdefault(name, len(name_ids))
+            for name in self._to_names(_decoded(self.spellings.lines()))
         ]
         names = list(name_ids)
         counts = np.zeros(len(names), np.int64)
@@ -92,11 +95,11 @@ class _ColumnWriter:
         append_array(self._path.with_suffix(".counts"), counts[order], np.int64)
 
 
-def _word_namer(reading: Reading) -> Callable[[str], str]:
-    """Return the function that turns a spelling into a word of the vocabulary."""
+def _word_names(reading: Reading, spellings: list[str]) -> Iterable[str]:
+    """Return the word of the vocabulary that each spelling stands for."""
     if reading.language:
-        return partial(normalise_in, reading.language)
-    return normalise_as_version_1 if reading.version == 1 else normalise
+        spellings = ready_to_lower(reading.language, "\n".join(spellings)).split("\n")
+    return map(normalise_as_version_1 if reading.version == 1 else normalise, spellings)
 
 
 def _decoded(lines: bytes | None) -> list[str]:
@@ -104,16 +107,16 @@ def _decoded(lines: bytes | None) -> list[str]:
     return lines.decode().split("\n")[:-1]
 
 
-def _tag_name(spelling: str) -> str:
-    """Return a tag or a label as the store holds it."""
-    return spelling.strip() if spelling else "_"
+def _tag_names(spellings: list[str]) -> list[str]:
+    """Return tags or labels as the store holds them."""
+    return [spelling.strip() if spelling else "_" for spelling in spellings]
 
 
 def _tagged_lemmas(chunk: EncodedChunk) -> Cells:
     """Return each token's lemma and tag, joined by a tab."""
     lemmas, tags = chunk.cells["lemmas"], chunk.cells["tags"]
     lemma_spellings, tag_spellings = _decoded(lemmas.lines), _decoded(tags.lines)
-    tag_names = [_tag_name(spelling) for spelling in tag_spellings]
+    tag_names = _tag_names(tag_spellings)
     if tag_names and UPOS.isdisjoint(tag_names):
         raise CtxoptError(
             f"The unit lemma_pos needs universal part-of-speech tags, but {chunk.path} "
@@ -133,7 +136,8 @@ def _tagged_lemmas(chunk: EncodedChunk) -> Cells:
     return Cells(lines.encode(), np.argsort(order).astype(np.int32)[pair_ids])
 
 
-def _tagged_lemma_name(word_name: Callable[[str], str], spelling: str) -> str:
-    lemma, tag = spelling.split("\t")
-    tag = _tag_name(tag)
-    return f"{word_name(lemma)}_{tag if tag in UPOS else 'X'}"
+def _tagged_lemma_names(reading: Reading, spellings: list[str]) -> list[str]:
+    pairs = [spelling.split("\t") for spelling in spellings]
+    lemmas = _word_names(reading, [lemma for lemma, _ in pairs])
+    tags = [tag if tag in UPOS else "X" for tag in _tag_names([tag for _, tag in pairs])]
+    return [f"{lemma}_{tag}" for lemma, tag in zip(lemmas, tags, strict=True)]

@@ -35,11 +35,13 @@ class EncodedChunk:
     sentences: NDArray[np.int64]  # where each starts
     documents: NDArray[np.int64]
     skipped: int
+    warning: str | None
 
 
 def encode_chunk(chunk: Chunk, reading: Reading) -> EncodedChunk:
     """Encode a chunk with its format's compiled reader, and what that leaves with the other."""
     encoder = _Encoder(chunk, reading)
+    encoder.add_events(chunk.damage)
     text = chunk.text
     position, line = 0, chunk.first_line
     while True:
@@ -63,6 +65,7 @@ class _Encoder:
 
     def __init__(self, chunk: Chunk, reading: Reading) -> None:
         self._path = chunk.path
+        self._warning = chunk.warning
         self._skip_damaged = reading.skip_damaged
         columns = ["forms", "tags", "labels"]
         if chunk.format.has_lemmas or reading.unit == "lemma_pos":
@@ -71,7 +74,7 @@ class _Encoder:
         self._ids: dict[str, list[NDArray[np.int32]]] = {column: [] for column in columns}
         self._heads: list[NDArray[np.int32]] = []
         self._sentences: list[NDArray[np.int64]] = []
-        self._documents = [0] if chunk.first_line == 1 else []
+        self._documents = [0] if chunk.opens_file else []
         self._tokens = 0
         self._skipped = 0
 
@@ -121,4 +124,5 @@ class _Encoder:
             np.concatenate(self._sentences),
             np.array(self._documents, np.int64),
             self._skipped,
+            self._warning,
         )

@@ -1,18 +1,11 @@
-"""The formats of corpus files, and how a file's format is told."""
+"""The two formats that are encoded: CoNLL and plain text. Other files are converted to one."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ctxopt.corpus.conll import read_conll, scan_conll
 from ctxopt.corpus.sentences import Event, Scan
 from ctxopt.corpus.text import read_text, scan_text
-from ctxopt.errors import CtxoptError
-from ctxopt.files import plain_name, read_entries
-
-_CONLL_ROW = re.compile(r"[0-9][0-9.-]*(\t[^\t]*){7}")
 
 
 class Format(NamedTuple):
@@ -30,22 +23,3 @@ class Format(NamedTuple):
 
 CONLL = Format(scan_conll, read_conll, rb"\n[ \t]*\n", has_lemmas=True)
 TEXT = Format(scan_text, read_text, rb"\n", has_lemmas=False)
-
-
-def file_format(path: Path, encoding: str) -> Format:
-    """Return a file's format, by its name or its first lines."""
-    if plain_name(path).suffix.lower().startswith(".conll"):
-        return CONLL
-    first_lines = islice(read_entries(path, encoding), 3)
-    return CONLL if any(_CONLL_ROW.match(line) for _, line in first_lines) else TEXT
-
-
-def common_format(files: Sequence[Path], encoding: str) -> Format:
-    """Return the format of a corpus's files, which must all have the same."""
-    examples = {file_format(file, encoding): file for file in files if file.stat().st_size}
-    if len(examples) > 1:
-        raise CtxoptError(
-            f"The corpus mixes CoNLL files ({examples[CONLL]}) with plain text ({examples[TEXT]}). "
-            "Name one kind, with a pattern such as 'corpus/*.conllu'."
-        )
-    return next(iter(examples), TEXT)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ctxopt.cache import Cache, cache_key
-from ctxopt.corpus.chunks import first_chunk_has_heads
-from ctxopt.corpus.formats import TEXT, file_format
+from ctxopt.corpus.file_types import first_chunk_has_heads, first_file_type
+from ctxopt.corpus.formats import TEXT
 from ctxopt.corpus.lemmas import with_lemmas_as_words
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import Corpus, no_heads
 from ctxopt.corpus.writer import write_store
-from ctxopt.files import fingerprint
+from ctxopt.files import fingerprint, plain_name
 from ctxopt.progress import Progress, no_progress
 
 
@@ -42,13 +42,14 @@ def load_corpus(
     """
 
     def build(folder: Path) -> None:
-        if needs_heads and not first_chunk_has_heads(files.paths, reading.encoding):
+        if needs_heads and not first_chunk_has_heads(files.paths, reading):
             raise no_heads(files.name)
         write_store(files.paths, reading, folder, progress)
 
     # Forms and lemmas share a store.
     layout = reading.model_dump(exclude={"unit", "lemmas"})
     layout["tokenise"] = _tokeniser_version(files, reading)
+    layout["suffixes"] = sorted({plain_name(path).suffix for path in files.paths})  # they tell types
     key = cache_key("corpus", files.fingerprints, layout, reading.unit == "lemma_pos")
     corpus = Corpus.open(cache.entry(key, build), files.name)
     return with_lemmas_as_words(corpus, reading, cache) if reading.unit == "lemma" else corpus
@@ -56,7 +57,7 @@ def load_corpus(
 
 def _tokeniser_version(files: CorpusFiles, reading: Reading) -> str | None:
     """Return the version of ICU if it will split the corpus, whose words then depend on it."""
-    if not reading.tokenises or file_format(files.paths[0], reading.encoding) is not TEXT:
+    if not reading.tokenises or first_file_type(files.paths, reading).format is not TEXT:
         return None
     from icu4py import icu_version
 

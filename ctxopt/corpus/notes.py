@@ -8,13 +8,20 @@ from ctxopt.corpus.store import Column, Corpus
 _GLUED_PUNCTUATION = re.compile(r"[^\W\d]{3}[,.;:!?\u0964\u060c]+[\"')\u00ab\u00bb\u201c\u201d]*$")
 # Thai and Lao, Burmese, Khmer, kana, and Chinese characters.
 _UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+_BLANK = re.compile("^_$")
 _SAMPLED_TOKENS = 20_000
 _NOTABLE_SHARE = 0.02
 
 
 def reading_notes(corpus: Corpus) -> list[str]:
-    """Return sentences for the user on how plain text became words, and on lemmas."""
+    """Return sentences for the user on how files became words, and on lemmas."""
     notes = []
+    if not set(corpus.file_types) <= {"plain text", "CoNLL"}:
+        notes.append(f"The corpus was read as {' and '.join(corpus.file_types)}.")
+    if corpus.warning:
+        notes.append(corpus.warning)
+    if not corpus.is_text and (share := _share(corpus.forms, _BLANK)) > _NOTABLE_SHARE:
+        notes.append(f"{share:.0%} of its forms are `_`. Is a part of the text withheld?")
     if corpus.tokenised:
         notes += _tokenised_notes(corpus)
     elif corpus.is_text:

@@ -20,7 +20,7 @@ _ANYWHERE = r"(?=\D)"
 _PARTING_APOSTROPHES = {
     None: f"{_FRENCH}|{_ENGLISH}",
     "en": _ENGLISH,
-    "de": r"(?=s\n)",
+    "de": r"(?=[smn]\n)",
     "fr": _FRENCH,
     "az": _ANYWHERE,
     "ca": _ANYWHERE,
@@ -48,9 +48,10 @@ def segment(pieces: str, language: str | None) -> str:
     if language in _PARTING_APOSTROPHES:
         parting = rf"'(?<!\n')(?:{_PARTING_APOSTROPHES[language]})"
         words = re.sub(parting, "\n", words, flags=re.IGNORECASE)
-    words = _OPENING_MARKS.sub("\n\\1\n", words)
-    words = _CLOSING_MARKS.sub("\n\\g<0>", words)
-    return _LONE_JOINERS.sub("", words)[1:]
+    if any(mark in words for mark in "_\u200c\u200d"):
+        words = _CLOSING_MARKS.sub("\n\\g<0>", _OPENING_MARKS.sub("\n\\1\n", words))
+        words = _LONE_JOINERS.sub("", words)
+    return words[1:]
 
 
 def _mark_sentence_ends(pieces: str, language: str | None) -> str:

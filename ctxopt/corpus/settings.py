@@ -9,6 +9,10 @@ from ctxopt.settings import Encoding, Settings
 
 Unit = Literal["form", "lemma", "lemma_pos"]
 LemmaSource = Literal["corpus", "dictionary"]
+FileTypeName = Literal[
+    "text", "csv", "jsonl", "parquet", "wikiextractor", "vertical",
+    "conll", "conllu-plus", "conll-2009", "conll-wide", "conll-spaced",
+]  # fmt: skip
 
 
 class Reading(Settings):
@@ -21,6 +25,7 @@ class Reading(Settings):
     lemmas: LemmaSource | None = None  # by default the corpus's own, if it has any
     tokenise: bool | None = None
     text_column: str | None = None
+    format: FileTypeName | None = None  # by default told from each file
     version: Literal[1, 2] = 2  # of the rules. Studies that ctxopt 0.2 created have 1.
 
     @property

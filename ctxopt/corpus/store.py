@@ -91,6 +91,8 @@ class Corpus:
     language: str | None
     is_text: bool  # the files did not mark its tokens
     tokenised: bool
+    file_types: list[str]  # their descriptions
+    warning: str | None  # of markup or columns that became words
 
     @classmethod
     def open(cls, folder: Path, name: str) -> Self:
@@ -115,6 +117,8 @@ class Corpus:
             language=facts["language"],
             is_text=facts["is_text"],
             tokenised=facts["tokenised"],
+            file_types=facts["file_types"],
+            warning=facts["warning"],
         )
 
     @property

@@ -32,6 +32,7 @@ _RESET = {
     "contexts.scheme": None,
     "reading.encoding": "utf-8",
     "reading.text_column": None,
+    "reading.format": None,
     "reading.version": 2,
 }
 

@@ -165,7 +165,7 @@ def test_the_store_is_the_python_readers(
         chunk_size = 2**21
     monkeypatch.setattr(chunks, "CHUNK_SIZE", chunk_size)
     path = write(name, content)
-    check_store(path, FORMATS[name], Reading(unit=unit, skip_damaged=skip_damaged))
+    check_store(path, FORMATS[name], Reading(unit=unit, skip_damaged=skip_damaged, version=1))
 
 
 @pytest.mark.parametrize(
