@@ -37,14 +37,20 @@ class Run(NamedTuple):
 class Race:
     """Runs commands on one corpus. Their input files and vectors go into `folder`."""
 
-    def __init__(self, corpus: str, benchmarks: list[str], folder: Path) -> None:
+    def __init__(
+        self,
+        corpus: str,
+        benchmarks: list[str],
+        folder: Path,
+        settings: dict[str, object] | None = None,
+    ) -> None:
         self._corpus = corpus
         self._benchmarks = benchmarks
-        self._source = model_factory(corpus, parse_base_settings(None)).base_source()
+        self._source = model_factory(corpus, parse_base_settings(settings)).base_source()
         self._folder = folder / self._source.corpus.key
         self._folder.mkdir(parents=True, exist_ok=True)
         names = ", ".join(Path(benchmark).name for benchmark in benchmarks)
-        print(f"{self._source.corpus.tokens:,} tokens. Scores: {names}")
+        print(f"{self._source.corpus.tokens:,} tokens. Scores: {names}", flush=True)
 
     def ctxopt(self, contexts: str, program: list[str] = CTXOPT) -> Command:
         """Return the command of a release of ctxopt, after filling that release's cache."""
@@ -96,7 +102,13 @@ class Race:
 
     def run_once(self, command: Command, seed: int) -> Run:
         """Like `run`, but reuse the vectors and times if the folder has them from this command."""
-        out = self.kept_path(command, seed)
+        out, seconds, cpu_seconds = self.train_once(command, seed)
+        return Run(seconds, cpu_seconds, self._scores(out))
+
+    def train_once(self, command: Command, seed: int) -> tuple[Path, float, float]:
+        """Return a command's vectors, seconds and CPU seconds. It runs unless they are kept."""
+        digest = sha256(repr(command(seed, Path())).encode()).hexdigest()
+        out = self._folder / f"{digest[:12]}-{seed}.bin"
         times = out.with_suffix(".json")
         if times.exists():
             print(f"Reusing {out.name} and its times from an earlier run.", file=sys.stderr)
@@ -104,12 +116,7 @@ class Race:
             timing = timed(*command(seed, out))
             times.write_text(json.dumps([timing.seconds, timing.cpu_seconds]))
         seconds, cpu_seconds = json.loads(times.read_text())
-        return Run(seconds, cpu_seconds, self._scores(out))
-
-    def kept_path(self, command: Command, seed: int) -> Path:
-        """Return where `run_once` keeps the vectors of this command."""
-        digest = sha256(repr(command(seed, Path())).encode()).hexdigest()
-        return self._folder / f"{digest[:12]}-{seed}.bin"
+        return out, seconds, cpu_seconds
 
     def _scores(self, vectors: Path) -> list[float]:
         scores = ctxopt.evaluate(vectors, self._benchmarks)

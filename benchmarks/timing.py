@@ -17,11 +17,12 @@ class Timing(NamedTuple):
     seconds: float
     cpu_seconds: float
     private_bytes: int  # the peak over the command and its children, less mapped files
+    largest_bytes: int  # the peak of any one of those processes, with its mapped files
     output: str
 
 
 def timed(*command: object, watch_memory: bool = False) -> Timing:
-    before, started, peak = psutil.Process().cpu_times(), time.perf_counter(), 0
+    before, started, peak, largest = psutil.Process().cpu_times(), time.perf_counter(), 0, 0
     with TemporaryFile() as output:
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=subprocess.STDOUT)
         while watch_memory and process.poll() is None:
@@ -29,6 +30,7 @@ def timed(*command: object, watch_memory: bool = False) -> Timing:
                 root = psutil.Process(process.pid)
                 family = [p.memory_info() for p in (root, *root.children(recursive=True))]
                 peak = max(peak, sum(memory.rss - memory.shared for memory in family))
+                largest = max(largest, *(memory.rss for memory in family))
             time.sleep(0.1)
         status = process.wait()
         seconds, after = time.perf_counter() - started, psutil.Process().cpu_times()
@@ -36,7 +38,7 @@ def timed(*command: object, watch_memory: bool = False) -> Timing:
         text = output.read().decode(errors="replace")
     if status:
         sys.exit(f"{command} failed:\n{text[-2000:]}")
-    return Timing(seconds, sum(after[2:4]) - sum(before[2:4]), peak, text)
+    return Timing(seconds, sum(after[2:4]) - sum(before[2:4]), peak, largest, text)
 
 
 def print_spread(title: str, rounds: list[dict[str, float]]) -> None:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ctxopt.api.blocks import Scorer, suggest_configuration
     from ctxopt.api.scores import evaluate
     from ctxopt.api.studies import Study, create_study, delete_study, list_studies, load_study
     from ctxopt.api.training import train, train_pairs
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CtxoptError",
+    "Scorer",
     "Study",
     "Vectors",
     "create_study",
@@ -24,12 +26,14 @@ __all__ = [
     "list_studies",
     "load_study",
     "nearest_neighbours",
+    "suggest_configuration",
     "train",
     "train_pairs",
 ]
 
 _MODULES = {
     "CtxoptError": "errors",
+    "Scorer": "api.blocks",
     "Study": "api.studies",
     "Vectors": "vectors.vectors",
     "create_study": "api.studies",
@@ -38,6 +42,7 @@ _MODULES = {
     "list_studies": "api.studies",
     "load_study": "api.studies",
     "nearest_neighbours": "vectors.lookup",
+    "suggest_configuration": "api.blocks",
     "train": "api.training",
     "train_pairs": "api.training",
 }

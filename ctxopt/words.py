@@ -69,6 +69,11 @@ def spellings(word: str) -> Iterator[str]:
         yield _TERM_SEPARATORS.sub("_", name)
 
 
+def term_words(name: str) -> list[str]:
+    """Return the words of a normalised term, which `_`, hyphens or apostrophes part."""
+    return [word for word in _TERM_SEPARATORS.split(name) if word]
+
+
 def is_punctuation(word: str) -> bool:
     """Return whether a word consists of punctuation and symbols alone."""
     return all(unicodedata.category(character)[0] in "PS" for character in word)

@@ -4,10 +4,15 @@ import socket
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import ctxopt
 from ctxopt.api.training import model_factory, parse_base_settings
+from ctxopt.cache import Cache
+from ctxopt.corpus.loading import load_corpus
+from ctxopt.corpus.settings import Reading
+from ctxopt.data.catalogue import find_corpus
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.execution.worker import Job, work
 from ctxopt.study.opening import open_study
@@ -36,6 +41,17 @@ def write(name, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def encode(text, name="a.txt", **reading):
+    return load_corpus(find_corpus([write(name, text)]), Reading.parse(reading), Cache())
+
+
+def sentences(text, **reading):
+    """Return the words that a file gives, with bars between its sentences."""
+    corpus = encode(text, **reading)
+    words = [corpus.words.names[word] for word in corpus.words.ids]
+    return " | ".join(" ".join(words[start:end]) for start, end in pairwise(corpus.sentences))
 
 
 def stream_of(paths, spec, **settings):

@@ -21,6 +21,7 @@ _KINDS = {
     "form-map": "maps from forms to lemmas",
     "arcs": "indexes of dependency pairs",
     "patterns": "indexes of patterns",
+    "custom": "indexes of extractors' pairs",
     "pairs": "indexes of pair files",
     "model": "trained models",
 }

@@ -23,7 +23,7 @@ from ctxopt.search_space.models import BaseSettings, ModelFactory
 from ctxopt.search_space.trained import NO_CONTEXT_VECTORS, TrainedConfiguration
 from ctxopt.settings import apply_overrides
 from ctxopt.training import trainer
-from ctxopt.training.trainer import TrainedModel
+from ctxopt.training.trainer import AfterEpoch, TrainedModel
 from ctxopt.vectors.word2vec_files import check_vector_path
 
 Paths = StrPath | Sequence[StrPath]
@@ -37,6 +37,7 @@ def train(
     contexts: str,
     settings: Mapping[str, Any] | None = None,
     *,
+    after_epoch: AfterEpoch | None = None,
     progress: Progress = no_progress,
 ) -> TrainedConfiguration:
     """Train word vectors on a corpus.
@@ -47,6 +48,8 @@ def train(
             `auto` is the default blend for this corpus.
         settings: Keys of a study file's sections `reading`, `contexts` and `training`, dotted
             or nested. A configuration's own settings win over these.
+        after_epoch: Called with each epoch's number, from 1, and the vectors so far. What it raises
+            ends the training. It needs a single model without whitening.
         progress: Called now and then with a message and the share that is done.
 
     Returns:
@@ -76,7 +79,7 @@ def train(
     for note in reading_notes(models.source(configuration.models[0], progress).corpus):
         _log.info(note)
     workers = max(1, usable_cores() // base.training.threads)
-    return models.train(configuration, progress, workers=workers)
+    return models.train(configuration, progress, workers=workers, after_epoch=after_epoch)
 
 
 def train_pairs(

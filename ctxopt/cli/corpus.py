@@ -14,7 +14,7 @@ from ctxopt.cli import options as o
 from ctxopt.cli.output import print_json, print_table, progress
 from ctxopt.reporting.formats import Table
 
-app = typer.Typer(help="Look at a corpus, or parse one.", no_args_is_help=True)
+app = typer.Typer(help="Look at a corpus, join its phrases, or parse it.", no_args_is_help=True)
 
 
 @app.command()
@@ -116,6 +116,45 @@ def patterns(
         print(f"{pattern}\t{count}\t{symmetry:.3f}")
     if not found:
         logging.getLogger("ctxopt").info("No pattern was found. Try more text, or --min-pairs.")
+
+
+@app.command()
+def phrases(
+    paths: o.CorpusPaths,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The file to write. Default: standard output.")
+    ] = None,
+    terms: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Terms to join, one a line.")
+    ] = None,
+    benchmark: Annotated[
+        list[str] | None, Option(metavar="PATH", help="A benchmark whose terms are to be joined.")
+    ] = None,
+    kind: o.Kind = None,
+    columns: o.Columns = None,
+    min_count: Annotated[int, Option(min=1, help="How often a collocation must occur.")] = 10,
+    threshold: Annotated[
+        float, Option(min=0, max=1, help="The NPMI that it must pass. 1 joins only your terms.")
+    ] = 0.5,
+    encoding: o.Encoding = None,
+    skip_damaged: o.SkipDamaged = None,
+    language: o.Language = None,
+    tokenise: o.Tokenise = None,
+    text_column: o.TextColumn = None,
+    assignments: o.Assignments = None,
+) -> None:
+    """Write the corpus with its terms and collocations joined, as in ice_cream."""
+    from ctxopt.api.phrases import PhraseRequest, write_phrases
+
+    benchmarks = o.benchmark_entries(benchmark, kind=kind, columns=columns, encoding=encoding)
+    request = PhraseRequest(terms or [], benchmarks, min_count, threshold)
+    settings = o.gather(
+        assignments,
+        o.reading_flags(encoding, skip_damaged, None, None)
+        | o.text_flags(language, tokenise, text_column),
+    )
+    with progress() as report:
+        write_phrases(paths, request, output, settings, report)
 
 
 @app.command()

@@ -60,7 +60,7 @@ def parse_bags(
     rates: dict[str, float] = {}
     for term in text.split("+"):
         name, star, weight = (part.strip() for part in term.partition("*"))
-        rate = _parse_rate(weight, place) if star else 1.0
+        rate = parse_rate(weight, place) if star else 1.0
         if name in bags:
             members: Collection[str] = [name]
         elif name == "conj" and set(_CONJ) <= set(bags):
@@ -75,7 +75,8 @@ def parse_bags(
     return Bags.of(rates)
 
 
-def _parse_rate(weight: str, place: str) -> float:
+def parse_rate(weight: str, place: str) -> float:
+    """Parse the share of pairs that follows a `*`."""
     try:
         rate = float(weight)
     except ValueError:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from ctxopt.contexts.all_arcs import AllArcs
 from ctxopt.contexts.bags import parse_bags
 from ctxopt.contexts.context import Context
+from ctxopt.contexts.custom import parse_custom
 from ctxopt.contexts.patterns import SymmetricPatterns
 from ctxopt.contexts.positional import parse_positional
 from ctxopt.contexts.schemes import BAGS
@@ -20,6 +21,7 @@ KINDS: dict[str, ContextParser] = {
     "window:": parse_window,
     "bow:": parse_flat_window,
     "posit:": parse_positional,
+    "custom:": parse_custom,
     "deps-all": lambda argument, place: AllArcs(),
     "sp": lambda argument, place: SymmetricPatterns(),
 }

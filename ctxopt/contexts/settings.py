@@ -2,14 +2,28 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
-from pydantic import field_validator
+from pydantic import Field, field_validator, model_validator
 
 from ctxopt.contexts.schemes import BAG_ALIASES, BAGS, MAX_BAGS, SchemeName
 from ctxopt.settings import Settings
 
 # This list cannot grow, since a stored study may have a bag of any other name.
 _RESERVED_NAMES = ("deps-all", "sp", *BAG_ALIASES)
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+
+
+class Extractor(Settings):
+    """A user's function from a sentence to pairs. A bare FILE.py:FUNCTION stands for one."""
+
+    function: str
+    sha256: str | None = None  # of its file, which a study stores
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_reference(cls, given: Any) -> Any:
+        return {"function": given} if isinstance(given, str) else given
 
 
 class ContextSettings(Settings):
@@ -19,6 +33,17 @@ class ContextSettings(Settings):
     bags: dict[str, list[str]] | None = None
     stop_words: str | tuple[str, ...] | None = None  # by default those of the corpus's language
     patterns: str | tuple[str, ...] = "en"
+    extractors: dict[str, Extractor] = Field(default={}, max_length=MAX_BAGS)
+
+    @field_validator("extractors")
+    @classmethod
+    def _check_extractors(cls, extractors: dict[str, Extractor]) -> dict[str, Extractor]:
+        for name in extractors:
+            if not _NAME.fullmatch(name):
+                raise ValueError(
+                    f"{name!r} cannot name an extractor. Use letters, digits, _ and -."
+                )
+        return extractors
 
     @field_validator("bags")
     @classmethod
@@ -28,7 +53,7 @@ class ContextSettings(Settings):
             raise ValueError(f"A table is limited to {MAX_BAGS} bags, and this has {len(names)}.")
         for name in names:
             taken = name in _RESERVED_NAMES or (name == "conj" and "conjlr" in names)
-            if taken or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,63}", name):
+            if taken or not _NAME.fullmatch(name):
                 raise ValueError(
                     f"{name!r} cannot name a bag. Use letters, digits, _ and -, "
                     f"and none of {', '.join(_RESERVED_NAMES)}."

@@ -11,11 +11,12 @@ from ctxopt.cache import Cache
 from ctxopt.contexts.pair_table import PairTable
 from ctxopt.contexts.pair_table_writer import PairSource
 from ctxopt.contexts.schemes import choose_scheme
-from ctxopt.contexts.settings import ContextSettings
+from ctxopt.contexts.settings import ContextSettings, Extractor
 from ctxopt.contexts.word_lists import default_stop_list, load_patterns, load_stop_words
 from ctxopt.corpus.lemmas import word_of_form
 from ctxopt.corpus.store import Corpus
-from ctxopt.errors import CtxoptError
+from ctxopt.errors import CtxoptError, unknown
+from ctxopt.user_code import source_fingerprint
 from ctxopt.words import is_punctuation
 
 
@@ -59,6 +60,26 @@ class ContextSource:
         given = self.settings.patterns
         return load_patterns(given) if isinstance(given, str) else given
 
+    @cached_property
+    def extractors(self) -> dict[str, Extractor]:
+        """The user's extractors, each with its file's SHA-256, which must be any stored one."""
+        found = {}
+        for name, extractor in self.settings.extractors.items():
+            sha256 = source_fingerprint(extractor.function, "extractor")
+            if extractor.sha256 not in (None, sha256):
+                raise CtxoptError(
+                    f"The file of the extractor {extractor.function} has changed since the study "
+                    "was created. Restore it, or create a new study."
+                )
+            found[name] = Extractor(function=extractor.function, sha256=sha256)
+        return found
+
+    def extractor(self, name: str) -> Extractor:
+        """Return the extractor of this name."""
+        if name not in self.extractors:
+            raise unknown("extractor", name, self.extractors, "contexts.extractors")
+        return self.extractors[name]
+
     def word_counts(self, *, without_stop_words: bool = False) -> NDArray[np.int64]:
         """Return the count of each word that passes the cut, with 0 for a removed word."""
         counts = self.corpus.words.counts[: len(self.words)].copy()
@@ -82,11 +103,17 @@ class ContextSource:
         stop_words = self.settings.stop_words
         if isinstance(stop_words, str) and Path(stop_words).is_file():
             stop_words = self.stop_words()
-        return [self.scheme.name, list(self.scheme.table.items()), self.patterns, stop_words]
+        extractors = {name: each.model_dump() for name, each in self.extractors.items()}
+        bags = list(self.scheme.table.items())
+        return [self.scheme.name, bags, self.patterns, stop_words, extractors]
 
     def resolved_settings(self) -> ContextSettings:
         """Return the settings with the inferred scheme and the loaded word lists written out."""
-        resolved = {"scheme": self.scheme.name, "patterns": self.patterns}
+        resolved = {
+            "scheme": self.scheme.name,
+            "patterns": self.patterns,
+            "extractors": self.extractors,
+        }
         if self._stop_words is not None:
             resolved["stop_words"] = self._stop_words
         return self.settings.model_copy(update=resolved)

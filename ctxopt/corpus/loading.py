@@ -49,7 +49,9 @@ def load_corpus(
     # Forms and lemmas share a store.
     layout = reading.model_dump(exclude={"unit", "lemmas"})
     layout["tokenise"] = _tokeniser_version(files, reading)
-    layout["suffixes"] = sorted({plain_name(path).suffix for path in files.paths})  # they tell types
+    layout["suffixes"] = sorted(
+        {plain_name(path).suffix for path in files.paths}
+    )  # they tell types
     key = cache_key("corpus", files.fingerprints, layout, reading.unit == "lemma_pos")
     corpus = Corpus.open(cache.entry(key, build), files.name)
     return with_lemmas_as_words(corpus, reading, cache) if reading.unit == "lemma" else corpus

@@ -107,9 +107,12 @@ def _rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield each row with the number of its first line."""
     lines = (line + "\n" for _, line in islice(read_lines(path, encoding), skipped_lines, None))
-    quoting = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
     rows = csv.reader(
-        lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+        lines,
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
     )
     line = skipped_lines + 1
     try:

@@ -47,7 +47,9 @@ def is_vertical(lines: Sequence[str]) -> bool:
 
 def read_vertical(path: Path, reading: Reading) -> Iterator[Chunk]:
     """Yield a vertical file as CoNLL-U without heads."""
-    opening = [line.strip() for _, line in islice(read_lines(path, reading.encoding), _SAMPLED_LINES)]
+    opening = [
+        line.strip() for _, line in islice(read_lines(path, reading.encoding), _SAMPLED_LINES)
+    ]
     lines = (line.strip("\ufeff \t") for _, line in read_lines(path, reading.encoding))
     return gather(path, CONLL, _sentences(lines, _layout(opening)))
 
@@ -104,6 +106,8 @@ def _layout(lines: Sequence[str]) -> _Layout:
 
     lemma = next(filter(is_like_forms, others), None)
     tag = next((place for place in others if place != lemma), None)
-    has_tag = lemma is not None and all(_LEMMA_WITH_TAG.fullmatch(r[lemma]) for r in reaching(lemma))
+    has_tag = lemma is not None and all(
+        _LEMMA_WITH_TAG.fullmatch(r[lemma]) for r in reaching(lemma)
+    )
     marks = any(not line or line in ("</s>", "</sentence>") for line in lines)
     return _Layout(form, lemma, tag, has_tag, marks)

@@ -1,18 +1,14 @@
 """The user's own function of the vectors, as a benchmark."""
 
-import runpy
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, Units, mean_outcome
-from ctxopt.files import fingerprint
+from ctxopt.user_code import import_function
 from ctxopt.vectors.lookup import WordLookup
 from ctxopt.vectors.vectors import Vectors
 
@@ -56,38 +52,14 @@ class UserFunction(Benchmark):
 
 def probe_function(reference: str, probe: Vectors) -> list[str]:
     """Call a function on some vectors, and return the class of each number that it returns."""
-    classes, _ = _call(reference, _import_function(reference), probe)
+    classes, _ = _call(reference, import_function(reference, "objective"), probe)
     return classes
 
 
 def load_function(reference: str, classes: list[str]) -> UserFunction:
     """Return the benchmark of a function, which must return numbers of these classes."""
-    function = _import_function(reference)
+    function = import_function(reference, "objective")
     return UserFunction([()] * len(classes), classes, "the user's function", reference, function)
-
-
-def function_fingerprint(reference: str | None) -> str | None:
-    """Return the SHA-256 of a loaded function's file, or None if there is none."""
-    source = (reference or "").rpartition(":")[0]
-    file = source if source.endswith(".py") else getattr(sys.modules.get(source), "__file__", None)
-    return fingerprint(Path(file)) if file and Path(file).is_file() else None
-
-
-def _import_function(reference: str) -> Callable[[Vectors], Any]:
-    source, _, name = reference.rpartition(":")
-    try:
-        if source.endswith(".py"):
-            folder = str(Path(source).absolute().parent)
-            if folder not in sys.path:  # so that it can import the files beside it
-                sys.path.append(folder)
-            names = runpy.run_path(source)
-        else:
-            names = vars(import_module(source))
-        function: Callable[[Vectors], Any] = names[name]
-    except (Exception, SystemExit) as error:
-        advice = "" if source else " Write it as FILE.py:FUNCTION or MODULE:FUNCTION."
-        raise CtxoptError(f"Cannot load the objective {reference!r}: {error!r}.{advice}") from error
-    return function
 
 
 def _call(

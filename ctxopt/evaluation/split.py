@@ -58,7 +58,7 @@ class BenchmarkSplit:
         A half that is too large for its kind is cut to a sample of whole units, in the order of
         their checksums. An item that cannot be scored within its half counts as not covered.
         """
-        counted = np.flatnonzero(self.subsets["all"])
+        counted = np.setdiff1d(np.arange(len(self.classes)), self.left_out + self.unsampled)
         half_of = np.zeros(len(counted)) if self.method == "none" else self._halves[counted]
         covered = np.zeros(len(self.covered), bool)
         unsampled: list[int] = []

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from optuna.samplers import BaseSampler
 
 from ctxopt.samplers.claiming import Fitness
-from ctxopt.samplers.proposals import WORST, Search, SearchState, best_of
+from ctxopt.samplers.proposals import WORST, Infeasible, Search, SearchState, best_of, if_feasible
 from ctxopt.samplers.subsets import Subset, SubsetSampler, in_tie_order
 
 Variant = Literal["beam", "greedy", "persistent", "exhaustive"]
@@ -60,6 +60,8 @@ class BeamSearch:
     def _keep(self, children: list[Subset], parents: list[Subset], scores: Scores) -> list[Subset]:
         if self.variant == "exhaustive":
             return children
+        if isinstance(scores[parents[0]], Infeasible):
+            return _nearest_to_feasible(children, scores)
         if self.variant == "greedy":
             best = _best(children, scores)
             return [best] if best and scores[best] > scores[parents[0]] else []
@@ -67,7 +69,7 @@ class BeamSearch:
             child
             for parent in parents
             for child in _one_bag_fewer(parent)
-            if scores[child] >= scores[parent]
+            if scores[child] >= scores[parent] and not isinstance(scores[child], Infeasible)
         }
         if not passing and self.variant == "persistent":  # footnote 4
             best = _best(children, scores)
@@ -82,8 +84,19 @@ def _one_bag_fewer(parent: Subset) -> tuple[Subset, ...]:
 
 
 def _best(configs: list[Subset], scores: Scores) -> Subset | None:
-    top = max(map(scores.__getitem__, configs), default=WORST)
-    return best_of(in_tie_order(c for c in configs if scores[c] == top), scores)
+    feasible = {config: if_feasible(scores[config]) for config in configs}
+    top = max(feasible.values(), default=WORST)
+    return best_of(in_tie_order(c for c in configs if feasible[c] == top), feasible)
+
+
+def _nearest_to_feasible(configs: list[Subset], scores: Scores) -> list[Subset]:
+    """Return the best of those that break the constraints least, or nothing if all failed."""
+
+    def rank(config: Subset) -> tuple[float, float]:
+        score = scores[config]
+        return score.violation if isinstance(score, Infeasible) else 0, -score
+
+    return sorted(in_tie_order(c for c in configs if scores[c] > WORST), key=rank)[:1]
 
 
 class BeamSearchSampler(SubsetSampler):
@@ -93,6 +106,9 @@ class BeamSearchSampler(SubsetSampler):
     best others to `min_pool`. With no threshold, all do. From the full pool, the search keeps
     each child with one bag fewer that scores at least as well as a kept parent. The winner is not
     sure to be the best subset. `study.optimize` stops by itself when the search has ended.
+
+    While the pool breaks a constraint (`trial.set_constraint`), the search follows the one child
+    that breaks them least. After that it keeps only feasible children.
 
     Args:
         bags: The names to choose among.

@@ -152,7 +152,8 @@ class _Ascent:
 
     def _build_start(self) -> _Steps:
         """Blend the starting models as they come, so that an early end still has a blend."""
-        problem, members = self._problem, {}
+        problem = self._problem
+        members: dict[str, float] = {}
         for name, weight in problem.start.items():
             yield from self._score([problem.single(name)])
             if self._is_trained(name):

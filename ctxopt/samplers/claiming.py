@@ -22,7 +22,17 @@ from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from ctxopt.samplers.fixed import search_with_fixed_values
-from ctxopt.samplers.lease import DIED, RELEASED, LeaseWatch, fail_dead_trial, hold_lease
+from ctxopt.samplers.lease import (
+    DIED,
+    LAPSED,
+    RELEASED,
+    LeaseWatch,
+    fail_dead_trial,
+    hold_lease,
+    let_lapse,
+    process_is_gone,
+    record_process,
+)
 from ctxopt.samplers.optuna_internals import (
     all_trials,
     fixed_params,
@@ -30,7 +40,8 @@ from ctxopt.samplers.optuna_internals import (
     share_storage,
     trial_id,
 )
-from ctxopt.samplers.proposals import WORST, Config, Search, SearchState
+from ctxopt.samplers.proposals import WORST, Config, Search, SearchState, with_constraints
+from ctxopt.samplers.values import as_suggested
 
 CLAIM = "ctxopt:claim"
 MAX_FAILURES = 2
@@ -53,6 +64,7 @@ class _OwnTrial(NamedTuple):
     study: Study
     thread: int
     ended: threading.Event  # setting it gives up the lease
+    params: dict[str, Any]  # empty until it has claimed them
 
 
 class ClaimingSampler(BaseSampler, Generic[Config]):
@@ -60,10 +72,14 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
 
     `searches` maps a name to a function of a finished trial, higher being better. The default is
     one search on the trial's value, in the study's direction. A configuration scores worst once
-    it is pruned, has failed twice, or three workers have died over it.
-    `lease` is how many seconds a trial's worker may be silent
-    before it is taken for dead; code that holds the GIL for that long is taken for dead too.
+    it is pruned, has failed twice, or three workers have died over it. `lease` is how many seconds
+    a trial's worker may be silent before it is taken for dead. Code that holds the GIL for that
+    long is taken for dead too.
     """
+
+    # Whether a silent worker's trial is failed even if its process may live. The worker must then
+    # tell with `skip_if_finished`, which `study.optimize` does not.
+    fails_silent_trials = False
 
     def __init__(
         self,
@@ -130,9 +146,9 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         """Return the parameters that a new trial is to run, as its first `suggest` call would.
 
         This waits while other workers hold all that is needed, and raises TrialPruned if nothing
-        is. Optuna asks the sampler when a trial's relative parameters are first read.
+        is.
         """
-        return trial.relative_params
+        return self._own_params(trial.study, trial)
 
     def end_lease(self, trial: Trial | FrozenTrial) -> None:
         """Stop renewing a trial's lease, so that others take it over if it is still running."""
@@ -156,7 +172,8 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             score = self._fitness[name](trial) if self._fitness else trial.values[0]
             if score is None:
                 return _Outcome(config, None, failed=False)
-            scores[name] = WORST if math.isnan(score) else self._sign(study) * float(score)
+            score = WORST if math.isnan(score) else self._sign(study) * float(score)
+            scores[name] = with_constraints(score, trial.constraints.values())
         return _Outcome(config, scores, failed=False)
 
     def _sign(self, study: Study) -> int:
@@ -189,6 +206,11 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             search, lambda config: self._to_config(self.params_of(config) | fixed), scores
         )
 
+    def _scores_of(self, study: Study, search: str) -> dict[Config, float]:
+        with self._lock:
+            known = self._known_scores(study, all_trials(study))
+        return {config: scores[search] for config, scores in known.items()}
+
     def _known_scores(
         self, study: Study, trials: Sequence[FrozenTrial]
     ) -> dict[Config, dict[str, float]]:
@@ -215,7 +237,9 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
 
     def before_trial(self, study: Study, trial: FrozenTrial) -> None:
         ended = hold_lease(study, trial, self._lease)
-        self._own[trial_id(trial)] = _OwnTrial(study, threading.get_ident(), ended)
+        self._own[trial_id(trial)] = _OwnTrial(study, threading.get_ident(), ended, {})
+        if not self.fails_silent_trials:
+            record_process(study, trial)
         self._fallback.before_trial(study, trial)
 
     def infer_relative_search_space(
@@ -223,15 +247,25 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
     ) -> dict[str, BaseDistribution]:
         if self._fitness is None and len(study.directions) > 1:
             raise ValueError("A study with several objectives needs `searches`.")
-        return dict(self._space)
+        # Optuna would refuse an objective whose distributions are not exactly those declared here.
+        return {}
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
     ) -> dict[str, Any]:
-        params = self._claim_params(study, trial)
-        return {name: params[name] for name in search_space}  # which lacks those that are fixed
+        """Claim a configuration, whose values `sample_independent` then hands out."""
+        self._own_params(study, trial)
+        return {}
 
-    def _claim_params(self, study: Study, trial: FrozenTrial) -> dict[str, Any]:
+    def _own_params(self, study: Study, trial: Trial | FrozenTrial) -> dict[str, Any]:
+        own = self._own_trial(study, trial)
+        if own is None:  # another process asked for it
+            return self._claim_params(study, trial)
+        if not own.params:
+            own.params.update(self._claim_params(study, trial))
+        return own.params
+
+    def _claim_params(self, study: Study, trial: Trial | FrozenTrial) -> dict[str, Any]:
         """Claim a needed configuration, waiting while all of them are being run by others."""
         pause = 0.01
         while True:
@@ -241,9 +275,12 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
                 raise TrialPruned("This trial's worker was taken for dead.")
             if (own := self.config_of(trials[trial.number])) is not None:
                 return self.params_of(own)
+            if LAPSED in trials[trial.number].system_attrs:
+                raise TrialPruned("This trial's worker was taken for dead.")
             for other in running:
-                if self._own_trial(study, other) is None and self._watch.is_dead(other):
-                    fail_dead_trial(study, other, is_blamed=self._has_died_before(other, trials))
+                if self._own_trial(study, other) is None and self._watch.is_silent(other):
+                    self._take_over(study, other, trials)
+            running = [other for other in running if LAPSED not in other.system_attrs]
             claims = [self.config_of(other) for other in running]
             first_in_line = running[claims.index(None)]
             # Under ask and tell, this thread may hold an earlier trial that has yet to sample.
@@ -257,15 +294,17 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             time.sleep(pause)
             pause = min(2 * pause, self._lease / 12, 0.5)
 
-    def _has_died_before(self, trial: FrozenTrial, trials: Sequence[FrozenTrial]) -> bool:
-        """Return whether a worker has died over this trial's configuration before."""
-        config = self.config_of(trial)
-        dead = [
-            other for other in trials if DIED in other.system_attrs and other.state.is_finished()
-        ]
-        return config is not None and config in map(self.config_of, dead)
+    def _take_over(self, study: Study, silent: FrozenTrial, trials: Sequence[FrozenTrial]) -> None:
+        """Free the configuration of a silent worker. From its second death on, it is blamed."""
+        if not (self.fails_silent_trials or process_is_gone(silent)):
+            let_lapse(study, silent)
+            return
+        dead = [each for each in trials if DIED in each.system_attrs and each.state.is_finished()]
+        config = self.config_of(silent)
+        has_died_before = config is not None and config in map(self.config_of, dead)
+        fail_dead_trial(study, silent, is_blamed=has_died_before)
 
-    def _own_trial(self, study: Study, trial: FrozenTrial) -> _OwnTrial | None:
+    def _own_trial(self, study: Study, trial: Trial | FrozenTrial) -> _OwnTrial | None:
         """Return this process's hold on a trial. A copy in another storage can have the same id."""
         own = self._own.get(trial_id(trial))
         return own if own and share_storage(study, own.study) else None
@@ -294,6 +333,9 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         param_name: str,
         param_distribution: BaseDistribution,
     ) -> Any:
+        if param_name in self._space:
+            value = self._own_params(study, trial)[param_name]
+            return as_suggested(param_name, value, param_distribution)
         return self._fallback.sample_independent(study, trial, param_name, param_distribution)
 
     def after_trial(
@@ -302,9 +344,9 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
         self.end_lease(trial)
         self._fallback.after_trial(study, trial, state, values)
         # Stopping now spares an empty trial. The storage does not hold this one's result yet.
-        ended = copy.copy(trial)
+        trials = list(all_trials(study))
+        ended = trials[trial.number] = copy.copy(trials[trial.number])
         ended.state, ended.values = state, values
-        trials = [ended if t.number == trial.number else t for t in all_trials(study)]
         queued = any(other.state == TrialState.WAITING for other in trials)
         if not queued and not any(state.needed for state in self._replay(study, trials).values()):
             _stop(study)

@@ -1,10 +1,13 @@
 """A grid that runs every cell exactly once. Optuna's own repeats and loses cells under workers."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from enum import Enum
+from functools import cached_property
 from itertools import product
 from typing import Any
 
+import numpy as np
 from optuna.samplers import BaseSampler
 
 from ctxopt.samplers.claiming import ClaimingSampler, Fitness
@@ -13,18 +16,43 @@ from ctxopt.samplers.proposals import Search, SearchState, best_of
 Cell = tuple[Any, ...]
 
 
+class _Special(Enum):
+    NAN = "nan"
+
+
+def _comparable(value: Any) -> Any:
+    """Return a value as cells hold it: hashable, and equal to itself after it has been stored."""
+    if isinstance(value, list | tuple):
+        return tuple(map(_comparable, value))
+    return _Special.NAN if isinstance(value, float) and math.isnan(value) else value
+
+
+def _plain(values: Iterable[Any]) -> list[Any]:
+    """Return an axis with Python's numbers in place of NumPy's, which no storage takes."""
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
 class CellSampler(ClaimingSampler[Cell]):
     """A sampler whose configurations are cells: tuples with a value for each axis."""
 
+    @cached_property
+    def _values(self) -> dict[str, dict[Any, Any]]:
+        """By axis, the value that each entry of a cell stands for."""
+        return {
+            name: {_comparable(value): value for value in distribution.choices}
+            for name, distribution in self._space.items()
+        }
+
     def params_of(self, config: Cell) -> dict[str, Any]:
-        return dict(zip(self._space, config, strict=True))
+        entries = zip(self._values.items(), config, strict=True)
+        return {name: values.get(entry, entry) for (name, values), entry in entries}
 
     def _to_config(self, params: Mapping[str, Any]) -> Cell:
-        return tuple(params[name] for name in self._space)
+        return tuple(_comparable(params[name]) for name in self._space)
 
 
 class GridSampler(CellSampler):
-    """Runs each cell of `axes`, which the objective suggests as categorical parameters.
+    """Runs each cell of `axes`, which the objective suggests with any `suggest` method.
 
     Args:
         axes: The values of each parameter.
@@ -57,12 +85,13 @@ class GridSampler(CellSampler):
         fallback: BaseSampler | None = None,
         lease: float = 30.0,
     ) -> None:
-        super().__init__(axes, searches, fallback, lease)
         count = math.prod(map(len, axes.values()))
         if max_cells is not None and count > max_cells:
             raise ValueError(f"This grid has {count:,} cells, and max_cells is {max_cells:,}.")
+        plain_axes = {name: _plain(values) for name, values in axes.items()}
+        super().__init__(plain_axes, searches, fallback, lease)
         cells: dict[Hashable, Cell] = {}
-        for cell in product(*axes.values()):
+        for cell in product(*self._values.values()):
             cells.setdefault(key(self.params_of(cell)) if key else cell, cell)
         self._cells = list(cells.values())
 

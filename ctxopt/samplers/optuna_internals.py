@@ -3,6 +3,7 @@
 from typing import Any
 
 from optuna import Study, Trial
+from optuna.distributions import BaseDistribution
 from optuna.samplers import PartialFixedSampler
 from optuna.trial import FrozenTrial, TrialState
 
@@ -20,6 +21,11 @@ def share_storage(study: Study, other: Study) -> bool:
 def all_trials(study: Study) -> list[FrozenTrial]:
     """Return a study's trials by number. HyperbandPruner hands samplers a study that hides some."""
     return study._storage.get_all_trials(study._study_id, deepcopy=False)
+
+
+def contains(distribution: BaseDistribution, internal: float) -> bool:
+    """Return whether a distribution has a value, which is given in its internal form."""
+    return distribution._contains(internal)
 
 
 def fixed_params(study: Study) -> dict[str, Any]:

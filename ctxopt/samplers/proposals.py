@@ -1,11 +1,32 @@
 """A search is a function from the scores known so far to what it proposes next."""
 
-from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 Config = TypeVar("Config", bound=Hashable)
 WORST = float("-inf")
+
+
+class Infeasible(float):
+    """The score of a trial that breaks a constraint, with the sum by which it breaks them."""
+
+    violation: float = 0.0
+
+
+def with_constraints(score: float, constraints: Iterable[float]) -> float:
+    """Return a score, as Infeasible if any of its trial's constraint values is above 0."""
+    violation = sum(max(value, 0) for value in constraints)
+    if not violation:
+        return score
+    infeasible = Infeasible(score)
+    infeasible.violation = violation
+    return infeasible
+
+
+def if_feasible(score: float) -> float:
+    """Return a score, or WORST if it is infeasible."""
+    return WORST if isinstance(score, Infeasible) else score
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from optuna import Study
 from optuna.samplers import BaseSampler
 
 from ctxopt.samplers.claiming import DEFAULT_SEARCH, ClaimingSampler, Fitness
+from ctxopt.samplers.proposals import WORST, Infeasible, best_of, if_feasible
 
 Subset = frozenset[str]
 
@@ -40,6 +41,8 @@ class SubsetSampler(ClaimingSampler[Subset]):
     def best_subset(self, study: Study, search: str = DEFAULT_SEARCH) -> Subset:
         """Return a search's winner, or its best subset so far.
 
+        It meets the trials' constraints. If the winner does not, it is the best subset that does.
+
         Args:
             study: The study that this sampler ran.
             search: One of the names in `searches`, if those were given.
@@ -54,8 +57,16 @@ class SubsetSampler(ClaimingSampler[Subset]):
         if search not in states:
             raise ValueError(f"Name one of the searches: {', '.join(states)}.")
         state = states[search]
-        if state.best is not None:
-            return state.best
+        scores = self._scores_of(study, search)
+        feasible = {subset: if_feasible(score) for subset, score in scores.items()}
+        is_constrained = any(isinstance(score, Infeasible) for score in scores.values())
+        best = state.best
+        if is_constrained and (best is None or feasible[best] == WORST):
+            best = best_of(in_tie_order(state.asked), feasible)
+        if best is not None:
+            return best
         if state.needed:
             raise ValueError("The search has no winner yet. Run more trials.")
+        if is_constrained:
+            raise ValueError("The search has no winner: no subset that it tried is feasible.")
         raise ValueError("The search has no winner: its pool is empty, or its trials failed.")

@@ -9,6 +9,7 @@ from typing import Any
 from optuna.distributions import CategoricalDistribution
 
 from ctxopt.corpus.lemmas import lemma_source, no_lemmas_reason
+from ctxopt.errors import CtxoptError
 from ctxopt.samplers.blends import WEIGHTS, BlendProblem, Candidate, Weights
 from ctxopt.search_space.candidates import (
     AUTO,
@@ -69,6 +70,10 @@ class AutoSpace(SearchSpace):
         if lemma_source(corpus, settings.reading) is None:
             notes = [f"Only word forms are tried. {no_lemmas_reason(settings.reading)}", *notes]
         return Preparation(facts=facts, notes=notes)
+
+    @classmethod
+    def without_corpus(cls, settings: SpaceSettings) -> SearchSpace:
+        raise CtxoptError("The space auto needs corpus=, to which it fits its models.")
 
     @classmethod
     def default_baselines(cls, settings: SpaceSettings) -> list[str]:

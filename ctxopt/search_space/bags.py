@@ -5,8 +5,11 @@ from typing import Any
 
 from optuna.distributions import CategoricalDistribution
 
+from ctxopt.contexts import custom
 from ctxopt.contexts.arc_pairs import arc_table
 from ctxopt.contexts.bags import Bags, count_bags, parse_bags
+from ctxopt.contexts.context import Context
+from ctxopt.contexts.union import Union
 from ctxopt.errors import CtxoptError
 from ctxopt.samplers.beam import MAX_EXHAUSTIVE
 from ctxopt.search_space.configuration import Configuration
@@ -17,7 +20,10 @@ from ctxopt.search_space.space import POOL_ALL, Allowance, Params, Preparation, 
 
 
 class BagSpace(SearchSpace):
-    """A bag's parameter is a boolean, or with `search.weights` the rate at which it is sampled."""
+    """A bag's parameter is a boolean, or with `search.weights` the rate at which it is sampled.
+
+    A user's extractor counts as one more bag, whose name is `custom:NAME`.
+    """
 
     samplers = ("beam", "greedy", "persistent", "exhaustive", "guided", "tpe", "random")
     own_keys = ("search.bags", "search.weights")
@@ -48,6 +54,8 @@ class BagSpace(SearchSpace):
         source = models.base_source()
         in_corpus = arc_table(source, bagged=True).group_pairs()
         bags = _chosen_bags(settings)
+        for bag in filter(_is_custom, bags):
+            in_corpus[bag] = _contexts({bag: 1}).size(source).pairs
         bag_pairs = {bag: in_corpus[bag] for bag in bags if in_corpus.get(bag)}
         if not bag_pairs:
             unmapped = list(count_bags(source.corpus, source.scheme).unmapped)
@@ -62,6 +70,10 @@ class BagSpace(SearchSpace):
         return Preparation(facts={"bag_pairs": bag_pairs}, notes=notes)
 
     @classmethod
+    def without_corpus(cls, settings: SpaceSettings) -> SearchSpace:
+        return cls(settings, {"bag_pairs": dict.fromkeys(_chosen_bags(settings), 1)})
+
+    @classmethod
     def default_baselines(cls, settings: SpaceSettings) -> list[str]:
         coord = ["coord"] if "conjlr" in settings.contexts.bag_names else []
         return ["bow", "posit", *coord, "sp", "deps-all", POOL_ALL]
@@ -72,7 +84,7 @@ class BagSpace(SearchSpace):
         return dict.fromkeys(self.costs(), CategoricalDistribution(weights or [False, True]))
 
     def configuration(self, params: Params) -> Configuration:
-        return Configuration.of(Bags.of({bag: rate for bag, rate in params.items() if rate}))
+        return Configuration.of(_contexts({bag: rate for bag, rate in params.items() if rate}))
 
     def canonical(self, params: Params) -> dict[str, Any] | None:
         return dict(params) if any(params.values()) else None
@@ -87,8 +99,7 @@ class BagSpace(SearchSpace):
     def parameters_of(self, configuration: Configuration) -> dict[str, Any]:
         rates: dict[str, float] = {}
         for model, _ in configuration.members:
-            if isinstance(model.contexts, Bags):
-                rates |= model.contexts.rates
+            rates |= _rates(model.contexts)
         return {bag: f"{rates.get(bag, 0):g}" for bag in self.choices}
 
     def typical_configuration(self) -> Configuration:
@@ -113,9 +124,8 @@ class BagSpace(SearchSpace):
         singles = {bag: self.configuration({bag: True}) for bag in sorted(self.choices)}
         alone = {bag: scores[single] for bag, single in singles.items() if single in scores}
         if pool is not None:
-            pooled = pool.model.contexts
-            assert isinstance(pooled, Bags)
-            added = [bag for bag, _ in pooled.rates if bag not in alone or alone[bag] < threshold]
+            pooled = _rates(pool.model.contexts)
+            added = [bag for bag in pooled if bag not in alone or alone[bag] < threshold]
             if added:
                 return (
                     f"search.min_pool added {', '.join(added)} to the pool, "
@@ -132,8 +142,40 @@ class BagSpace(SearchSpace):
 
 def _chosen_bags(settings: SpaceSettings) -> Sequence[str]:
     """Return the bags that `search.bags` names, or all of them, in the table's order."""
-    bags = settings.contexts.bag_names
-    if settings.search.bags is None:
-        return bags
-    chosen = dict(parse_bags("+".join(settings.search.bags), bags, "search.bags").rates)
-    return [bag for bag in bags if bag in chosen]
+    extractors = [custom.PREFIX + name for name in settings.contexts.extractors]
+    bags, named = settings.contexts.bag_names, settings.search.bags
+    if named is None:
+        return [*bags, *extractors]
+    chosen = set(named)
+    terms = [term for term in named if term not in extractors]
+    if terms or not named:
+        chosen.update(dict(parse_bags("+".join(terms), bags, "search.bags", extractors).rates))
+    return [bag for bag in [*bags, *extractors] if bag in chosen]
+
+
+def _is_custom(bag: str) -> bool:
+    return bag.startswith(custom.PREFIX)
+
+
+def _contexts(rates: Mapping[str, float]) -> Context:
+    """Return the contexts of some bags, each sampled at its rate."""
+    parts: list[Context] = [
+        custom.Custom.of(bag.removeprefix(custom.PREFIX), rate)
+        for bag, rate in rates.items()
+        if _is_custom(bag)
+    ]
+    arcs = {bag: rate for bag, rate in rates.items() if not _is_custom(bag)}
+    if arcs or not parts:
+        parts.append(Bags.of(arcs))
+    return Union.of(parts)
+
+
+def _rates(contexts: Context) -> dict[str, float]:
+    """Return the rate of each bag in some contexts, which may have other kinds too."""
+    rates: dict[str, float] = {}
+    for part in contexts.parts if isinstance(contexts, Union) else [contexts]:
+        if isinstance(part, Bags):
+            rates |= part.rates
+        elif isinstance(part, custom.Custom):
+            rates[custom.PREFIX + part.name] = part.rate
+    return rates

@@ -19,7 +19,7 @@ from ctxopt.search_space.model_cache import MODEL_KIND, KeptModel, TrainingRecor
 from ctxopt.search_space.trained import Member, TrainedConfiguration
 from ctxopt.settings import Settings
 from ctxopt.training.settings import Training
-from ctxopt.training.trainer import TRAINER_VERSION, TrainedModel, train
+from ctxopt.training.trainer import TRAINER_VERSION, AfterEpoch, TrainedModel, train
 from ctxopt.vectors.blend import Moments
 
 
@@ -77,13 +77,15 @@ class ModelFactory:
         *,
         keep: bool = False,
         workers: int = 1,
+        after_epoch: AfterEpoch | None = None,
     ) -> TrainedConfiguration:
         """Train a configuration, up to `workers` of its models at a time.
 
         Models come from the cache and go into it. A plain configuration's does only with `keep`.
+        `after_epoch` needs a plain configuration.
         """
-        if configuration.is_plain and not keep:
-            fresh = self._train(configuration.model, progress)
+        if after_epoch or (configuration.is_plain and not keep):
+            fresh = self._train(configuration.model, progress, after_epoch)
             kept = KeptModel(fresh.vectors, fresh.subwords, TrainingRecord.of(fresh))
             members = [self._member(configuration.model, kept)]
             return TrainedConfiguration(configuration, members, self._moments, fresh)
@@ -97,9 +99,11 @@ class ModelFactory:
         """Return whether a model is in the cache, and so needs no training."""
         return model in self._kept or (cache_folder() / self._key(model)).is_dir()
 
-    def _train(self, model: Model, progress: Progress) -> TrainedModel:
+    def _train(
+        self, model: Model, progress: Progress, after_epoch: AfterEpoch | None = None
+    ) -> TrainedModel:
         training = model.training(self.settings.training)
-        return train(self.stream(model, progress), training, progress)
+        return train(self.stream(model, progress), training, progress, after_epoch)
 
     def _kept_member(self, model: Model, progress: Progress) -> Member:
         if model not in self._kept:

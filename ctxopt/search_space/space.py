@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import product
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from optuna import Trial
 from optuna.distributions import CategoricalDistribution
+from optuna.trial import BaseTrial
 
 from ctxopt.samplers.blends import BlendProblem
 from ctxopt.search_space.configuration import Configuration, Model
@@ -78,6 +78,11 @@ class SearchSpace(ABC):
     ) -> Preparation:
         """Look at the corpus of a new study."""
         return Preparation()
+
+    @classmethod
+    def without_corpus(cls, settings: SpaceSettings) -> "SearchSpace":
+        """Return the space as it is for any corpus, which serves to suggest configurations."""
+        return cls(settings, {})
 
     @classmethod
     @abstractmethod
@@ -169,7 +174,7 @@ class SearchSpace(ABC):
         for values in product(*self.choices.values()):
             yield dict(zip(self.choices, values, strict=True))
 
-    def suggest(self, trial: Trial) -> Configuration | None:
+    def suggest(self, trial: BaseTrial) -> Configuration | None:
         """Have a trial suggest each parameter. Return None if they train nothing."""
         choices = self.choices.items()
         params = {name: trial.suggest_categorical(name, values) for name, values in choices}

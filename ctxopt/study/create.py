@@ -10,7 +10,6 @@ from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.notes import reading_notes
 from ctxopt.data.catalogue import PREFIX
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.function import function_fingerprint
 from ctxopt.evaluation.scoring import check_coverage
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress, duration_text
@@ -26,7 +25,8 @@ from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import default_workers
 from ctxopt.study.inputs import Inputs, corpus_has_heads
 from ctxopt.study.settings import StudySettings
-from ctxopt.study.targets import POOLED, find_targets, split_benchmarks, target_notes
+from ctxopt.study.targets import POOLED, find_targets, split_benchmarks, target_notes, term_notes
+from ctxopt.user_code import source_fingerprint
 
 SMALL_CORPUS = 1_000_000
 _MAX_READING_SHARE = 0.75  # of the budget
@@ -60,6 +60,7 @@ def define_study(
     if POOL_ALL in baselines and space.full_pool() is None:
         raise CtxoptError(f"The space {settings.space} has no pool, so no baseline {POOL_ALL}.")
     notes = [*corpus_notes(source), *target_notes(targets), *inputs.notes, *preparation.notes]
+    notes += term_notes(inputs)
     baseline_texts = {}
     for name, configurations in _resolved(baselines, space, inputs).items():
         models = [model for each in configurations for model in each.models]
@@ -84,7 +85,7 @@ def define_study(
         },
         notes=notes,
         tracking_uri=tracking_uri,
-        objective_file=function_fingerprint(settings.objective),
+        objective_file=settings.objective and source_fingerprint(settings.objective, "objective"),
     )
     return definition, inputs
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from ctxopt.cache import Cache
-from ctxopt.corpus.chunks import first_chunk_has_heads
+from ctxopt.corpus.file_types import first_chunk_has_heads
 from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.data.catalogue import locate
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
-from ctxopt.evaluation.function import function_fingerprint, load_function, probe_function
+from ctxopt.evaluation.function import load_function, probe_function
 from ctxopt.evaluation.loading import OBJECTIVE, find_benchmarks, read_benchmark
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import TrialOutcomes
@@ -28,6 +28,7 @@ from ctxopt.search_space.trained import TrainedConfiguration
 from ctxopt.study.definition import Fingerprints, StudyDefinition
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.stored_files import stored_files
+from ctxopt.user_code import source_fingerprint
 from ctxopt.vectors.lookup import WordLookup
 from ctxopt.vectors.vectors import Vectors
 
@@ -130,7 +131,7 @@ class Inputs:
             return inputs
         inputs = _with_objective(inputs, settings.objective, definition.splits[0].classes)
         if check is None:
-            _warn_of_changed_objective(definition)
+            _warn_of_changed_objective(settings.objective, definition.objective_file)
         return inputs
 
     def check(self) -> InputCheck:
@@ -176,7 +177,7 @@ class Inputs:
 def corpus_has_heads(settings: StudySettings) -> bool:
     """Return whether the first sentences of a new study's corpus are parsed."""
     paths = find_files(map(locate, settings.corpus), quietly=True)
-    return first_chunk_has_heads(paths, settings.reading.encoding)
+    return first_chunk_has_heads(paths, settings.reading)
 
 
 def _open(
@@ -227,10 +228,9 @@ def _with_objective(inputs: Inputs, reference: str, classes: list[str]) -> Input
     return replace(inputs, benchmarks={OBJECTIVE: function, **inputs.benchmarks}, notes=notes)
 
 
-def _warn_of_changed_objective(definition: StudyDefinition) -> None:
+def _warn_of_changed_objective(objective: str, stored_sha256: str | None) -> None:
     """Warn, and do not refuse: a user who has mended a failing objective wants to resume."""
-    objective = definition.settings.objective
-    if definition.objective_file not in (None, function_fingerprint(objective)):
+    if stored_sha256 not in (None, source_fingerprint(objective, "objective")):
         _log.warning(
             "The file of the objective %s has changed since the study was created. If it now "
             "scores otherwise, create a new study: finished trials keep their old scores.",

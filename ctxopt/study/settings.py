@@ -42,9 +42,8 @@ class StudySettings(SpaceSettings):
         """The files, folders and globs that a study reads."""
         benchmarks = filter(None, [*self.benchmarks, self.evaluation.test])
         paths = [*self.corpus, *(benchmark.path for benchmark in benchmarks)]
-        if self.objective:
-            paths.append(self.objective.rpartition(":")[0])
-        return paths
+        functions = [self.objective, *(each.function for each in self.contexts.extractors.values())]
+        return paths + [function.rpartition(":")[0] for function in functions if function]
 
     @field_validator("name")
     @classmethod

@@ -62,6 +62,7 @@ class Stages:
             self._stored.write_result(analyse(self._stored.snapshot(), finished=True))
         else:
             stage.study.sampler = stage.sampler
+            stage.sampler.fails_silent_trials = True  # TrialRunner survives that
         return stage
 
     def end_early(self) -> None:

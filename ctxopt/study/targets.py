@@ -13,11 +13,13 @@ from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TargetPart
 from ctxopt.study.inputs import Inputs
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
+from ctxopt.words import normalise, term_words
 
 POOLED = "pooled"  # the target that is the mean score on all benchmarks
 MIN_HALF_ITEMS = 10
 SMALL_TARGET_ITEMS = 500
 _LOW_COVERAGE_SHARE = 0.8
+_NOTABLE_TERM_SHARE = 0.05
 
 
 def split_benchmarks(inputs: Inputs, seed: int, *, pooled: bool = False) -> list[BenchmarkSplit]:
@@ -147,5 +149,22 @@ def target_notes(targets: Sequence[Target]) -> list[str]:
             notes.append(
                 f"To keep trials quick, the study scores a fixed sample of {split.total('all'):,} "
                 f"of the {len(split.classes):,} items of {split.name}."
+            )
+    return notes
+
+
+def term_notes(inputs: Inputs) -> list[str]:
+    """Return a note for each benchmark with many terms of several words that have no vector."""
+    lookup = WordLookup(inputs.models.base_source().words)
+    notes = []
+    for name, benchmark in inputs.benchmarks.items():
+        words = dict.fromkeys(word for item in benchmark.items for word in item)
+        terms = [word for word in words if len(term_words(normalise(word))) > 1]
+        missing = [term for term in terms if lookup.find(term) == NOT_FOUND]
+        are_joined = len(missing) < len(terms) / 2
+        if len(missing) > _NOTABLE_TERM_SHARE * len(words) and not are_joined:
+            notes.append(
+                f"{len(missing):,} terms of {name} have several words and get no vector, such as "
+                f"{missing[0]!r}. `ctxopt corpus phrases --benchmark` joins them in the corpus."
             )
     return notes

@@ -51,7 +51,8 @@ def _training_parameters(
     params = {key: _shared_value([model[key] for model in models]) for key in models[0]}
     params["dim"] = sum(model["dim"] for model in models)
     params["models"] = len(models)
-    params["whiten"] = configuration.post_processing.whiten or 0
+    whiten = configuration.post_processing.whiten
+    params["whiten"] = -1 if whiten is None else whiten  # 0 centres the vectors
     return params
 
 

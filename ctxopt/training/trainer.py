@@ -3,6 +3,7 @@
 import math
 import os
 import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from itertools import product
@@ -31,6 +32,8 @@ MAX_ROW_NOISE = 0.007
 MAX_ROW_RATE = 0.2
 MAX_ROW_PAIRS = 16  # longer rows are no faster
 
+AfterEpoch = Callable[[int, Vectors], None]
+"""Takes an epoch's number, from 1, and a copy of the vectors as they are after it."""
 _Side = tuple[NDArray[np.int32], NDArray[np.int32]]
 
 
@@ -76,7 +79,12 @@ def row_pairs(settings: Training) -> int:
     return max(1, int(min(by_noise, by_rate, MAX_ROW_PAIRS)))
 
 
-def train(stream: Stream, settings: Training, progress: Progress = no_progress) -> TrainedModel:
+def train(
+    stream: Stream,
+    settings: Training,
+    progress: Progress = no_progress,
+    after_epoch: AfterEpoch | None = None,
+) -> TrainedModel:
     """Train vectors. With one thread they depend on the seed and the kernel alone."""
     started = time.perf_counter()
     if settings.model == "cbow":
@@ -87,17 +95,14 @@ def train(stream: Stream, settings: Training, progress: Progress = no_progress) 
             "`ctxopt corpus stats` shows the pairs of each bag."
         )
     trainer = _Trainer(stream, settings, progress)
-    losses, updates = trainer.run()
+    losses, updates = trainer.run(after_epoch)
     if not updates:
         raise TrainingError(f"Subsampling at sample={settings.sample:g} left no pair. Raise it.")
     matrix = trainer.words[:, : settings.dim]
     _check_convergence(losses, matrix, settings)
-    trained, subwords = trainer.descent.trained_inputs(), None
-    if trainer.subword_inputs:
-        subwords = trainer.subword_inputs.subwords(matrix)
-        matrix = trainer.subword_inputs.word_matrix(matrix)
+    subwords = trainer.subword_inputs.subwords(matrix) if trainer.subword_inputs else None
     return TrainedModel(
-        _trained_vectors(stream, matrix, trained[trained < len(stream.words)]),
+        trainer.vectors(matrix),
         trainer.contexts[:, : settings.dim],
         losses,
         updates,
@@ -120,7 +125,7 @@ class _Trainer:
         self._progress = progress
         self._parts = stream.parts
         self._batch = stream.sampled(settings.sample)
-        self._tasks = product(range(settings.epochs), range(stream.parts))
+        self._stream = stream
 
         random = np.random.default_rng(settings.seed)
         self.subword_inputs = _subword_inputs(stream, settings)
@@ -133,23 +138,40 @@ class _Trainer:
             self.words, self.contexts, settings.dim, noise, settings.negative, kernel_name()
         )
 
-    def run(self) -> tuple[list[float | None], int]:
+    def run(self, after_epoch: AfterEpoch | None) -> tuple[list[float | None], int]:
         """Train all epochs. Return each one's loss per pair, and the number of pairs trained."""
-        threads = self._settings.threads
+        epochs = self._settings.epochs
+        if after_epoch is None:
+            totals = self._run_epochs(range(epochs))
+        else:
+            totals = np.zeros((epochs, 3))
+            for epoch in range(epochs):
+                totals += self._run_epochs(range(epoch, epoch + 1))
+                after_epoch(epoch + 1, self.vectors(self.words[:, : self._settings.dim].copy()))
+        losses = [float(loss / scored) if scored else None for loss, scored, _ in totals]
+        return losses, int(totals[:, 2].sum())
+
+    def vectors(self, inputs: NDArray[np.float32]) -> Vectors:
+        """Return the trained words' vectors from a matrix of inputs, which this overwrites."""
+        matrix = self.subword_inputs.word_matrix(inputs) if self.subword_inputs else inputs
+        trained = self.descent.trained_inputs()
+        return _trained_vectors(self._stream, matrix, trained[trained < len(self._stream.words)])
+
+    def _run_epochs(self, epochs: range) -> NDArray[np.float64]:
+        threads, tasks = self._settings.threads, product(epochs, range(self._parts))
         with ThreadPoolExecutor(threads) as pool:
             try:
-                futures = [pool.submit(self._run_thread) for _ in range(threads)]
+                futures = [pool.submit(self._run_thread, tasks) for _ in range(threads)]
                 totals = np.sum([future.result() for future in as_completed(futures)], axis=0)
             except BaseException:
                 self.descent.stop()
                 raise
-        losses = [float(loss / scored) if scored else None for loss, scored, _ in totals]
-        return losses, int(totals[:, 2].sum())
+        return np.asarray(totals)
 
-    def _run_thread(self) -> NDArray[np.float64]:
+    def _run_thread(self, tasks: Iterator[tuple[int, int]]) -> NDArray[np.float64]:
         """Train parts until none is left. Return the sums of `_train_part`, a row an epoch."""
         totals = np.zeros((self._settings.epochs, 3))
-        for epoch, part in self._tasks:
+        for epoch, part in tasks:
             if self.descent.is_stopped():
                 break
             totals[epoch] += self._train_part(epoch, part)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,25 +11,11 @@ from icu4py.breakers import WordBreaker
 
 from ctxopt import CtxoptError
 from ctxopt.api.training import model_factory, parse_base_settings
-from ctxopt.cache import Cache
 from ctxopt.corpus import chunks, tokeniser
-from ctxopt.corpus.loading import load_corpus
 from ctxopt.corpus.notes import reading_notes
 from ctxopt.corpus.settings import Reading
-from ctxopt.data.catalogue import find_corpus
 from ctxopt.vectors.lookup import WordLookup
-from helpers import conllu, write
-
-
-def encode(text, name="a.txt", **reading):
-    return load_corpus(find_corpus([write(name, text)]), Reading.parse(reading), Cache())
-
-
-def sentences(text, **reading):
-    corpus = encode(text, **reading)
-    words = [corpus.words.names[word] for word in corpus.words.ids]
-    return " | ".join(" ".join(words[start:end]) for start, end in pairwise(corpus.sentences))
-
+from helpers import conllu, encode, sentences, write
 
 ON_PAPER = [
     (

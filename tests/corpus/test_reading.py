@@ -148,7 +148,7 @@ def test_parallel_chunks_give_the_same_store_and_the_first_error(planted, monkey
 
 def test_damage_is_reported_before_a_later_file_that_is_cut_off():
     first = write("a.conllu", CLEAN * 2000 + "broken\n")
-    second = write("b.conllu.gz", gzip.compress(CLEAN.encode())[:-12])
+    second = write("b.conllu.gz", gzip.compress(2000 * CLEAN.encode())[:-12])
     with pytest.raises(CtxoptError, match=r"a.conllu, line 10001:"):
         encode(first, second)
 

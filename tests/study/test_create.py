@@ -14,8 +14,8 @@ from helpers import ROOT, conllu, finish, new_study, write
     [
         ({"corpus": "nowhere"}, "no file or folder 'nowhere'"),
         ({"benchmarks": "nowhere.txt"}, "no file or folder 'nowhere.txt'"),
-        ({"corpus": "plain.txt"}, "plain.txt has no dependency heads"),
-        ({"corpus": "headless.conllu"}, "headless.conllu has no dependency heads"),
+        ({"corpus": "plain.txt", "space": "bags"}, "plain.txt has no dependency heads"),
+        ({"corpus": "headless.conllu", "space": "bags"}, "headless.conllu has no dependency heads"),
         ({"corpus": "damaged.conllu"}, "damaged.conllu, line 2: the head '7'"),
         ({"search.bags": ["amod", "objj"]}, "Unknown bag 'objj'.*Did you mean 'obj'"),
         ({"search": {"threshold": 1.5, "min_pool": 0}}, "pool would be empty"),

@@ -28,7 +28,7 @@ def test_all_runs_of_a_study_have_the_same_parameters_and_share_the_scores(odd):
         for run in children:
             assert run.data.params.keys() == parent.data.params.keys()
             for key in run.data.params.keys() - TEXT_PARAMETERS:
-                assert float(run.data.params[key]) >= 0
+                assert float(run.data.params[key]) >= -1
 
     bags = {run.data.params["source"]: run.data.params for run in mlflow_runs(odd.name)[2]}
     assert (bags["bow"]["bag.obj"], bags["pool-all"]["bag.obj"]) == ("0", "1")

@@ -1,0 +1,82 @@
+"""What `ctxopt corpus phrases` does."""
+
+import logging
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ctxopt.api.outputs import check_output
+from ctxopt.api.scores import read_benchmarks
+from ctxopt.api.training import model_factory, parse_base_settings
+from ctxopt.corpus.notes import reading_notes
+from ctxopt.data.phrases import ROUNDS, PhraseJoiner
+from ctxopt.files import read_entries, writing
+from ctxopt.progress import Progress
+from ctxopt.search_space.candidates import AUTO_DEFAULTS
+
+_EXAMPLES = 8
+
+_log = logging.getLogger("ctxopt")
+
+
+@dataclass(frozen=True)
+class PhraseRequest:
+    """Which phrases to join."""
+
+    term_files: Sequence[Path]  # with a term on each line
+    benchmarks: Sequence[Mapping[str, Any]]
+    min_count: int
+    threshold: float
+
+
+def write_phrases(
+    paths: Sequence[str],
+    request: PhraseRequest,
+    output: Path | None,
+    settings: Mapping[str, Any],
+    progress: Progress,
+) -> None:
+    """Write a corpus with its phrases joined, to a file or standard output, and log what was."""
+    base = parse_base_settings({"reading.tokenise": True, **settings, "training.min_count": 1})
+    if output:
+        benchmark_paths = [benchmark["path"] for benchmark in request.benchmarks]
+        check_output(output, [*paths, *request.term_files, *benchmark_paths])
+    encoding, language = base.reading.encoding, base.reading.language
+    terms = [term for file in request.term_files for _, term in read_entries(file, encoding)]
+    for benchmark in read_benchmarks(request.benchmarks, language=language).values():
+        terms += dict.fromkeys(word for item in benchmark.items for word in item)
+
+    source = model_factory(paths, base).base_source(progress)
+    for note in reading_notes(source.corpus):
+        _log.info(note)
+    if source.corpus.has_heads:
+        _log.warning("The output is plain text, without the corpus's parses.")
+    joiner = PhraseJoiner(source)
+    wanted = joiner.add_terms(terms)
+    for number in range(ROUNDS):
+        progress("Finding collocations", number / ROUNDS)
+        joiner.add_collocations(request.min_count, request.threshold)
+    with writing(output) if output else nullcontext(sys.stdout.buffer) as file:
+        for block in joiner.text():
+            file.write(block.encode())
+    _log_phrases(joiner.phrase_counts(), wanted)
+
+
+def _log_phrases(counts: Counter[str], wanted: Sequence[str]) -> None:
+    if counts:
+        examples = ", ".join(phrase for phrase, _ in counts.most_common(_EXAMPLES))
+        _log.info(f"Joined {len(counts):,} phrases, {counts.total():,} times in all: {examples}.")
+    else:
+        _log.info("No phrase was found. Try more text, or a lower --min-count or --threshold.")
+    if wanted:
+        needed = AUTO_DEFAULTS["training"]["min_count"]
+        rare = [phrase for phrase in wanted if counts[phrase] < needed]
+        text = (
+            f"Of your {len(wanted):,} terms of several words, {len(wanted) - len(rare):,} occur "
+            f"the {needed} times that a vector needs by default."
+        )
+        _log.info(f"{text} Too rare: {', '.join(rare[:_EXAMPLES])}." if rare else text)
