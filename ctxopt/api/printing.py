@@ -1,7 +1,5 @@
 """Stored studies as tables and sentences, for the `study` commands."""
 
-import os
-
 from ctxopt.api.studies import list_studies, load_study
 from ctxopt.errors import CtxoptError
 from ctxopt.reporting.exports import export_lines
@@ -10,7 +8,7 @@ from ctxopt.reporting.sentences import answer_lines, closing_lines, short_name
 from ctxopt.reporting.summary import Summary
 from ctxopt.reporting.tables import comparison_table, named_table, summary_tables, transfer_table
 from ctxopt.study.opening import open_study
-from ctxopt.study.storage.connection import redact, storage_errors, storage_url
+from ctxopt.study.storage.connection import storage_errors, storage_flags, storage_url
 
 __all__ = [
     "answer_lines",
@@ -31,13 +29,6 @@ def summarise_study(name: str, storage: str | None) -> Summary:
     url = storage_url(storage)
     with storage_errors(url):
         return Summary(open_study(url, name).snapshot())
-
-
-def storage_flags(storage: str | None) -> list[str]:
-    """Return the flags by which a printed command finds this storage. A password is starred."""
-    if not storage or storage == os.environ.get("CTXOPT_STORAGE"):
-        return []
-    return ["--storage", redact(storage, storage)]
 
 
 def study_list_table(storage: str | None) -> Table:

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from ctxopt.api.studies import list_studies
 from ctxopt.errors import CtxoptError
 from ctxopt.study.opening import open_study
-from ctxopt.study.storage.connection import open_storage, storage_errors, storage_url
+from ctxopt.study.storage.connection import open_storage, storage_errors, storage_flags, storage_url
 from ctxopt.study.storage.stored_study import StoredStudy
+from ctxopt.tracking.dashboard_app import DashboardApp
 from ctxopt.tracking.mlflow_store import choose_tracking_uri
 from ctxopt.tracking.servers import check_port, dashboard_server, mlflow_server
 from ctxopt.tracking.tracker import Tracker
@@ -36,21 +38,22 @@ def serve_pages(
         raise CtxoptError("There are no studies here. Make one with `ctxopt study create`.")
 
     uri = choose_tracking_uri(tracking_uri, studies[0].definition.tracking_uri if name else None)
-    experiment_ids = {
-        study.name: Tracker(study, uri).experiment_id()
+    routes = {
+        study.name: Tracker(study, uri).routes()
         for study in studies
         if choose_tracking_uri(tracking_uri, study.definition.tracking_uri) == uri
     }
+    app = DashboardApp(partial(open_storage, url), storage_flags(storage))
     with (
-        dashboard_server(open_storage(url), dashboard_port) as dashboard,
+        dashboard_server(app, dashboard_port) as dashboard,
         mlflow_server(uri, mlflow_port) as mlflow,
     ):
         links = {}
         for study in studies:
             links[f"{study.name} in Optuna"] = f"{dashboard}/dashboard/studies/{study.study_id}"
-            if experiment_id := experiment_ids.get(study.name):
-                page = f"#/experiments/{experiment_id}/runs?workflowType=machine_learning"
-                links[f"{study.name} in MLflow"] = f"{mlflow}/{page}"
+            if found := routes.get(study.name):
+                links[f"{study.name} in MLflow"] = f"{mlflow}/{found[0]}"
+                links[f"{study.name}, all runs in MLflow"] = f"{mlflow}/{found[1]}"
         yield links
 
 

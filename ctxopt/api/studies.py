@@ -38,6 +38,7 @@ from ctxopt.study.storage.connection import (
     open_storage,
     redact,
     storage_errors,
+    storage_flags,
     storage_url,
 )
 from ctxopt.study.storage.ownership import Catalogue, warn_if_running
@@ -108,7 +109,11 @@ class Study:
         with self._opened(to_run=True) as stored:
             tracker = Tracker(stored, self._tracking_uri, deferred=defer_tracking)
             log_new_trials = partial(tracker.log_new_trials, options.runner_id)
-            run_study(stored, self._url, options, progress, log_new_trials)
+            try:
+                run_study(stored, self._url, options, progress, log_new_trials)
+            except (KeyboardInterrupt, CtxoptError):
+                tracker.log_pause()
+                raise
             summary = Summary(stored.snapshot())
             tracker.log_study(summary)
         return summary.result
@@ -155,7 +160,7 @@ class Study:
         """
         with self._opened() as stored:
             check_output(Path(path), stored.definition.settings.input_paths)
-            page = render_report(Summary(stored.snapshot()))
+            page = render_report(Summary(stored.snapshot()), storage_flags(self._url))
         with writing(Path(path)) as file:
             file.write(page.encode())
 

@@ -23,6 +23,7 @@ class Analogies(Benchmark):
     """
 
     kind = "analogy"
+    score_meaning = "the share of analogies, a is to b as c is to d, that the vectors solve"
     has_distinctive_subsets = True
 
     method: Method

@@ -33,6 +33,7 @@ class Choices(Benchmark):
     """Synonym questions. An item is the question word, the right choice, and the wrong ones."""
 
     kind = "choice"
+    score_meaning = "the share of synonym questions whose right choice is the nearest"
 
     @staticmethod
     def metric(outcomes: Outcomes, ratings: Numbers | None, weights: Numbers) -> Numbers:

@@ -21,6 +21,7 @@ class UserFunction(Benchmark):
     """
 
     kind = "function"
+    score_meaning = "what your own function returns"
     has_single_scores = True
 
     reference: str

@@ -40,6 +40,10 @@ class Groups(Benchmark):
     """Words, each in one or more groups. Make one with `of`."""
 
     kind = "groups"
+    score_meaning = (
+        "the mean of 1 over the rank at which a word finds the nearest other word of its group, "
+        "where 1 is perfect"
+    )
     max_half_items = 3000
 
     groups: Sequence[Sequence[int]]  # the items of each

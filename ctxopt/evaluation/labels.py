@@ -35,6 +35,10 @@ class Labels(Benchmark):
     """
 
     kind = "labels"
+    score_meaning = (
+        "the share of texts that a linear classifier labels rightly from the mean of their words'"
+        " vectors"
+    )
     max_half_items = 6000
 
     @staticmethod

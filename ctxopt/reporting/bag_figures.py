@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from ctxopt.evaluation.target import Target
-from ctxopt.reporting.style import BLUE, GREY, ORANGE, plain, styled
+from ctxopt.reporting.style import BLUE, GREY, MAX_DRAWN_TARGETS, ORANGE, plain, styled
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.definition import SEARCH
 from ctxopt.study.storage.snapshot import FoldSearch
@@ -20,23 +20,17 @@ def _bags_of(trial: TrialResult) -> set[str]:
     return {bag for bag, rate in trial.params.items() if rate}
 
 
-def lattices(summary: Summary) -> list[go.Figure]:
-    """Return each target's search level by level, after Figure 2 of the bag paper."""
-    figures = []
-    for target in summary.definition.targets:
-        searches = summary.snapshot.searches_of(target)
-        if any(search.proposed for search in searches):
-            figures.append(_lattice(target, searches))
-    return figures
-
-
-def _lattice(target: Target, searches: list[FoldSearch]) -> go.Figure:
-    titles = [plain(search.name) for search in searches]
+def lattice(summary: Summary, target: Target) -> go.Figure | None:
+    """Return a target's search level by level, after Figure 2 of the bag paper."""
+    searches = summary.snapshot.searches_of(target)
+    if not all(search.proposed for search in searches):
+        return None
+    titles = [f"fold {number}" for number in range(len(searches))]
     figure = make_subplots(1, len(searches), shared_yaxes=True, subplot_titles=titles)
     for column, search in enumerate(searches, 1):
         for trace in _lattice_traces(search):
             figure.add_trace(trace.update(showlegend=column == 1), 1, column)
-    figure.update_xaxes(title="bags in the configuration", autorange="reversed", dtick=1)
+    figure.update_xaxes(title="bags", autorange="reversed", dtick=1)
     figure.update_yaxes(title="score on the development half", col=1)
     subtitle = "A line joins a kept configuration to each child with one bag fewer."
     return styled(figure, f"The search for {target.name}", subtitle)
@@ -88,20 +82,24 @@ def single_bags(summary: Summary) -> go.Figure | None:
     trials = summary.single_bags
     if len(trials) < 2:
         return None
+    columns = summary.columns[:MAX_DRAWN_TARGETS]
     heatmap = go.Heatmap(
-        x=[plain(bag) for bag in trials],
-        y=[plain(column.name) for column in summary.columns],
-        z=[[trial.score(column) for trial in trials.values()] for column in summary.columns],
+        x=[plain(column.name).replace(":", ":<br>") for column in columns],
+        y=[plain(bag) for bag in trials],
+        z=[[trial.score(column) for column in columns] for trial in trials.values()],
+        showscale=False,
         colorscale="RdBu",
         zmid=0,
         texttemplate="%{z:.2f}",
-        hovertemplate="%{x} on %{y}: %{z:.3f}<extra></extra>",
+        hovertemplate="%{y} on %{x}: %{z:.3f}<extra></extra>",
         hoverongaps=False,
         xgap=2,
         ygap=2,
     )
     figure = go.Figure(heatmap).update_yaxes(autorange="reversed", type="category")
-    return styled(figure, "Each bag alone", "Score on all items.", 200 + 45 * len(summary.columns))
+    figure.update_xaxes(type="category")
+    subtitle = "The score, on all items, of vectors that learned from one bag."
+    return styled(figure, "Each bag alone", subtitle, 200 + 30 * len(trials))
 
 
 def bag_effects(summary: Summary) -> go.Figure | None:
@@ -113,7 +111,7 @@ def bag_effects(summary: Summary) -> go.Figure | None:
     trials = [trial for trial in summary.snapshot.trials_in(SEARCH) if len(_bags_of(trial)) > 1]
     bags = np.array(list(summary.definition.space.choices))
     figure = go.Figure()
-    for target in summary.definition.targets:
+    for target in summary.definition.targets[:MAX_DRAWN_TARGETS]:
         scored = [trial for trial in trials if trial.score(target) is not None]
         if len(scored) < _MIN_FITTED_TRIALS:
             continue
@@ -124,10 +122,11 @@ def bag_effects(summary: Summary) -> go.Figure | None:
         gram = design.T @ design + _RIDGE * np.eye(design.shape[1])
         effects = np.linalg.solve(gram, design.T @ (scores - scores.mean()))
         labels = [plain(bag) for bag in bags[varied]]
-        figure.add_bar(x=labels, y=effects.tolist(), name=plain(target.name))
+        figure.add_bar(y=labels, x=effects.tolist(), orientation="h", name=plain(target.name))
     if not figure.data:
         return None
-    figure.update_yaxes(title="change in score from adding the bag", hoverformat="+.3f")
+    figure.update_xaxes(title="change in score from adding the bag", hoverformat="+.3f")
+    figure.update_yaxes(autorange="reversed", dtick=1)
     figure.update_layout(showlegend=True)
     subtitle = f"A linear fit to the {len(trials)} trials with two or more bags, on all items."
     return styled(figure, "The effect of each bag", subtitle)

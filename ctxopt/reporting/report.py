@@ -1,31 +1,36 @@
 """One HTML page with a study's answer, figures and settings. It needs no network."""
 
+from collections.abc import Sequence
+
 from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
+from ctxopt.reporting.explanations import glossary, method_paragraphs
 from ctxopt.reporting.figures import study_figures
-from ctxopt.reporting.sentences import answer_paragraphs, caveats, export_command
+from ctxopt.reporting.sentences import answer_cards, caveats
+from ctxopt.reporting.style import without_title
 from ctxopt.reporting.summary import Summary
 from ctxopt.reporting.tables import summary_tables, trial_table
 from ctxopt.study.settings import as_toml
 
 
-def render_report(summary: Summary) -> str:
-    """Return the page."""
+def render_report(summary: Summary, flags: Sequence[str] = ()) -> str:
+    """Return the page. `flags` go into each command to copy."""
     environment = Environment(loader=PackageLoader("ctxopt.reporting", "."), autoescape=True)
-    result = summary.result
     software = {"kernel": "none yet"}
     if summary.snapshot.trials:
         first = summary.snapshot.trials[0].measurement
         software = first.versions | {"kernel": first.kernel}
+    figures = study_figures(summary)
     return environment.get_template("report.html").render(
         summary=summary,
-        answers=answer_paragraphs(result),
-        caveats=caveats(result),
-        commands=[export_command(result, target) for target in result.results if target.answer],
+        cards=answer_cards(summary.result, flags),
+        caveats=caveats(summary.result),
+        method=method_paragraphs(summary),
+        glossary=glossary(summary),
         tables=reversed(summary_tables(summary)),
         trials=trial_table(summary),
-        figures={name: figure.to_dict() for name, figure in study_figures(summary).items()},
+        figures={name: without_title(figure).to_dict() for name, figure in figures.items()},
         study_file=as_toml(summary.definition.settings),
         software=software,
         plotly=get_plotlyjs(),

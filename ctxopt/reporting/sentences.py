@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ctxopt.study.answer import MIN_COVERAGE_SHARE
 from ctxopt.study.results import (
@@ -33,26 +34,41 @@ def short_name(configuration: str) -> str:
     return configuration if models == 1 else f"a blend of {models} models"
 
 
-def answer_paragraphs(result: StudyResult) -> list[str]:
-    """Return a paragraph for each target."""
-    return [" ".join(_answer_sentences(target, result.finished)) for target in result.results]
+class AnswerCard(NamedTuple):
+    """One target's answer, in the parts that a page sets apart."""
+
+    headline: str
+    certainty: str  # its score, and how it stands against the baselines
+    command: str | None
+    details: list[str]
+
+
+def answer_cards(result: StudyResult, flags: Sequence[str] = ()) -> list[AnswerCard]:
+    """Return a card for each target. `flags` go into each command to copy."""
+    cards = []
+    for target in result.results:
+        headline, *rest = _answer_sentences(target, result.finished)
+        certain = 2 if target.answer and _standing(target.answer) else 1
+        command = export_command(result, target, flags) if target.answer else None
+        cards.append(AnswerCard(headline, " ".join(rest[:certain]), command, rest[certain:]))
+    return cards
 
 
 def answer_lines(result: StudyResult, flags: Sequence[str] = ()) -> list[str]:
     """Return every target's answer for the terminal. `flags` go into each command to copy."""
     lines = [line for target in result.results for line in _full_lines(result, target, flags)]
-    return lines + caveats(result)
+    return lines + _terminal_caveats(result)
 
 
 def closing_lines(result: StudyResult, flags: Sequence[str] = ()) -> list[str]:
     """Return the lines that end a study: `answer_lines`, shortened if there are many targets."""
-    footer = [f"For the tables: {_command('show', result.name, flags)}"]
+    footer = [f"For the tables: {study_command('show', result.name, flags)}"]
     if result.failed:
         footer.insert(0, f"Configurations that failed: {len(result.failed)}.")
     lines = answer_lines(result, flags) + footer
     if len(lines) <= MAX_CLOSING_LINES:
         return lines
-    footer = caveats(result) + footer
+    footer = _terminal_caveats(result) + footer
     shown = result.results[: (MAX_CLOSING_LINES - len(footer) - 1) // 2]
     lines = [line for target in shown for line in _short_lines(result, target, flags)]
     if len(shown) < len(result.results):
@@ -82,10 +98,11 @@ def export_command(result: StudyResult, target: TargetResult, flags: Sequence[st
     if target.answer and "unit=lemma" in target.answer.configuration:
         flags = ["--forms", *flags]
     file = re.sub(r"[^\w-]+", "_", stem)[:60].strip("_-") or "vectors"
-    return _command("export", result.name, [*arguments, "-o", f"{file}.bin", *flags])
+    return study_command("export", result.name, [*arguments, "-o", f"{file}.bin", *flags])
 
 
-def _command(verb: str, name: str, arguments: Sequence[str]) -> str:
+def study_command(verb: str, name: str, arguments: Sequence[str]) -> str:
+    """Return a `ctxopt study` command, quoted for the shell."""
     words = [*arguments, "--", name] if name.startswith("-") else [name, *arguments]
     return shlex.join(["ctxopt", "study", verb, *words])
 
@@ -156,12 +173,13 @@ def _search_sentence(target: TargetResult, finished: bool) -> str:
     )
 
 
+def _terminal_caveats(result: StudyResult) -> list[str]:
+    unfinished = "The study has not finished, so all may change. `study run` resumes it."
+    return caveats(result) if result.finished else [unfinished, *caveats(result)]
+
+
 def caveats(result: StudyResult) -> list[str]:
     """Return what has to be said beside any of a study's answers."""
-    found = []
-    if not result.finished:
-        found.append("The study has not finished, so all may change. `study run` resumes it.")
     answers = [target.answer for target in result.results if target.answer]
-    if any(answer.versus and answer.chosen_by == CHOSEN_BY["drawn"] for answer in answers):
-        found.append(_OPTIMISM)
-    return found
+    is_picked = any(each.versus and each.chosen_by == CHOSEN_BY["drawn"] for each in answers)
+    return [_OPTIMISM] if is_picked else []

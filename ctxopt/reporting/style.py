@@ -1,4 +1,4 @@
-"""The look that all figures share."""
+"""The look that all figures share. Each fits a phone, and a card of the dashboard."""
 
 import html
 
@@ -10,6 +10,9 @@ BLUE, ORANGE, GREEN, RED, SKY, PURPLE = (
 )  # fmt: skip
 GREY = "#999999"
 PALETTE = [BLUE, ORANGE, GREEN, RED, SKY, PURPLE]
+MAX_HEIGHT = 450  # of a card of the dashboard
+MAX_DRAWN_TARGETS = 6
+_TITLE_HEIGHT = 60
 
 
 def plain(text: object) -> str:
@@ -17,15 +20,32 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False)
 
 
-def styled(figure: go.Figure, title: str, subtitle: str, height: int = 450) -> go.Figure:
+def styled(figure: go.Figure, title: str, subtitle: str, height: int = MAX_HEIGHT) -> go.Figure:
     """Give a figure its title and the shared look, and return it."""
-    return figure.update_layout(
+    figure.update_layout(
         template="none",  # a template would add 7 kB to each figure in the storage
-        title={"text": f"<b>{plain(title)}</b><br><sup>{plain(subtitle)}</sup>", "x": 0.02},
+        title={
+            "text": f"<b>{plain(title)}</b><br><sup>{plain(subtitle)}</sup>",
+            "x": 0.02,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 22},
+        },
+        meta={"title": title, "subtitle": subtitle},
         colorway=PALETTE,
         font={"family": "system-ui, sans-serif", "color": "#222"},
+        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
         paper_bgcolor="white",
         plot_bgcolor="white",
-        height=height,
-        margin={"t": 100, "b": 60, "l": 70, "r": 30},
-    ).update_yaxes(automargin=True)
+        height=min(height, MAX_HEIGHT),
+        margin={"t": _TITLE_HEIGHT + 25, "b": 50, "l": 20, "r": 20},
+    )
+    return figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+
+
+def without_title(figure: go.Figure) -> go.Figure:
+    """Take a figure's title out, for a page that sets `layout.meta` as text, which can wrap."""
+    layout = figure.layout
+    return figure.update_layout(
+        title_text=None, margin_t=layout.margin.t - _TITLE_HEIGHT, height=layout.height - 20
+    )

@@ -6,8 +6,10 @@ from statistics import mean
 from typing import Any
 
 from ctxopt.evaluation.target import Target
+from ctxopt.reporting.status import study_status
 from ctxopt.study.analysis import result_of
 from ctxopt.study.definition import SEARCH
+from ctxopt.study.results import TargetResult
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
 
@@ -15,10 +17,15 @@ from ctxopt.study.storage.trial_result import TrialResult
 class Summary:
     """What every table, figure and page is made from. The result is worked out once."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, is_running: bool | None = None) -> None:
         self.snapshot = snapshot
         self.definition = snapshot.definition
         self.result = result_of(snapshot)
+        self.status = study_status(snapshot, is_running)
+
+    def result_for(self, target: Target) -> TargetResult:
+        """Return one target's part of the result."""
+        return next(result for result in self.result.results if result.target == target.name)
 
     @cached_property
     def columns(self) -> list[Target]:

@@ -68,7 +68,7 @@ def versus_table(summary: Summary) -> Table:
 
 
 def winner_table(summary: Summary) -> Table:
-    """Return what the search recommends for each target."""
+    """Return the best that the search found for each target, which need not be the answer."""
     rows: list[list[Cell]] = [
         [
             result.target,
@@ -80,10 +80,11 @@ def winner_table(summary: Summary) -> Table:
         for result in summary.result.results
     ]
     return Table(
-        "Winners",
-        ["target", "recommended", "fold winners", "held out", "coverage"],
+        "The search's best",
+        ["target", "best on all items", "fold winners", "held out", "coverage"],
         rows,
-        "Held out is the mean score of each fold's winner on the items that did not choose it.",
+        "A baseline may beat these. Held out is the mean score of each fold's winner on the items "
+        "that did not choose it.",
     )
 
 

@@ -195,7 +195,7 @@ class _Ascent:
         weights = self._problem.weights(cell)
         # A newcomer gets about the mean weight, since less could change nothing that is seen.
         mean = sum(weights.values()) / len(weights)
-        entering = max(weight for weight in WEIGHTS if weight <= mean)
+        entering: float = max(weight for weight in WEIGHTS if weight <= mean)
         changed = [weights | {name: 2 * weights[name] if name in weights else entering}]
         if len(weights) <= _FEW_MEMBERS:
             changed.append(weights | {name: weights[name] / 2 if name in weights else entering / 4})

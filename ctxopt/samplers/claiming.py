@@ -238,8 +238,7 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
     def before_trial(self, study: Study, trial: FrozenTrial) -> None:
         ended = hold_lease(study, trial, self._lease)
         self._own[trial_id(trial)] = _OwnTrial(study, threading.get_ident(), ended, {})
-        if not self.fails_silent_trials:
-            record_process(study, trial)
+        record_process(study, trial)
         self._fallback.before_trial(study, trial)
 
     def infer_relative_search_space(

@@ -40,6 +40,10 @@ class AutoSpace(SearchSpace):
     """Each candidate's parameter is its weight in the blend, with 0 for one that is left out."""
 
     samplers = ("blend",)
+    description = (
+        "blends of models that were trained in different ways. A blend sets its models' vectors "
+        "side by side, each with a weight"
+    )
     own_keys = ("search.models", "search.fixed")
     blends_models = True
     tables = ("models",)

@@ -26,6 +26,10 @@ class BagSpace(SearchSpace):
     """
 
     samplers = ("beam", "greedy", "persistent", "exhaustive", "guided", "tpe", "random")
+    description = (
+        "sets of context bags. A bag is a group of syntactic relations, and a word learns only "
+        "from the words that the chosen bags link it to"
+    )
     own_keys = ("search.bags", "search.weights")
     needs_heads = True
     tables = ("bags",)

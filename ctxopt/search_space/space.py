@@ -44,6 +44,7 @@ class SearchSpace(ABC):
     """The configurations that a study searches. It needs no corpus once it has been prepared."""
 
     samplers: ClassVar[tuple[str, ...]]  # names from sampling.py, the default first
+    description: ClassVar[str] = "definitions of context"  # it follows "The study searches"
     own_keys: ClassVar[tuple[str, ...]] = ()  # keys of a study file that no other space takes
     needs_heads: ClassVar[bool] = False
     # Whether trials blend models. Those are then kept in the cache, and since their units differ,

@@ -26,9 +26,10 @@ class WindowSpace(SearchSpace):
     """Each axis of the `grid` section is a parameter. An axis that it omits is the paper's."""
 
     samplers = ("grid", "tpe", "random")
+    description = "the shape of the window, which says from which nearby words a word learns"
     own_keys = ("grid",)
     tables = ("means",)
-    figures = ("windows",)
+    figures = ("parameters", "windows")
 
     @classmethod
     def prepare(

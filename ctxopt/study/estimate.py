@@ -15,9 +15,10 @@ from ctxopt.search_space.model_cache import cap_bytes
 from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.sampling import expected_search_trials
 from ctxopt.search_space.timing import training_seconds
-from ctxopt.study.baselines import fixed_baselines
+from ctxopt.study.baselines import baselines_to_train, fixed_baselines, reseeds_to_train
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.memory import parent_bytes, worker_memory
+from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.training.settings import Training
 
 _STORED_TRIAL_BYTES, _STORED_ITEM_BYTES = 30_000, 6
@@ -48,6 +49,16 @@ def expected_trials(definition: StudyDefinition) -> int:
     baselines = len(fixed_baselines(definition))
     reseeds = 2 * searches * definition.settings.evaluation.reseeds
     return expected_search_trials(definition.space, searches) + baselines + reseeds
+
+
+def trainings_left(snapshot: Snapshot) -> int:
+    """Return the trainings that are known to be needed, or the plan's guess if that is more."""
+    listed = [*baselines_to_train(snapshot), *reseeds_to_train(snapshot)]
+    known = sum(configuration not in snapshot.trained for configuration in listed)
+    proposed = max(search.waiting_for for search in snapshot.searches)
+    if not proposed:
+        return known
+    return max(known + proposed, expected_trials(snapshot.definition) - len(snapshot.trainings))
 
 
 def estimate_study(

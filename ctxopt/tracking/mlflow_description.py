@@ -2,24 +2,24 @@
 
 from collections.abc import Mapping
 
-from ctxopt.reporting.formats import markdown_text
-from ctxopt.reporting.sentences import answer_paragraphs, caveats
+from ctxopt.reporting.formats import as_markdown, markdown_text
+from ctxopt.reporting.summary import Summary
+from ctxopt.reporting.tables import mean_table
 from ctxopt.study.results import StudyResult
+from ctxopt.tracking.notes import END_OF_OURS, answer_markdown
 
 DESCRIPTION_TAG = "mlflow.note.content"
-END_OF_OURS = "*ctxopt rewrites what is above this line, and keeps what you add below it.*"
 _MAX_LENGTH = 5000
 
 
-def description(result: StudyResult, answer_links: Mapping[str, str], present: str) -> str:
-    """Return the new description. `answer_links` has the page of each target's answer."""
-    parts = [markdown_text(text) for text in answer_paragraphs(result) + caveats(result)]
-    parts += [
-        f"[The run of the answer for {markdown_text(target)}]({link})"
-        for target, link in answer_links.items()
-    ]
+def description(summary: Summary, links: Mapping[str, str], present: str) -> str:
+    """Return the new description. `links` has some of MLflow's pages, by their titles."""
+    parts = answer_markdown(summary)
+    parts.append(" · ".join(f"[{markdown_text(title)}]({link})" for title, link in links.items()))
     parts.append("The report is `report.html`, under Artifacts. Exports are in `vectors/` there.")
-    ending = f"\n\n{END_OF_OURS}\n\n{_users_part(result, present)}"
+    if (means := mean_table(summary)).rows:
+        parts += [f"**{means.title}.** {markdown_text(means.caption)}", as_markdown(means)]
+    ending = f"\n\n{END_OF_OURS}\n\n{_users_part(summary.result, present)}"
     room = max(_MAX_LENGTH - len(ending), 0)
     return "\n\n".join(parts)[:room] + ending
 

@@ -46,12 +46,30 @@ _MAX_TAG_LENGTH = 5000
 _log = logging.getLogger("ctxopt")
 
 
-def find_experiment_id(stored: StoredStudy, uri: str) -> str | None:
-    """Return the id of a study's experiment if it has one, and mend all paths after a move."""
+def runs_route(experiment_id: str) -> str:
+    """Return the address of an experiment's table of runs, relative to MLflow's server."""
+    return f"#/experiments/{experiment_id}/runs?workflowType=machine_learning"
+
+
+def run_route(experiment_id: str, run_id: str) -> str:
+    """Return the address of a run's page, relative to MLflow's server."""
+    return f"#/experiments/{experiment_id}/runs/{run_id}?workflowType=machine_learning"
+
+
+def find_routes(stored: StoredStudy, uri: str) -> tuple[str, str] | None:
+    """Return the pages of a study's parent run and of all its runs. After a move, mend paths."""
     client = open_client(uri)
     follow_moved_workspace(client, uri)
     experiment = find_experiment(client, _identity(stored))
-    return str(experiment.experiment_id) if experiment else None
+    if experiment is None:
+        return None
+    experiment_id = str(experiment.experiment_id)
+    is_parent = (
+        f"tags.`{KEY_TAG}` = '{PARENT_KEY}' AND tags.`{STUDY_TAG}` = '{stored.definition.uid}'"
+    )
+    parents = client.search_runs([experiment_id], is_parent, max_results=1)
+    table = runs_route(experiment_id)
+    return run_route(experiment_id, parents[0].info.run_id) if parents else table, table
 
 
 def _identity(stored: StoredStudy) -> StudyIdentity:
@@ -161,7 +179,7 @@ class MlflowMirror:
 
     def _log_parent(self, summary: Summary, answers: dict[str, TrialResult]) -> None:
         """Write the parent run. In a comparison, a finished study's stands for its first answer."""
-        from mlflow.entities import Metric, RunTag
+        from mlflow.entities import Metric
 
         parent, result = self._parent_id, summary.result
         params, metrics = study_parameters(self._definition), study_metrics(result)
@@ -170,25 +188,34 @@ class MlflowMirror:
             params, metrics = first.params, first.metrics | metrics
         self._add_parameters(PARENT_KEY, params)
 
-        links = {
-            target: f"#/experiments/{self.experiment_id}/runs/{self._runs[trial.key].info.run_id}"
-            for target, trial in answers.items()
-            if trial.key in self._runs
-        }
-        tags = {key: value[:_MAX_TAG_LENGTH] for key, value in answer_tags(result).items()}
-        present = self._client.get_run(parent).data.tags.get(DESCRIPTION_TAG, "")
-        tags |= {DESCRIPTION_TAG: description(result, links, present), "mlflow.runName": self._name}
-        self._client.log_batch(
-            parent,
-            metrics=[Metric(key, value, _now(), 0) for key, value in metrics.items()],
-            tags=[RunTag(key, value) for key, value in tags.items()],
-        )
+        batch = [Metric(key, value, _now(), 0) for key, value in metrics.items()]
+        self._client.log_batch(parent, metrics=batch)
         self._client.log_inputs(parent, self._datasets())
         if self._reaches_artifacts():
             self._log_text("study.toml", as_toml(self._definition.settings))
             self._log_text("summary.json", json.dumps(result.to_json(), indent=2))
             self._log_text("report.html", render_report(summary))
-        if result.finished:
+        self.log_status(summary)
+
+    def log_status(self, summary: Summary) -> None:
+        """Give the parent run the answer so far, and say in its name if the study is unfinished."""
+        from mlflow.entities import RunTag
+
+        parent = self._parent_id
+        links = {"All runs": runs_route(self.experiment_id)}
+        for target, trial in _answer_trials(summary).items():
+            if trial.key in self._runs:
+                run_id = self._runs[trial.key].info.run_id
+                links[f"The run of the answer for {target}"] = run_route(self.experiment_id, run_id)
+        present = self._client.get_run(parent).data.tags.get(DESCRIPTION_TAG, "")
+        tags = {key: value[:_MAX_TAG_LENGTH] for key, value in answer_tags(summary.result).items()}
+        tags[DESCRIPTION_TAG] = description(summary, links, present)
+        self._client.log_batch(parent, tags=[RunTag(key, value) for key, value in tags.items()])
+        if status := summary.status:
+            state = "RUNNING" if status.is_running else "SCHEDULED"  # MLflow has none for a pause
+            self._client.update_run(parent, state, f"{self._name} ({status.short})")
+        else:
+            self._client.update_run(parent, name=self._name)
             self._client.set_terminated(parent)
 
     def log_export(self, path: Path, export: Export) -> None:

@@ -13,9 +13,7 @@ from socketserver import ThreadingMixIn
 from tempfile import TemporaryFile
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
-
-import optuna_dashboard
-from optuna.storages import BaseStorage
+from wsgiref.types import WSGIApplication
 
 from ctxopt.errors import CtxoptError
 from ctxopt.study.storage.connection import redact
@@ -46,9 +44,9 @@ def check_port(port: int, flag: str) -> None:
 
 
 @contextmanager
-def dashboard_server(storage: BaseStorage, port: int) -> Iterator[str]:
+def dashboard_server(app: WSGIApplication, port: int) -> Iterator[str]:
     """Yield the dashboard's address. It runs in this process, so no command line has a password."""
-    with make_server(HOST, port, optuna_dashboard.wsgi(storage), _Server, _QuietHandler) as server:
+    with make_server(HOST, port, app, _Server, _QuietHandler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://{HOST}:{port}"

@@ -2,7 +2,6 @@
 
 import logging
 import shlex
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -10,18 +9,16 @@ from pathlib import Path
 
 from ctxopt.errors import CtxoptError
 from ctxopt.reporting.summary import Summary
-from ctxopt.study.definition import SEARCH
 from ctxopt.study.export import Export
 from ctxopt.study.storage.connection import redact
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard import refresh_dashboard
 from ctxopt.tracking.mlflow_exports import register_export
-from ctxopt.tracking.mlflow_mirror import MlflowMirror, find_experiment_id
+from ctxopt.tracking.mlflow_mirror import MlflowMirror, find_routes
+from ctxopt.tracking.pacing import Pace
 
 _log = logging.getLogger("ctxopt")
-# Drawing the figures takes about a second, which is taken from the workers' cores.
-DASHBOARD_SECONDS = 60
 _MAX_REASON_LENGTH = 400
 
 
@@ -42,7 +39,7 @@ class Tracker:
         self._stored = stored
         self._uri = uri
         self._uses_mlflow = not deferred
-        self._next_refresh = 0.0
+        self._pace = Pace()
 
     def log_new_trials(self, runner_id: str, snapshot: Snapshot) -> None:
         """Log the trials of one run's workers. On other hosts, other runs log theirs."""
@@ -50,10 +47,22 @@ class Tracker:
         if trials and self._uses_mlflow:
             with self._mlflow_warning():
                 self._mirror.log_trials(trials)
-        if trials and time.monotonic() > self._next_refresh and snapshot.result is None:
-            with suppress(Exception):  # the refresh at the end of the run warns if it fails too
-                refresh_dashboard(self._stored.studies[SEARCH], Summary(snapshot))
-            self._next_refresh = time.monotonic() + DASHBOARD_SECONDS
+        if trials and snapshot.result is None and self._pace.is_due():
+            # The refresh at the end of the run warns if it fails too.
+            with self._pace.working(), suppress(Exception):
+                self._log_status(Summary(snapshot, is_running=True))
+
+    def log_pause(self) -> None:
+        """Show where an interrupted run has stopped, as far as that can still be done."""
+        with suppress(Exception):
+            snapshot = self._stored.snapshot()
+            if snapshot.trials:
+                self._log_status(Summary(snapshot))
+
+    def _log_status(self, summary: Summary) -> None:
+        refresh_dashboard(self._stored, summary)
+        if self._uses_mlflow:
+            self._mirror.log_status(summary)
 
     def log_study(self, summary: Summary) -> None:
         """Bring both mirrors up to date, and warn if one fails."""
@@ -64,7 +73,7 @@ class Tracker:
 
     def sync(self, summary: Summary) -> None:
         """Bring both mirrors up to date, and raise an error if one fails."""
-        refresh_dashboard(self._stored.studies[SEARCH], summary)
+        refresh_dashboard(self._stored, summary)
         with mlflow_errors(self._uri):
             self._mirror.log_study(summary)
 
@@ -86,10 +95,10 @@ class Tracker:
         store = shlex.quote(redact(self._uri, self._uri))
         _log.info("Registered %s. To load or serve it, set MLFLOW_TRACKING_URI=%s", model, store)
 
-    def experiment_id(self) -> str | None:
-        """Return the id of the study's experiment, or None. Its paths are mended after a move."""
+    def routes(self) -> tuple[str, str] | None:
+        """Return MLflow's pages of the answer and of all runs. Paths are mended after a move."""
         with self._mlflow_warning():
-            return find_experiment_id(self._stored, self._uri)
+            return find_routes(self._stored, self._uri)
         return None
 
     @cached_property
@@ -107,7 +116,7 @@ class Tracker:
 
     def _refresh_dashboard(self, summary: Summary) -> None:
         try:
-            refresh_dashboard(self._stored.studies[SEARCH], summary)
+            refresh_dashboard(self._stored, summary)
         except Exception as error:  # its text could hold the storage's password
             _log.warning(
                 "The dashboard's figures were not updated (%s). `ctxopt study sync` tries again.",

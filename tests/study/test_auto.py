@@ -77,7 +77,7 @@ def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
     shares = [row[-2] for row in named_table(seen, "models").rows]
     assert len(shares) == 9
     assert sum(filter(None, shares)) == pytest.approx(1)
-    assert len(study_figures(seen)["steps-0"].data[0].y) == 7
+    assert len(study_figures(seen)["steps"].data[0].y) == 7
     text = "\n".join(answer_lines(seen.result))
     assert "for word2vec, the gain came by training" in text
     assert answer_of(study).configuration in text

@@ -5,8 +5,7 @@ from statistics import mean
 
 from ctxopt.progress import duration_text
 from ctxopt.search_space.candidates import REFERENCE
-from ctxopt.study.baselines import baselines_to_train, reseeds_to_train
-from ctxopt.study.estimate import expected_trials
+from ctxopt.study.estimate import trainings_left
 from ctxopt.study.procedures import HeldOutScorer, one_each
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
@@ -16,7 +15,7 @@ _RECENT_TRIALS = 10  # whose times predict the rest
 
 def trainings_line(snapshot: Snapshot, workers: int) -> tuple[str, float]:
     """Return a line with the time left, and the share of the study that is done."""
-    done, left = snapshot.trainings, _trainings_left(snapshot)
+    done, left = snapshot.trainings, trainings_left(snapshot)
     line = f"{len(done)} trainings done"
     if done:
         recent = sorted(done, key=lambda trial: trial.ended)[-_RECENT_TRIALS:]
@@ -44,13 +43,3 @@ def scores_line(snapshot: Snapshot) -> str:
         if len(by_fold) == len(searches) and (found := score(by_fold)) is not None:
             line += f", {name} {found:.3f}"
     return line
-
-
-def _trainings_left(snapshot: Snapshot) -> int:
-    """Return the trainings that are known to be needed, or the plan's guess if that is more."""
-    listed = [*baselines_to_train(snapshot), *reseeds_to_train(snapshot)]
-    known = sum(configuration not in snapshot.trained for configuration in listed)
-    proposed = max(search.waiting_for for search in snapshot.searches)
-    if not proposed:
-        return known
-    return max(known + proposed, expected_trials(snapshot.definition) - len(snapshot.trainings))

@@ -1,5 +1,6 @@
 """Opens Optuna's storage, and keeps its password out of every message."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -54,6 +55,13 @@ def storage_url(given: str | None) -> str:
     if given.endswith((".db", ".sqlite", ".sqlite3")):
         return sqlite_url(Path(given))
     return given
+
+
+def storage_flags(storage: str | None) -> list[str]:
+    """Return the flags by which a printed command finds this storage. A password is starred."""
+    if not storage or storage_url(storage) == storage_url(os.environ.get("CTXOPT_STORAGE")):
+        return []
+    return ["--storage", redact(storage, storage)]
 
 
 def sqlite_url(path: Path) -> str:

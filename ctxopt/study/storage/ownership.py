@@ -49,24 +49,30 @@ class Catalogue:
     def __init__(self, storage: BaseStorage | None) -> None:
         studies = storage.get_all_studies() if storage else []
         self._studies = {study.study_name: study for study in studies}
-        self._owners: dict[str, Owner] = {}
+        self.owners: dict[str, Owner] = {}
         for name, study in self._studies.items():
             owner = _read_owner(name, study.user_attrs, study.system_attrs)
             if owner:
-                self._owners[name] = owner
+                self.owners[name] = owner
 
     def names(self) -> list[str]:
         """Return the names of ctxopt's studies, without their helper studies."""
-        return [name for name, owner in self._owners.items() if owner.stage == SEARCH]
+        return [name for name, owner in self.owners.items() if owner.stage == SEARCH]
 
     def owner(self, name: str) -> Owner:
         """Return the owner attribute of one of our Optuna studies."""
-        return self._owners[name]
+        return self.owners[name]
+
+    def main_study(self, name: str) -> str | None:
+        """Return the study that an Optuna study is or belongs to, or None if it is none of ours."""
+        if name in self.names():
+            return name
+        return next((main for main in self.names() if name in self.helpers(main).values()), None)
 
     def has_copy(self, name: str) -> bool:
         """Return whether `optuna.copy_study` has made another study with this one's uid."""
-        uid = self._owners[name].uid
-        return any(self._owners[other].uid == uid for other in self.names() if other != name)
+        uid = self.owners[name].uid
+        return any(self.owners[other].uid == uid for other in self.names() if other != name)
 
     def tracking_uri(self, name: str) -> str | None:
         """Return the MLflow store that a study was created with, if that can still be read."""
@@ -83,18 +89,18 @@ class Catalogue:
 
     def helpers(self, name: str) -> dict[str, str]:
         """Return the names of a study's helper studies that exist, by stage."""
-        found = self._unmarked_helpers(name) if self._owners[name].format == 1 else {}
-        for other, owner in self._owners.items():
-            if owner.uid == self._owners[name].uid and owner.stage != SEARCH:
+        found = self._unmarked_helpers(name) if self.owners[name].format == 1 else {}
+        for other, owner in self.owners.items():
+            if owner.uid == self.owners[name].uid and owner.stage != SEARCH:
                 found.setdefault(owner.stage, other)
         return {stage: found[stage] for stage in HELPER_STAGES if stage in found}
 
     def orphans(self, name: str) -> list[str]:
         """Return the helper studies that a deleted study of this name has left behind."""
-        living = {self._owners[study].uid for study in self.names()}
+        living = {self.owners[study].uid for study in self.names()}
         return [
             helper
-            for helper, owner in self._owners.items()
+            for helper, owner in self.owners.items()
             if owner.uid not in living and name in (owner.study, helper)
         ]
 
@@ -118,10 +124,10 @@ class Catalogue:
             raise CtxoptError(f"{self._describe(name)}. Choose another name.")
 
     def _describe(self, name: str) -> str:
-        if name not in self._owners:
+        if name not in self.owners:
             return f"The Optuna study {name!r} was not made by ctxopt"
-        owner = self._owners[name]
-        main = next(study for study in self.names() if self._owners[study].uid == owner.uid)
+        owner = self.owners[name]
+        main = next(study for study in self.names() if self.owners[study].uid == owner.uid)
         return f"The Optuna study {name!r} holds the {owner.stage} of the study {main!r}"
 
     def _unmarked_helpers(self, name: str) -> dict[str, str]:
@@ -130,7 +136,7 @@ class Catalogue:
         found = {}
         for stage in HELPER_STAGES:
             helper = self._studies.get(f"{name}-{stage}")
-            if helper is None or helper.study_name in self._owners:
+            if helper is None or helper.study_name in self.owners:
                 continue
             if targets and helper.system_attrs.get(_METRIC_NAMES) == targets:
                 found[stage] = helper.study_name

@@ -39,6 +39,8 @@ class Snapshot:
     failures: list[TrialFailure]
     result: StudyResult | None
     deleted_stages: list[str]  # whose helper study is gone
+    running_trials: int  # less those whose process is known to have died
+    spent: float  # seconds of its budget
 
     @cached_property
     def trained(self) -> dict[Configuration, TrialResult]:

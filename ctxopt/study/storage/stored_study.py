@@ -8,8 +8,10 @@ from typing import Any
 import optuna
 from optuna.exceptions import DuplicatedStudyError
 from optuna.storages import BaseStorage
+from optuna.trial import TrialState
 
 from ctxopt.errors import CtxoptError
+from ctxopt.samplers.lease import process_is_gone
 from ctxopt.study.budget import Budget
 from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.results import StudyResult
@@ -148,7 +150,7 @@ class StoredStudy:
     def snapshot(self) -> Snapshot:
         """Read the study as it is now."""
         attributes = self._attributes()  # before the trials, so that it names none that they lack
-        ended = self._read_trials()
+        ended, running_trials = self._read_trials()
         trials = [trial for trial in ended if isinstance(trial, TrialResult)]
         result = None
         if RESULT in attributes:
@@ -162,6 +164,8 @@ class StoredStudy:
             failures=[trial for trial in ended if isinstance(trial, TrialFailure)],
             result=result,
             deleted_stages=self._deleted_stages(),
+            running_trials=running_trials,
+            spent=attributes.get(SPENT, 0.0),
         )
 
     def _attributes(self) -> dict[str, Any]:
@@ -173,9 +177,12 @@ class StoredStudy:
     def _deleted_stages(self) -> list[str]:
         return [stage for stage in self.definition.helper_stages if stage not in self.studies]
 
-    def _read_trials(self) -> list[EndedTrial | None]:
-        """Return what each finished trial holds. One never changes, so it is parsed once."""
-        found = []
+    def _read_trials(self) -> tuple[list[EndedTrial | None], int]:
+        """Return what each finished trial holds, and how many are running.
+
+        A finished trial never changes, so it is parsed once.
+        """
+        found, running = [], 0
         for stage, study in self.studies.items():
             for trial in study.get_trials(deepcopy=False):
                 if trial.state.is_finished():
@@ -183,7 +190,9 @@ class StoredStudy:
                     if key not in self._ended_trials:
                         self._ended_trials[key] = read_trial(stage, trial, self.definition)
                     found.append(self._ended_trials[key])
-        return found
+                elif trial.state == TrialState.RUNNING and not process_is_gone(trial):
+                    running += 1
+        return found, running
 
     def _read_searches(
         self, attributes: Mapping[str, Any], trials: list[TrialResult]

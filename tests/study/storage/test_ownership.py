@@ -14,6 +14,7 @@ from ctxopt.api.printing import study_list_table
 from ctxopt.search_space import models
 from ctxopt.study.storage.connection import DEFAULT_STORAGE, open_storage
 from ctxopt.study.storage.ownership import DEFINITION
+from ctxopt.tracking.dashboard_app import DashboardApp
 from ctxopt.tracking.servers import dashboard_server
 from helpers import (
     SMALL,
@@ -55,7 +56,7 @@ class Dashboard:
 @pytest.fixture
 def dashboard():
     storage = open_storage(DEFAULT_STORAGE)._backend  # uncached, as `optuna-dashboard` opens it
-    with dashboard_server(storage, free_port()) as address:
+    with dashboard_server(DashboardApp(lambda: storage), free_port()) as address:
         yield Dashboard(address, storage)
 
 
