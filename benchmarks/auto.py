@@ -1,8 +1,9 @@
 """Sets the export of a study with a budget beside the real gensim, on items that it never saw.
 
 The study gets half of each benchmark, and is scored on the other. With --test it gets all, and is
-scored on that file. With --whole it gets all, and its own held-out score is printed. gensim trains
-on the tokens that ctxopt reads. Each study starts from an encoded corpus and no trained model.
+scored on that file. With --whole it gets all, and its own held-out score stands beside gensim's on
+all items. gensim trains on the tokens that ctxopt reads. Each study starts from an encoded corpus
+and no trained model.
 """
 
 import json
@@ -114,6 +115,12 @@ def main(
                 for peer, vectors in theirs.items():
                     overall = compare_vectors(title, benchmark, ours, vectors)[0]
                     scores[title, peer].append(overall.scores)
+            if whole:
+                with chdir(folder):
+                    held_out = ctxopt.load_study(name).result().results[0].answer.held_out
+                for peer, vectors in theirs.items():
+                    overall = ctxopt.evaluate(vectors, {"path": steering[0], "kind": kind})[0]
+                    scores[overall.benchmark, peer].append((held_out, overall.score))
         print_leads(scores)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
-from timing import CTXOPT, print_spread, timed
+from timing import print_spread, stats_seconds, timed
 
 SPLITTING_LOOP = """
 import sys
@@ -20,11 +20,6 @@ for name in sys.argv[1:]:
     for line in open(name, encoding="utf-8"):
         line.split("\\t")
 """
-
-
-def stats_seconds(files: list[Path]) -> float:
-    with TemporaryDirectory() as cache:
-        return timed("env", f"CTXOPT_CACHE={cache}", *CTXOPT, "corpus", "stats", *files).seconds
 
 
 def one_round(peer: list[str], files: list[Path]) -> dict[str, float]:

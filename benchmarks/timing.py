@@ -5,7 +5,7 @@ import sys
 import time
 from contextlib import suppress
 from statistics import median
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
 import psutil
@@ -39,6 +39,12 @@ def timed(*command: object, watch_memory: bool = False) -> Timing:
     if status:
         sys.exit(f"{command} failed:\n{text[-2000:]}")
     return Timing(seconds, sum(after[2:4]) - sum(before[2:4]), peak, largest, text)
+
+
+def stats_seconds(arguments: list[object]) -> float:
+    """Time `ctxopt corpus stats` with an empty cache."""
+    with TemporaryDirectory() as cache:
+        return timed("env", f"CTXOPT_CACHE={cache}", *CTXOPT, "corpus", "stats", *arguments).seconds
 
 
 def print_spread(title: str, rounds: list[dict[str, float]]) -> None:

@@ -62,6 +62,19 @@ def test_at_the_corpus_or_its_index(planted, undisturbed, tmp_path, monkeypatch,
     assert scores_by_configuration(study) == undisturbed
 
 
+def test_at_a_kept_model(planted, own_cache):
+    keys = {"budget": "1h", "search.models": 2, "training.epochs": 2, "training.dim": 200}
+    study = new_study(planted, keys)
+    message = rf"Cannot write {own_cache}/model-\w+: "
+    with files_limited_to(150_000), pytest.raises(ctxopt.CtxoptError, match=message):
+        study.run(workers=1, defer_tracking=True)
+    assert not list(own_cache.glob("model-*/"))
+    assert finish(study).failed == {}
+    undisturbed = new_study(planted, keys, "other.log")
+    finish(undisturbed)
+    assert scores_by_configuration(study) == scores_by_configuration(undisturbed)
+
+
 @pytest.mark.parametrize("storage", ["journal.log", "optuna.db"])
 def test_at_the_storage(planted, undisturbed, storage):
     study = new_study(planted, SMALL | {"search.lease": 1}, storage)

@@ -19,4 +19,31 @@ def test_the_report_opens_with_the_answer_and_works_offline(odd, page):
     ctxopt.load_study("windows").report("windows.html")
     page.goto(Path("windows.html").absolute().as_uri())
     expect(page.locator("#windows .legendtext")).to_have_text(["left", "right", "symmetric"])
+    expect(page.locator("#parameters")).to_contain_text("position right")
+    expect(page.locator("dt")).to_contain_text(["window", "size", "position"])
     assert page.mishaps == []
+
+
+LABELS_THAT_COLLIDE = """() => [...document.querySelectorAll("figure")].flatMap(figure => {
+    const frame = figure.getBoundingClientRect();
+    const labels = [...figure.querySelectorAll("svg text")].filter(label => label.textContent);
+    const boxes = labels.map(label => label.getBoundingClientRect());
+    const meet = (a, b) => a.left + 1 < b.right && b.left + 1 < a.right
+        && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
+    return labels.filter((_, i) => boxes[i].left < frame.left - 1 || boxes[i].right > frame.right + 1
+        || boxes.some((other, j) => i !== j && meet(boxes[i], other))).map(label => label.textContent);
+})"""
+
+
+def test_on_a_phone_nothing_lies_off_the_edge_and_no_labels_collide(odd, page):
+    page.set_viewport_size({"width": 390, "height": 844})
+    for study in (odd, ctxopt.load_study("windows")):
+        study.report("report.html")
+        page.goto(Path("report.html").absolute().as_uri())
+        expect(page.locator("#time .legendtext")).to_have_count(3)
+        expect(page.locator(".commands")).to_be_in_viewport()
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        for verdict in page.locator("td[data-label=verdict]").all():
+            box = verdict.bounding_box()
+            assert box["x"] + box["width"] <= 390
+        assert page.evaluate(LABELS_THAT_COLLIDE) == []

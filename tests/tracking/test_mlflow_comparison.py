@@ -6,10 +6,11 @@ import pytest
 
 import ctxopt
 from ctxopt.search_space.configuration import parse_configuration
-from ctxopt.tracking.mlflow_description import DESCRIPTION_TAG, END_OF_OURS, description
+from ctxopt.tracking.mlflow_description import DESCRIPTION_TAG, description
 from ctxopt.tracking.mlflow_parameters import run_parameters
+from ctxopt.tracking.notes import END_OF_OURS
 from ctxopt.tracking.run_names import MAX_RUN_NAME, run_name
-from helpers import finish, mlflow_runs, new_study, stored
+from helpers import finish, mlflow_runs, new_study, stored, summary
 
 TEXT_PARAMETERS = {"model", "unit", "subwords", "space", "sampler", "source"}
 TEXT_PARAMETERS |= {"weighting", "position", "cross", "stop"}
@@ -94,12 +95,12 @@ def test_the_mark_follows_the_answer_and_the_users_description_stays(odd, plante
     (answer,) = [run for run in children if "answer" in run.data.tags]
     assert parent.data.params == answer.data.params
     text = parent.data.tags[DESCRIPTION_TAG]
-    assert text.startswith("For V, use obj+prep.")
-    assert f"/runs/{answer.info.run_id})" in text
+    assert text.startswith("**For V, use obj+prep.**")
+    assert f"/runs/{answer.info.run_id}?" in text
     assert text.endswith(f"{END_OF_OURS}\n\nAsk about prep.")
     assert "provisional" not in text
 
     released = "For V, the search's best is obj. Its score of 0.5 is not held out.\n\nMine."
-    assert description(study.result(), {}, released).endswith(f"{END_OF_OURS}\n\nMine.")
-    long = description(study.result(), {}, "x" * 4800)
+    assert description(summary(study), {}, released).endswith(f"{END_OF_OURS}\n\nMine.")
+    long = description(summary(study), {}, "x" * 4800)
     assert (len(long), long.count("x" * 4800)) == (5000, 1)

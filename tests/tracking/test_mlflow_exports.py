@@ -67,7 +67,7 @@ def test_deleting_a_study_in_a_copied_workspace_removes_its_own_files_alone(odd,
 
 
 def test_opening_one_study_mends_the_paths_of_all(odd, workspace):
-    Tracker(stored(odd), DEFAULT_TRACKING).experiment_id()
+    Tracker(stored(odd), DEFAULT_TRACKING).routes()
     assert files_of("windows")["report.html"].is_relative_to(workspace)
 
 
@@ -89,7 +89,7 @@ def test_a_registered_model_outlives_its_study_and_a_move_and_is_served(
     for folder in ("mlruns", "studies"):
         shutil.move(folder, moved)
     monkeypatch.chdir(moved)
-    Tracker(stored(ctxopt.load_study("windows")), DEFAULT_TRACKING).experiment_id()
+    Tracker(stored(ctxopt.load_study("windows")), DEFAULT_TRACKING).routes()
     names = {path.name for path in moved.glob("mlruns/artifacts/models/*/artifacts/model/**/*")}
     assert {"MLmodel", "input_example.json", "served_vectors.py"} <= names
     assert not any(name.endswith(".pkl") for name in names)

@@ -43,7 +43,8 @@ def test_someone_elses_experiment_of_the_same_name_is_left_as_it_is(client, stud
     study.sync()
     _, parent, children = mlflow_runs("s (2)")
     assert len(children) == 1
-    assert Tracker(stored(study), DEFAULT_TRACKING).experiment_id() == parent.info.experiment_id
+    answer, _ = Tracker(stored(study), DEFAULT_TRACKING).routes()
+    assert f"/{parent.info.experiment_id}/runs/{parent.info.run_id}" in answer
     ctxopt.delete_study("s", storage="journal.log")
     assert client.get_experiment(parent.info.experiment_id).lifecycle_stage == "deleted"
     assert as_seen(client, theirs) == before
@@ -60,7 +61,7 @@ def test_our_experiment_is_followed_when_renamed_and_not_restored_when_deleted(c
 
     client.delete_experiment(ours)
     before = as_seen(client, ours)
-    assert Tracker(stored(study), DEFAULT_TRACKING).experiment_id() is None
+    assert Tracker(stored(study), DEFAULT_TRACKING).routes() is None
     study.sync()
     assert len(mlflow_runs("s (2)")[2]) == 1
     assert as_seen(client, ours) == before

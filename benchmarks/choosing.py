@@ -1,0 +1,65 @@
+"""Shows that a search by few ratings does no harm, and that one by shuffled ratings shows no gain.
+
+Each study gets a sample of the pairs, and time for all its work. Its answer and the default blend
+are then scored on the other pairs. The studies share their models through the cache.
+"""
+
+import os
+from contextlib import chdir
+from pathlib import Path
+from statistics import mean
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import typer
+from halving import write_ratings
+
+import ctxopt
+from ctxopt.api.scores import read_benchmarks
+from ctxopt.study.results import GAIN_SHOWN, Answer
+
+# What an auto study reads and trains with, unless it is told otherwise.
+SETTINGS = {"reading.tokenise": True, "training.min_count": 5}
+
+
+def answer_for(name: str, corpus: str, rows: list) -> Answer:
+    ratings = write_ratings(Path(f"{name}.tsv"), rows)
+    keys = {"name": name, "corpus": corpus, "benchmarks": ratings, "budget": "2h"}
+    study = ctxopt.create_study(settings=keys, storage=f"{name}.log")
+    return study.run(defer_tracking=True).results[0].answer
+
+
+def main(corpus: str, ratings: str, pairs: int = 100, splits: int = 10, shuffles: int = 5) -> None:
+    corpus = os.path.abspath(corpus)
+    (benchmark,) = read_benchmarks(ratings).values()
+    rows = list(zip(benchmark.items, benchmark.ratings(), strict=True))
+    words = sorted(benchmark.words())
+
+    def score(configuration: str, others: Path) -> float:
+        vectors = ctxopt.train(corpus, configuration, SETTINGS).form_vectors(words)
+        return ctxopt.evaluate(vectors, others)[0].score
+
+    with TemporaryDirectory() as folder, chdir(folder):
+        differences, shown = [], 0
+        for seed in range(splits):
+            order = np.random.default_rng(seed).permutation(len(rows))
+            answer = answer_for(f"few-{seed}", corpus, [rows[row] for row in order[:pairs]])
+            others = write_ratings(Path("others.tsv"), [rows[row] for row in order[pairs:]])
+            default = score("auto", others)
+            differences.append(score(answer.configuration, others) - default)
+            print(f"split {seed}: {default:.3f} {differences[-1]:+.3f} {answer.source}", flush=True)
+        print(f"The answer less the default blend, on average: {mean(differences):+.4f}")
+
+        for seed in range(shuffles):
+            random = np.random.default_rng(seed)
+            sample = [rows[row] for row in random.permutation(len(rows))[:pairs]]
+            items, scores = zip(*sample, strict=True)
+            shuffled = list(zip(items, random.permutation(scores), strict=True))
+            versus = answer_for(f"shuffled-{seed}", corpus, shuffled).versus["auto"]
+            shown += versus.verdict == GAIN_SHOWN
+            print(f"shuffle {seed}: {versus.gain:+.3f}, {versus.verdict}", flush=True)
+        print(f"With shuffled ratings, a gain over it was shown {shown} of {shuffles} times.")
+
+
+if __name__ == "__main__":
+    typer.run(main)
