@@ -88,7 +88,7 @@ def single_bags(summary: Summary) -> go.Figure | None:
         y=[plain(bag) for bag in trials],
         z=[[trial.score(column) for column in columns] for trial in trials.values()],
         showscale=False,
-        colorscale="RdBu",
+        colorscale=["#f0a080", "white", "#80bce0"],
         zmid=0,
         texttemplate="%{z:.2f}",
         hovertemplate="%{y} on %{x}: %{z:.3f}<extra></extra>",
@@ -98,7 +98,9 @@ def single_bags(summary: Summary) -> go.Figure | None:
     )
     figure = go.Figure(heatmap).update_yaxes(autorange="reversed", type="category")
     figure.update_xaxes(type="category")
-    subtitle = "The score, on all items, of vectors that learned from one bag."
+    subtitle = (
+        "The score, on all items, of vectors that learned from one bag. A blank has too few words."
+    )
     return styled(figure, "Each bag alone", subtitle, 200 + 30 * len(trials))
 
 

@@ -44,9 +44,10 @@ def gains(summary: Summary, target: Target) -> go.Figure | None:
         tickvals=list(range(len(labels))), ticktext=labels, range=[len(labels) - 0.5, -0.5]
     )
     figure.update_yaxes(zeroline=False)
-    title = f"Against the baselines, for {target.name}: {result.verdict}"
+    title = f"Against the baselines, for {target.name}"
     subtitle = (
-        f"A gain needs its 95% interval right of the best baseline's {result.comparator:.3f}."
+        f"The search has {result.gain:+.3f} on the baseline that its folds chose (dotted): "
+        f"{result.verdict}. The bar is a 95% interval."
     )
     return styled(figure, title, subtitle, 200 + 32 * len(result.baselines))
 
@@ -107,7 +108,8 @@ _TARGET_FIGURES: dict[str, Callable[[Summary, Target], go.Figure | None]] = {
 def figure_ids(definition: StudyDefinition) -> dict[str, tuple[str, Target | None]]:
     """Return the id of each figure that a study can have, in order, with its name and target."""
     ids: dict[str, tuple[str, Target | None]] = {}
-    for name in ("gains", *definition.space.figures, "time"):
+    own = definition.space.figures
+    for name in (*own, "time") if "gains" in own else ("gains", *own, "time"):
         if name in _STUDY_FIGURES:
             ids[name] = name, None
             continue

@@ -116,6 +116,8 @@ def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
     origin = f"the baseline {answer.source}"
     if answer.source == SEARCH_SOURCE:
         origin = "the search's choice"
+    elif answer.source == answer.configuration:
+        origin = "a baseline"
     advice = "the provisional answer is" if answer.provisional else "use"
     if answer.held_out is None:
         score = f"It scores {answer.score:.3f}, which is optimistic: nothing was held out"

@@ -47,7 +47,7 @@ class AutoSpace(SearchSpace):
     own_keys = ("search.models", "search.fixed")
     blends_models = True
     tables = ("models",)
-    figures = ("steps",)
+    figures = ("steps", "gains")
 
     @classmethod
     def with_defaults(cls, settings: SomeSettings) -> SomeSettings:

@@ -17,7 +17,7 @@ from ctxopt.search_space.sampling import expected_search_trials
 from ctxopt.search_space.timing import training_seconds
 from ctxopt.study.baselines import baselines_to_train, fixed_baselines, reseeds_to_train
 from ctxopt.study.definition import StudyDefinition
-from ctxopt.study.memory import parent_bytes, worker_memory
+from ctxopt.study.memory import kept_model_bytes, parent_bytes, worker_memory
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.training.settings import Training
 
@@ -72,8 +72,7 @@ def estimate_study(
     items = sum(len(split.classes) for split in definition.splits)
     disk_bytes = trials * (_STORED_TRIAL_BYTES + _STORED_ITEM_BYTES * items)
     sizes = [models.size(model) for each in fixed_baselines(definition) for model in each.models]
-    kept_dims = sum(model.training(training).dim for model in definition.space.models.values())
-    disk_bytes += int(min(4 * kept_dims * definition.words, cap_bytes()))
+    disk_bytes += int(min(kept_model_bytes(definition, models), cap_bytes()))
     disk_bytes += sum(size.index_bytes for size in sizes if not size.is_indexed)
 
     free_memory = psutil.virtual_memory().available

@@ -34,7 +34,17 @@ def worker_memory(definition: StudyDefinition, models: ModelFactory) -> Memory:
     members = dict.fromkeys(model for each in configurations for model in each.models)
     peaks = [_training_memory(model, definition, models) for model in members]
     private = max(peak.private_bytes for peak in peaks)
-    return Memory(private, max(peak.total_bytes for peak in peaks) - private)
+    mapped = max(peak.total_bytes for peak in peaks) - private
+    return Memory(private, mapped + kept_model_bytes(definition, models))
+
+
+def kept_model_bytes(definition: StudyDefinition, models: ModelFactory) -> int:
+    """Return the size of all the models that a study keeps for its blends, and maps."""
+    training = definition.settings.training
+    return sum(
+        4 * model.training(training).dim * len(models.source(model).words)
+        for model in definition.space.models.values()
+    )
 
 
 def parent_bytes(definition: StudyDefinition, models: ModelFactory) -> int:

@@ -51,13 +51,13 @@ def runs_route(experiment_id: str) -> str:
     return f"#/experiments/{experiment_id}/runs?workflowType=machine_learning"
 
 
-def run_route(experiment_id: str, run_id: str) -> str:
+def run_route(experiment_id: str, run_id: str, tab: str = "") -> str:
     """Return the address of a run's page, relative to MLflow's server."""
-    return f"#/experiments/{experiment_id}/runs/{run_id}?workflowType=machine_learning"
+    return f"#/experiments/{experiment_id}/runs/{run_id}{tab}?workflowType=machine_learning"
 
 
 def find_routes(stored: StoredStudy, uri: str) -> tuple[str, str] | None:
-    """Return the pages of a study's parent run and of all its runs. After a move, mend paths."""
+    """Return the pages of a study's answer and of all its runs. After a move, mend paths."""
     client = open_client(uri)
     follow_moved_workspace(client, uri)
     experiment = find_experiment(client, _identity(stored))
@@ -69,7 +69,11 @@ def find_routes(stored: StoredStudy, uri: str) -> tuple[str, str] | None:
     )
     parents = client.search_runs([experiment_id], is_parent, max_results=1)
     table = runs_route(experiment_id)
-    return run_route(experiment_id, parents[0].info.run_id) if parents else table, table
+    if not parents:
+        return table, table
+    # Until the run has ended, its report is missing or older than its description.
+    tab = "/artifacts/report.html" if parents[0].info.status == "FINISHED" else ""
+    return run_route(experiment_id, parents[0].info.run_id, tab), table
 
 
 def _identity(stored: StoredStudy) -> StudyIdentity:
@@ -178,14 +182,16 @@ class MlflowMirror:
                 self._client.delete_tag(run.info.run_id, ANSWER_TAG)
 
     def _log_parent(self, summary: Summary, answers: dict[str, TrialResult]) -> None:
-        """Write the parent run. In a comparison, a finished study's stands for its first answer."""
+        """Write the parent run. In a comparison, it stands for the first target's answer."""
         from mlflow.entities import Metric
 
         parent, result = self._parent_id, summary.result
         params, metrics = study_parameters(self._definition), study_metrics(result)
-        if result.finished and answers:
+        if answers:
             first = trial_entry(self._definition, next(iter(answers.values())))
-            params, metrics = first.params, first.metrics | metrics
+            metrics = first.metrics | metrics
+            if result.finished:  # a parameter can never change, as a provisional answer may
+                params = first.params
         self._add_parameters(PARENT_KEY, params)
 
         batch = [Metric(key, value, _now(), 0) for key, value in metrics.items()]

@@ -30,8 +30,9 @@ LABELS_THAT_COLLIDE = """() => [...document.querySelectorAll("figure")].flatMap(
     const boxes = labels.map(label => label.getBoundingClientRect());
     const meet = (a, b) => a.left + 1 < b.right && b.left + 1 < a.right
         && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
-    return labels.filter((_, i) => boxes[i].left < frame.left - 1 || boxes[i].right > frame.right + 1
-        || boxes.some((other, j) => i !== j && meet(boxes[i], other))).map(label => label.textContent);
+    const isCut = box => box.left < frame.left - 1 || box.right > frame.right + 1;
+    const isBad = box => isCut(box) || boxes.some(other => other !== box && meet(box, other));
+    return labels.filter((_, i) => isBad(boxes[i])).map(label => label.textContent);
 })"""
 
 

@@ -64,7 +64,7 @@ def held_in_a_trial(study, flags):
 
             def is_held():
                 worker.suspend()
-                # Its threads that train are the proof that it holds no lock of the storage.
+                # While it trains, it has a thread for that and one for its lease, and writes nothing.
                 if worker.num_threads() > 3 and watched.snapshot().running_trials:
                     return True
                 worker.resume()
@@ -137,6 +137,7 @@ def test_the_pages_of_a_moved_workspace_lead_to_the_answer_and_forget_a_deleted_
         page.goto(dashboard)
         expect(banner.get_by_text(answer)).to_be_in_viewport()
         expect(page.get_by_text("Against the baselines")).to_be_in_viewport()
+        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
         titles = [
             "Against the baselines",
             "Each bag alone",
@@ -154,7 +155,7 @@ def test_the_pages_of_a_moved_workspace_lead_to_the_answer_and_forget_a_deleted_
         expect(banner).to_contain_text("It holds the baselines of windows.")
 
         page.goto(answer_run)
-        expect(page.get_by_text(answer).first).to_be_visible()
+        expect(page.frame_locator("iframe").get_by_text(answer)).to_be_visible()
         home, run_id = runs.partition("#")[0], re.search(r"/runs/(\w+)", answer_run)[1]
         report = page.request.get(f"{home}get-artifact?path=report.html&run_uuid={run_id}")
         assert "How to read this" in report.text()
@@ -165,6 +166,9 @@ def test_the_pages_of_a_moved_workspace_lead_to_the_answer_and_forget_a_deleted_
         expect(page.get_by_text(f"Comparing {len(trials)} Runs").first).to_be_visible()
         for text in ("amod+obj+prep", "bag.obj", "odd.all", "pairs"):
             expect(page.get_by_text(text, exact=True).first).to_be_attached()
+        expect(page.get_by_text("Please select metrics")).to_have_count(0)
+        page.get_by_role("link", name=odd.name).first.click()  # the way back
+        expect(page.get_by_text("matching runs")).to_be_visible()
 
         visit(page, f"{windows}/trialTable")
         expect(page.get_by_text("Param position").first).to_be_attached()

@@ -26,7 +26,8 @@ def trainings_line(snapshot: Snapshot, workers: int) -> tuple[str, float]:
 
 def scores_line(snapshot: Snapshot) -> str:
     """Return a line with the first target's best score so far, beside that of word2vec."""
-    line = f"{len(snapshot.trainings)} models trained"
+    done, models = len(snapshot.trainings), len(snapshot.definition.space.models)
+    line = f"{done} of {models} models trained" if models else f"{done} trainings done"
     target = snapshot.definition.targets[0]
     scorer = HeldOutScorer(target, snapshot.definition.settings.seed)
 

@@ -11,7 +11,7 @@ from ctxopt.study.storage.attributes import pack, unpack
 
 @dataclass(frozen=True)
 class Measurement:
-    """The scores and costs of one training. Its vectors are not kept."""
+    """The scores and costs of one training. Its vectors are not stored with it."""
 
     scores: SubsetScores
     development: dict[str, float | None]  # by search, the score on its development half
