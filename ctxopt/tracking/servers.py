@@ -62,7 +62,7 @@ def mlflow_server(uri: str, port: int) -> Iterator[str]:
         return
     settings = {"MLFLOW_BACKEND_STORE_URI": uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     mlflow = [sys.executable, "-P", "-m", "ctxopt.tracking.mlflow_command", str(os.getpid())]
-    flags = [f"--host={HOST}", f"--port={port}", "--workers=1"]
+    flags = [f"--host={HOST}", f"--port={port}", "--workers=1", "--app-name=ctxopt"]
     with TemporaryFile() as log:
         process = subprocess.Popen(
             [*mlflow, "ui", *flags],

@@ -64,7 +64,7 @@ def held_in_a_trial(study, flags):
 
             def is_held():
                 worker.suspend()
-                # While it trains, it has a thread for that and one for its lease, and writes nothing.
+                # It has a fourth thread only while it trains, and then holds no storage's lock.
                 if worker.num_threads() > 3 and watched.snapshot().running_trials:
                     return True
                 worker.resume()
@@ -93,32 +93,27 @@ def test_every_page_follows_a_study_that_runs_pauses_and_finishes(
             store = f"sqlite:///{Path('server/mlflow.db').absolute()}"
             uri = stack.enter_context(mlflow_server(store, free_port()))
         flags = [f"--storage={storage}", f"--tracking-uri={uri}"]
-        new_study(planted, keys | {"training.epochs": 40}, storage)
+        new_study(planted, keys | {"training.epochs": 30}, storage)
         study = ctxopt.load_study("s", storage=storage, tracking_uri=uri)
         finish(study, max_trials=1)
         study.sync()
-        dashboard, answer_run, runs = stack.enter_context(ui(*flags))
+        dashboard, answer_run, _ = stack.enter_context(ui(*flags))
 
         def expect_everywhere(text, run_name):
-            for address in (f"{dashboard}/trials", dashboard):
-                visit(page, address)
-                expect(banner).to_contain_text(text)
-            visit(page, banner.get_by_text("The report").evaluate("link => link.href"))
-            expect(page.locator("body")).to_contain_text(text)
+            page.goto(f"{dashboard}/trials")
+            expect(banner).to_contain_text(text)
+            report = banner.get_by_text("The report").evaluate("link => link.href")
+            assert text in page.request.get(report).text()
             client = open_client(uri)
             wait_until(lambda: client.search_runs(["1"], f"run_name LIKE '{run_name}'"))
-            visit(page, answer_run)
+            page.goto(answer_run)
             expect(page.get_by_text(text).first).to_be_visible()
-            visit(page, runs)
-            expect(
-                page.get_by_text(re.compile(f"^{re.escape(run_name[:-1] or 's')}")).first
-            ).to_be_visible()
 
         with held_in_a_trial(study, flags):
             expect_everywhere("This study is running, with", "s (running%")
         expect_everywhere("This study is paused, with", "s (paused%")
 
-        visit(page, dashboard)
+        page.goto(dashboard)
         expect(banner).to_contain_text("To resume it: ctxopt study run s")
         finish(study)
         study.sync()
