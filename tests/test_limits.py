@@ -47,6 +47,8 @@ PAST_THE_MOST = {
     "`search.min_pool`": create(f"search.min_pool={HUGE}"),
     "`search.weights`": create("search.weights=0,2"),
     "`search.trials`": create(f"search.trials={HUGE}"),
+    "`search.models`": create("budget=1m", f"search.models={HUGE}"),
+    "`--threshold`": ["corpus", "phrases", "absent", "--threshold=2"],
     "`search.lease`": create("search.lease=1e300"),
     "`evaluation.baseline_sizes`": create(f"evaluation.baseline_sizes={HUGE}"),
     "`evaluation.reseeds`": create(f"evaluation.reseeds={HUGE}"),

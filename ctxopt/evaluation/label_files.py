@@ -142,10 +142,12 @@ def _usual_width(rows: list[Row]) -> int:
 
 def _regularity(rows: list[Row]) -> float:
     """Return the share of rows that have the usual number of cells, or 0 if that is one."""
-    rows = without_titles(rows)
-    if not rows or (width := _usual_width(rows)) < 2:
+    table = without_titles(rows)
+    if not table or (width := _usual_width(table)) < 2:
         return 0.0
-    return sum(len(row.cells) == width for row in rows) / len(rows)
+    # A mark that only the last texts have must not make titles of all the others.
+    titles = min(len(rows) - len(table), _MAX_HEADER_ROWS, len(table) - 1)
+    return sum(len(row.cells) == width for row in table) / (len(rows) - titles)
 
 
 def _start_with_labels(lines: list[str]) -> bool:

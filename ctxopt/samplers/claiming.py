@@ -45,6 +45,7 @@ from ctxopt.samplers.values import as_suggested
 
 CLAIM = "ctxopt:claim"
 MAX_FAILURES = 2
+_MAX_FURTHER_DEATHS = 7
 DEFAULT_SEARCH = "value"
 Fitness = Callable[[FrozenTrial], float | None]
 """A complete trial's score. NaN scores worst, and with None its configuration is run again."""
@@ -72,9 +73,9 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
 
     `searches` maps a name to a function of a finished trial, higher being better. The default is
     one search on the trial's value, in the study's direction. A configuration scores worst once
-    it is pruned, has failed twice, or three workers have died over it. `lease` is how many seconds
-    a trial's worker may be silent before it is taken for dead. Code that holds the GIL for that
-    long is taken for dead too.
+    it is pruned, has failed twice, or three workers have died over it (up to ten, if others have
+    died by chance). `lease` is how many seconds a trial's worker may be silent before it is taken
+    for dead. Code that holds the GIL for that long is taken for dead too.
     """
 
     # Whether a silent worker's trial is failed even if its process may live. The worker must then
@@ -294,14 +295,17 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             pause = min(2 * pause, self._lease / 12, 0.5)
 
     def _take_over(self, study: Study, silent: FrozenTrial, trials: Sequence[FrozenTrial]) -> None:
-        """Free the configuration of a silent worker. From its second death on, it is blamed."""
+        """Free the configuration of a silent worker, and count that against it if it is suspect."""
         if not (self.fails_silent_trials or process_is_gone(silent)):
             let_lapse(study, silent)
             return
         dead = [each for each in trials if DIED in each.system_attrs and each.state.is_finished()]
+        deaths = Counter(filter(None, map(self.config_of, dead)))
+        completed = {self.config_of(each) for each in trials if each.state == TrialState.COMPLETE}
+        # A configuration that was run after a death shows that workers die of other causes too.
+        excused = 1 + min(len(completed & deaths.keys()), _MAX_FURTHER_DEATHS)
         config = self.config_of(silent)
-        has_died_before = config is not None and config in map(self.config_of, dead)
-        fail_dead_trial(study, silent, is_blamed=has_died_before)
+        fail_dead_trial(study, silent, is_blamed=config is not None and deaths[config] >= excused)
 
     def _own_trial(self, study: Study, trial: Trial | FrozenTrial) -> _OwnTrial | None:
         """Return this process's hold on a trial. A copy in another storage can have the same id."""

@@ -5,6 +5,7 @@ trained again, and with one thread it gets the same vectors.
 """
 
 import json
+import mmap
 import os
 import shutil
 from collections.abc import Callable
@@ -49,6 +50,15 @@ class KeptModel:
     vectors: Vectors
     subwords: Subwords | None
     record: TrainingRecord
+
+    def release_pages(self) -> None:
+        """Give up the memory of its mapped files. What is needed again is read again."""
+        for vectors in [self.vectors, *([self.subwords.vectors] if self.subwords else [])]:
+            owner: object = vectors.matrix
+            while isinstance(owner, np.ndarray):
+                owner = owner.base
+            if isinstance(owner, mmap.mmap):
+                owner.madvise(mmap.MADV_DONTNEED)
 
 
 def cap_bytes() -> float:

@@ -89,6 +89,9 @@ class ModelFactory:
             kept = KeptModel(fresh.vectors, fresh.subwords, TrainingRecord.of(fresh))
             members = [self._member(configuration.model, kept)]
             return TrainedConfiguration(configuration, members, self._moments, fresh)
+        for model, member in self._kept.items():  # or a worker would hold all that it has blended
+            if model not in configuration.shares:
+                member.model.release_pages()
         for model in configuration.models:  # threads would each open the corpus
             self.source(model, progress)
         tasks = [partial(self._kept_member, model) for model in configuration.models]

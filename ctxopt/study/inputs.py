@@ -175,9 +175,12 @@ class Inputs:
 
 
 def corpus_has_heads(settings: StudySettings) -> bool:
-    """Return whether the first sentences of a new study's corpus are parsed."""
-    paths = find_files(map(locate, settings.corpus), quietly=True)
-    return first_chunk_has_heads(paths, settings.reading)
+    """Return False only if a new study's corpus opens with sentences that are not parsed."""
+    try:
+        paths = find_files(map(locate, settings.corpus), quietly=True)
+        return first_chunk_has_heads(paths, settings.reading)
+    except CtxoptError:  # opening the inputs reports it, after the faults of the settings
+        return True
 
 
 def _open(

@@ -12,6 +12,7 @@ from ctxopt.study.definition import StudyDefinition
 _WORKER_BYTES = 150_000_000  # Python with Optuna, NumPy and SciPy
 _PARENT_BYTES = 290_000_000  # and with MLflow and Plotly
 _TYPE_BYTES = 80  # a word's string
+_KEPT_WORD_BYTES = 150  # in each kept model, a word's string and its place in the index
 _ROW_OVERHEAD_FLOATS = 24  # a row's padding, and the tables that have an entry for it
 _WORD_COLUMN_BYTES, _ARC_COLUMN_BYTES = 4, 6  # of the store, for each token
 
@@ -33,13 +34,14 @@ def worker_memory(definition: StudyDefinition, models: ModelFactory) -> Memory:
     configurations = [definition.space.largest_configuration(), *fixed_baselines(definition)]
     members = dict.fromkeys(model for each in configurations for model in each.models)
     peaks = [_training_memory(model, definition, models) for model in members]
+    kept_words = sum(len(models.source(model).words) for model in definition.space.models.values())
+    peaks = [Memory(private + _KEPT_WORD_BYTES * kept_words, mapped) for private, mapped in peaks]
     private = max(peak.private_bytes for peak in peaks)
-    mapped = max(peak.total_bytes for peak in peaks) - private
-    return Memory(private, mapped + kept_model_bytes(definition, models))
+    return Memory(private, max(peak.total_bytes for peak in peaks) - private)
 
 
 def kept_model_bytes(definition: StudyDefinition, models: ModelFactory) -> int:
-    """Return the size of all the models that a study keeps for its blends, and maps."""
+    """Return the size of all the models that a study keeps for its blends."""
     training = definition.settings.training
     return sum(
         4 * model.training(training).dim * len(models.source(model).words)

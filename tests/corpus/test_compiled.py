@@ -145,6 +145,7 @@ def check_store(path, format, options):
 def short_sentences(monkeypatch):
     for module in (conll, text):
         monkeypatch.setattr(module, "MAX_SENTENCE_TOKENS", 12)
+    monkeypatch.setattr(chunks, "_MAX_LINE_BYTES", 24)
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -30,7 +30,7 @@ def test_the_interval_agrees_with_scipys_bootstrap():
         return np.mean(rhos, axis=0) @ [1, -1]
 
     halves = [fold.held_out for fold in SPLIT.folds("all")]
-    expected = bootstrap(halves, gain, n_resamples=600, method="percentile", rng=0)
+    expected = bootstrap(halves, gain, n_resamples=600, method="percentile", random_state=0)
     found = interval(Target.of("t", SPLIT, "all"))
     assert found == pytest.approx(tuple(expected.confidence_interval), abs=0.02)
 

@@ -260,6 +260,15 @@ def test_labelled_texts_in_any_layout(name, saved):
     assert list(map(" ".join, benchmark.items)) == expected
 
 
+@pytest.mark.parametrize("last", [1, 2, 5])
+@pytest.mark.parametrize("mark", ";|")
+def test_a_mark_in_the_last_texts_alone_is_no_delimiter(mark, last):
+    rows = [
+        f"text {n}{mark * (n >= 12 - last)} on,{'UP' if n % 2 else 'DOWN'}\n" for n in range(12)
+    ]
+    assert read("".join(rows), "b.csv", kind="labels").classes == ["DOWN", "UP"] * 6
+
+
 @pytest.mark.parametrize(
     ("saved", "message"),
     [

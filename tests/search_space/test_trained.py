@@ -6,7 +6,9 @@ from gensim.models.fasttext import compute_ngrams
 
 import ctxopt
 from ctxopt import CtxoptError
+from ctxopt.api.training import model_factory, parse_base_settings
 from ctxopt.search_space import models
+from ctxopt.search_space.model_cache import KeptModel
 from ctxopt.training.subwords import ngrams
 from helpers import QUICK, conllu, pairs_of, write
 
@@ -106,3 +108,15 @@ def test_auto_trains_the_default_blend_which_its_text_gives_again(planted):
     assert trained.vectors.matrix.shape[1] == 7 * 8
     again = ctxopt.train(planted[0], trained.configuration, settings | {"training.min_count": 5})
     assert np.array_equal(again.vectors.matrix, trained.vectors.matrix)
+
+
+def test_models_that_leave_a_blend_give_up_their_pages_and_keep_their_vectors(planted, monkeypatch):
+    base = parse_base_settings(QUICK | {"training.epochs": 2})
+    models, released = model_factory(planted[0], base), []
+    release = KeptModel.release_pages
+    monkeypatch.setattr(KeptModel, "release_pages", lambda kept: released.append(release(kept)))
+    first, second = map(base.configuration, ["obj subwords=3-4 & prep", "prep & amod"])
+    before = models.train(first).vectors.matrix
+    models.train(second)
+    assert len(released) == 1
+    assert np.array_equal(models.train(first).vectors.matrix, before)

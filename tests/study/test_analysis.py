@@ -196,10 +196,10 @@ def test_the_worked_example_of_an_objective(planted):
 def test_no_gain_is_shown_if_the_fresh_seeds_fail(planted, monkeypatch):
     train = models.train
 
-    def fail_under_fresh_seeds(stream, settings, progress):
+    def fail_under_fresh_seeds(stream, settings, *others):
         if settings.seed != 1:
             raise TrainingError("It diverged.")
-        return train(stream, settings, progress)
+        return train(stream, settings, *others)
 
     monkeypatch.setattr(models, "train", fail_under_fresh_seeds)
     found = finish(new_study(planted, SMALL | {"evaluation.reseeds": 1})).results[0]

@@ -43,7 +43,7 @@ def test_a_search_that_loses_keeps_its_verdict_and_the_baseline_is_exported(plan
     assert parent.tags["answer.V"] == "obj+prep"
     assert parent.metrics["answer_held_out.V"] == result.answer.held_out
     study.report("report.html")
-    assert "For V, use obj+prep. It is the baseline" in Path("report.html").read_text()
+    assert "For V, use obj+prep. It is a baseline" in Path("report.html").read_text()
 
 
 @pytest.mark.parametrize("baseline", ["posit", "word2vec", "word2vec-sg", "obj unit=lemma_pos"])

@@ -95,7 +95,7 @@ def test_the_mark_follows_the_answer_and_the_users_description_stays(odd, plante
     (answer,) = [run for run in children if "answer" in run.data.tags]
     assert parent.data.params == answer.data.params
     text = parent.data.tags[DESCRIPTION_TAG]
-    assert text.startswith("**For V, use obj+prep.**")
+    assert text.startswith("**For V, use obj+prep.")
     assert f"/runs/{answer.info.run_id}?" in text
     assert text.endswith(f"{END_OF_OURS}\n\nAsk about prep.")
     assert "provisional" not in text

@@ -165,8 +165,8 @@ def test_the_pages_of_a_moved_workspace_lead_to_the_answer_and_forget_a_deleted_
         page.get_by_role("link", name=odd.name).first.click()  # the way back
         expect(page.get_by_text("matching runs")).to_be_visible()
 
-        visit(page, f"{windows}/trialTable")
-        expect(page.get_by_text("Param position").first).to_be_attached()
+        visit(page, f"{windows}/trials")
+        expect(page.get_by_text("Trial 0").first).to_be_attached()
         ctxopt.delete_study("windows")
         expect(banner).to_contain_text("This study has been deleted.")
         successor = new_study(planted, SMALL | {"name": "windows"}, storage=None)

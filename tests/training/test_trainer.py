@@ -30,7 +30,7 @@ def test_training_learns_what_was_planted(planted, kernel, threads, monkeypatch)
     model = ctxopt.train(planted[0], "obj+prep", settings)
     assert verb_score(model, planted) > 0.8
     assert model.losses[-1] < model.losses[0]
-    assert (model.kernel, model.updates) == (kernel, 20 * model._stream.pair_count())
+    assert (model.kernel, model.updates) == (kernel, 20 * model.pairs_per_epoch())
 
 
 def test_cbow_learns_too(planted):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from helpers import COMMAND, finish, new_study, scores_by_configuration, stored, wait_until
+from helpers import COMMAND, new_study, scores_by_configuration, stored, wait_until
 
 AUTO = {"budget": "1h", "search.models": 4, "training.epochs": 8, "search.lease": 3}
 
@@ -16,10 +16,15 @@ def outcome(study):
     return scores_by_configuration(study), result.fold_winners, result.answer.configuration
 
 
+def run_in_a_worker(study):
+    """Workers give BLAS one thread. With more, as in this process, it rounds otherwise."""
+    study.run(workers=1, defer_tracking=True)
+
+
 @pytest.fixture(scope="module")
 def undisturbed(planted, tmp_path_factory):
     study = new_study(planted, AUTO, str(tmp_path_factory.mktemp("auto") / "journal.log"))
-    finish(study)
+    run_in_a_worker(study)
     return outcome(study)
 
 
@@ -36,7 +41,7 @@ def test_a_kill_loses_no_finished_model(planted, undisturbed, own_cache):
     before = {file: time for file, time in kept_models().items() if not file.parent.suffix}
     assert len(before) >= 2
     assert not study.result().finished
-    finish(study)
+    run_in_a_worker(study)
     assert kept_models().items() >= before.items()
     assert outcome(study) == undisturbed
 
