@@ -16,48 +16,62 @@ from halving import write_ratings
 
 import ctxopt
 from ctxopt.api.scores import read_benchmarks
-from ctxopt.study.results import GAIN_SHOWN, Answer
-
-# What an auto study reads and trains with, unless it is told otherwise.
-SETTINGS = {"reading.tokenise": True, "training.min_count": 5}
+from ctxopt.study.results import GAIN_SHOWN, TargetResult
 
 
-def answer_for(name: str, corpus: str, rows: list) -> Answer:
+def run_study(name: str, settings: dict[str, object], rows: list) -> TargetResult:
     ratings = write_ratings(Path(f"{name}.tsv"), rows)
-    keys = {"name": name, "corpus": corpus, "benchmarks": ratings, "budget": "2h"}
+    keys = settings | {"name": name, "benchmarks": ratings, "budget": "2h"}
     study = ctxopt.create_study(settings=keys, storage=f"{name}.log")
-    return study.run(defer_tracking=True).results[0].answer
+    return study.run(defer_tracking=True).results[0]
 
 
-def main(corpus: str, ratings: str, pairs: int = 100, splits: int = 10, shuffles: int = 5) -> None:
+def main(
+    corpus: str,
+    ratings: str,
+    language: str | None = None,
+    pairs: int = 100,
+    splits: int = 10,
+    shuffles: int = 10,
+    first_seed: int = 0,
+) -> None:
     corpus = os.path.abspath(corpus)
+    study_keys = {"corpus": corpus, "reading.language": language}
+    # With these, `train` reads and cuts as an auto study does.
+    train_keys = {"reading": {"language": language, "tokenise": True}, "training.min_count": 5}
     (benchmark,) = read_benchmarks(ratings).values()
     rows = list(zip(benchmark.items, benchmark.ratings(), strict=True))
     words = sorted(benchmark.words())
 
     def score(configuration: str, others: Path) -> float:
-        vectors = ctxopt.train(corpus, configuration, SETTINGS).form_vectors(words)
+        vectors = ctxopt.train(corpus, configuration, train_keys).form_vectors(words)
         return ctxopt.evaluate(vectors, others)[0].score
 
     with TemporaryDirectory() as folder, chdir(folder):
         differences, shown = [], 0
-        for seed in range(splits):
+        for seed in range(first_seed, first_seed + splits):
             order = np.random.default_rng(seed).permutation(len(rows))
-            answer = answer_for(f"few-{seed}", corpus, [rows[row] for row in order[:pairs]])
+            few = [rows[row] for row in order[:pairs]]
+            answer = run_study(f"few-{seed}", study_keys, few).answer
             others = write_ratings(Path("others.tsv"), [rows[row] for row in order[pairs:]])
             default = score("auto", others)
             differences.append(score(answer.configuration, others) - default)
             print(f"split {seed}: {default:.3f} {differences[-1]:+.3f} {answer.source}", flush=True)
         print(f"The answer less the default blend, on average: {mean(differences):+.4f}")
 
-        for seed in range(shuffles):
+        for seed in range(first_seed, first_seed + shuffles):
             random = np.random.default_rng(seed)
             sample = [rows[row] for row in random.permutation(len(rows))[:pairs]]
             items, scores = zip(*sample, strict=True)
             shuffled = list(zip(items, random.permutation(scores), strict=True))
-            versus = answer_for(f"shuffled-{seed}", corpus, shuffled).versus["auto"]
+            result = run_study(f"shuffled-{seed}", study_keys, shuffled)
+            versus = result.answer.versus["auto"]
             shown += versus.verdict == GAIN_SHOWN
-            print(f"shuffle {seed}: {versus.gain:+.3f}, {versus.verdict}", flush=True)
+            print(
+                f"shuffle {seed}: the search: {result.verdict}. The answer, by "
+                f"{result.answer.source}: {versus.gain:+.3f}, {versus.verdict}",
+                flush=True,
+            )
         print(f"With shuffled ratings, a gain over it was shown {shown} of {shuffles} times.")
 
 

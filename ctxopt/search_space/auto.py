@@ -33,6 +33,8 @@ MAX_DIMENSIONS = 1200  # of a blend, unless the default has more
 
 _WHITEN = "whiten"
 _WHITEN_VALUES = (None, 0.0, 0.125, 0.25, 0.375, 0.5)
+_WHITEN_STEP = 0.125
+_PRIOR_LOSS, _PRIOR_SPREAD = 0.15, 0.07  # see `needed_lead`
 _WHITEN_STEP_DISTANCE = 0.1  # a step changes about as many cosines as a tenth of the weight does
 
 
@@ -155,10 +157,23 @@ class AutoSpace(SearchSpace):
         That is about one standard error of the difference between their scores. So a few items
         move the choice a little, and many move it far.
         """
+        return self._distance(configuration) / math.sqrt(items)
+
+    def needed_lead(self, configuration: Configuration, items: int) -> float:
+        """Return the lead over the default blend from which a configuration is likely better.
+
+        Before any score is seen, one at the distance 1 is taken to be worse by m = 0.15, give or
+        take s = 0.07. A measured lead has a variance of about 1 / items. So by Bayes' rule it
+        outweighs that belief from m / (s² items) on.
+        """
+        return self._distance(configuration) * _PRIOR_LOSS / (_PRIOR_SPREAD**2 * items)
+
+    def _distance(self, configuration: Configuration) -> float:
+        """Return the share of the default blend's weight that has moved, and more for whitening."""
         ours, default = configuration.shares, self._default.shares
         moved = sum(max(share - default.get(model, 0), 0) for model, share in ours.items())
         steps = abs(_whiten_step(configuration) - _whiten_step(self._default))
-        return (moved + _WHITEN_STEP_DISTANCE * steps) / math.sqrt(items)
+        return moved + _WHITEN_STEP_DISTANCE * steps
 
     def gain_steps(self, chosen: Configuration) -> dict[str, list[Configuration]]:
         single = {name: self.configuration({name: 1}) for name in self.models}
@@ -178,5 +193,7 @@ class AutoSpace(SearchSpace):
         return steps
 
 
-def _whiten_step(configuration: Configuration) -> int:
-    return _WHITEN_VALUES.index(configuration.post_processing.whiten)
+def _whiten_step(configuration: Configuration) -> float:
+    """Return the place of a whitening among _WHITEN_VALUES. A baseline's may lie between two."""
+    whiten = configuration.post_processing.whiten
+    return 0 if whiten is None else 1 + whiten / _WHITEN_STEP

@@ -155,6 +155,10 @@ class SearchSpace(ABC):
         """Return what is taken off a configuration's score when so many items choose."""
         return 0.0
 
+    def needed_lead(self, configuration: Configuration, items: int) -> float:
+        """Return the lead, on so many items, that a procedure needs for this to be the answer."""
+        return 0.0
+
     def gain_steps(self, chosen: Configuration) -> dict[str, list[Configuration]]:
         """Return the steps from a baseline to a fold's choice, each with what it picks among."""
         return {}

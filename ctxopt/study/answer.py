@@ -10,7 +10,14 @@ from dataclasses import dataclass
 from ctxopt.evaluation.target import Target
 from ctxopt.study.baselines import fold_candidates, fold_choices
 from ctxopt.study.gain_steps import gain_steps
-from ctxopt.study.procedures import HeldOutScorer, best_trial, one_each, search_choice, verdict
+from ctxopt.study.procedures import (
+    HeldOutScorer,
+    best_trial,
+    choosing_items,
+    one_each,
+    search_choice,
+    verdict,
+)
 from ctxopt.study.results import CHOSEN_BY, SEARCH_SOURCE, Answer, Versus
 from ctxopt.study.storage.snapshot import FoldSearch, Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
@@ -52,7 +59,14 @@ def choose_answer(
             procedures.append(procedure)
     if not procedures:
         return None
-    best = max(procedures, key=lambda procedure: procedure.merit)
+
+    def rank(procedure: _Procedure) -> float:
+        if not target.holds_out:
+            return procedure.merit
+        space, chosen = snapshot.definition.space, procedure.choice.configuration
+        return procedure.merit - space.needed_lead(chosen, choosing_items(target, fold=None))
+
+    best = max(procedures, key=rank)
     return Answer(
         configuration=best.choice.configuration.text,
         source=best.source,

@@ -71,11 +71,13 @@ def handicap(
     space: SearchSpace, target: Target, configuration: Configuration, fold: int | None
 ) -> float:
     """Return what a search takes off a score, on a fold's development half or on all items."""
-    if not target.holds_out:
-        return 0.0
+    return space.handicap(configuration, choosing_items(target, fold)) if target.holds_out else 0.0
+
+
+def choosing_items(target: Target, fold: int | None) -> int:
+    """Return the number of items in a fold's development half, or in all folds'."""
     folds = range(len(target.search_names)) if fold is None else [fold]
-    items = sum(len(part.fold(each).development) for part in target.parts for each in folds)
-    return space.handicap(configuration, max(items, 1))
+    return max(sum(len(part.fold(each).development) for part in target.parts for each in folds), 1)
 
 
 def search_choice(

@@ -176,3 +176,17 @@ def test_auto_and_a_blend_can_be_baselines_of_another_space(planted):
     result = finish(new_study(planted, keys | {"training.epochs": 5})).results[0]
     assert result.answer.source == "obj & prep"
     assert result.baselines["auto"] > 0
+
+
+def test_a_small_lead_on_few_items_does_not_displace_the_default(planted):
+    """Every example scores 0.5, and somewhat more for word2vec, which alone has 100 dimensions."""
+    sources = {}
+    for lead, items in [(0.2, 100), (0.4, 100), (0.2, 1000)]:
+        name = f"lead{10 * lead:.0f}_{items}"
+        score = f"[0.5 + {lead} * (vectors.matrix.shape[1] == 100)] * {items}"
+        write(f"{name}.py", f"def score(vectors): return {score}")
+        keys = {"name": name, "objective": f"{name}.py:score", "targets": "all"}
+        keys |= {"search.models": 3, "evaluation.baselines": ["auto", "word2vec", "obj whiten=0.3"]}
+        result = finish(new_study(planted, AUTO | keys))
+        sources[lead, items] = result.results[0].answer.source == "word2vec"
+    assert sources == {(0.2, 100): False, (0.4, 100): True, (0.2, 1000): True}
