@@ -25,7 +25,7 @@ def lattice(summary: Summary, target: Target) -> go.Figure | None:
     searches = summary.snapshot.searches_of(target)
     if not all(search.proposed for search in searches):
         return None
-    titles = [f"fold {number}" for number in range(len(searches))]
+    titles = [f"fold {number + 1}" for number in range(len(searches))]
     figure = make_subplots(1, len(searches), shared_yaxes=True, subplot_titles=titles)
     for column, search in enumerate(searches, 1):
         for trace in _lattice_traces(search):

@@ -18,7 +18,7 @@ _INTERVAL = (
     "A gain is clear, or shown, if its 95% interval lies above 0. That interval covers the luck in "
     "which items the benchmark has."
 )
-_CLASSES = {"A": "adjectives", "N": "nouns", "V": "verbs", "all": "all items"}
+_CLASSES = {"A": "adjectives", "N": "nouns", "V": "verbs", "all": "every item"}
 _BAGS = {
     "subj": "a verb and its subject",
     "obj": "a verb and its objects",

@@ -47,7 +47,7 @@ def gains(summary: Summary, target: Target) -> go.Figure | None:
     title = f"Against the baselines, for {target.name}"
     subtitle = (
         f"The search has {result.gain:+.3f} on the baseline that its folds chose (dotted): "
-        f"{result.verdict}. The bar is a 95% interval."
+        f"{result.verdict}. Its bar is a 95% interval."
     )
     return styled(figure, title, subtitle, 200 + 32 * len(result.baselines))
 

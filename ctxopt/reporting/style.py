@@ -1,6 +1,7 @@
 """The look that all figures share. Each fits a phone, and a card of the dashboard."""
 
 import html
+import textwrap
 
 import plotly.graph_objects as go
 
@@ -13,6 +14,7 @@ PALETTE = [BLUE, ORANGE, GREEN, RED, SKY, PURPLE]
 MAX_HEIGHT = 450  # of a card of the dashboard
 MAX_DRAWN_TARGETS = 6
 _TITLE_HEIGHT = 60
+_SUBTITLE_WIDTH = 80  # characters
 
 
 def plain(text: object) -> str:
@@ -22,10 +24,11 @@ def plain(text: object) -> str:
 
 def styled(figure: go.Figure, title: str, subtitle: str, height: int = MAX_HEIGHT) -> go.Figure:
     """Give a figure its title and the shared look, and return it."""
+    lines = [f"<sup>{plain(line)}</sup>" for line in textwrap.wrap(subtitle, _SUBTITLE_WIDTH)]
     figure.update_layout(
         template="none",  # a template would add 7 kB to each figure in the storage
         title={
-            "text": f"<b>{plain(title)}</b><br><sup>{plain(subtitle)}</sup>",
+            "text": "<br>".join([f"<b>{plain(title)}</b>", *lines]),
             "x": 0.02,
             "y": 1,
             "yanchor": "top",

@@ -29,6 +29,8 @@ from ctxopt.tracking.pacing import Pace
 
 _OUR_ROUTE = re.compile(r"/ctxopt/(banner|report)/([0-9]*)")
 _SCRIPT_ROUTE = "/ctxopt/banner.js"
+# A long attribute would widen the page, and its plots with it.
+_HEAD = f'<style>main {{ min-width: 0; }}</style><script defer src="{_SCRIPT_ROUTE}"></script>'
 _CHECK_SECONDS = 1  # between looks at which studies there are
 _GAP_SECONDS = 5  # without a running trial, which a worker may take between two trials
 
@@ -108,8 +110,7 @@ class DashboardApp:
             return start_response(status, kept, *rest)
 
         page = b"".join(self._dashboard(environ, start_without_length))
-        script = f'<script defer src="{_SCRIPT_ROUTE}"></script></head>'
-        return [page.replace(b"</head>", script.encode())]
+        return [page.replace(b"</head>", f"{_HEAD}</head>".encode())]
 
     def _our_page(self, page: str, study_id: str) -> str:
         """Return the report or the banner of an Optuna study. Without an id, that of all."""

@@ -47,7 +47,7 @@ def trial_entry(definition: StudyDefinition, trial: TrialResult | TrialFailure) 
         return RunEntry(name, ended, ended, "FAILED", params, tags | {"error": trial.error})
 
     measured = trial.measurement
-    metrics: dict[str, float | None] = {"pairs": measured.pairs, "seconds": measured.seconds}
+    metrics: dict[str, float | None] = {}  # scores first: a comparison plots the first metric
     for benchmark, scores in measured.scores.items():
         metrics |= {metric_key(benchmark, subset): score for subset, score in scores.items()}
     for target in definition.targets:
@@ -55,6 +55,7 @@ def trial_entry(definition: StudyDefinition, trial: TrialResult | TrialFailure) 
             metrics[metric_key(target.name)] = trial.score(target)
     for search, score in measured.development.items():
         metrics[metric_key("development", search)] = score
+    metrics |= {"pairs": measured.pairs, "seconds": measured.seconds}
     tags |= {f"version.{package}": version for package, version in measured.versions.items()}
     tags |= {"version.trainer": str(measured.trainer_version), "kernel": measured.kernel}
     losses = {epoch: loss for epoch, loss in enumerate(measured.losses, 1) if loss is not None}

@@ -213,7 +213,8 @@ class MlflowMirror:
             if trial.key in self._runs:
                 run_id = self._runs[trial.key].info.run_id
                 links[f"The run of the answer for {target}"] = run_route(self.experiment_id, run_id)
-        present = self._client.get_run(parent).data.tags.get(DESCRIPTION_TAG, "")
+        logged = self._client.get_run(parent)
+        present = logged.data.tags.get(DESCRIPTION_TAG, "")
         tags = {key: value[:_MAX_TAG_LENGTH] for key, value in answer_tags(summary.result).items()}
         tags[DESCRIPTION_TAG] = description(summary, links, present)
         self._client.log_batch(parent, tags=[RunTag(key, value) for key, value in tags.items()])
@@ -222,7 +223,7 @@ class MlflowMirror:
             self._client.update_run(parent, state, f"{self._name} ({status.short})")
         else:
             self._client.update_run(parent, name=self._name)
-            self._client.set_terminated(parent)
+            self._client.set_terminated(parent, end_time=logged.info.end_time)
 
     def log_export(self, path: Path, export: Export) -> None:
         """Add a file of vectors to the parent run, with a record of what it holds."""

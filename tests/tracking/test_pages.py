@@ -161,7 +161,7 @@ def test_the_pages_of_a_moved_workspace_lead_to_the_answer_and_forget_a_deleted_
         expect(page.get_by_text(f"Comparing {len(trials)} Runs").first).to_be_visible()
         for text in ("amod+obj+prep", "bag.obj", "odd.all", "pairs"):
             expect(page.get_by_text(text, exact=True).first).to_be_attached()
-        expect(page.get_by_text("Please select metrics")).to_have_count(0)
+        expect(page.locator(".js-plotly-plot").get_by_text("odd.all")).to_be_attached()
         page.get_by_role("link", name=odd.name).first.click()  # the way back
         expect(page.get_by_text("matching runs")).to_be_visible()
 

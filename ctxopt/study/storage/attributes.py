@@ -8,6 +8,7 @@ finds the old value or the new one, whenever the writer is interrupted.
 import base64
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -32,7 +33,8 @@ def write_attribute(set_attribute: Callable[[str, Any], None], key: str, value: 
     if fits(value):
         set_attribute(key, value)
         return
-    packed = pack(json.dumps(value).encode())
+    # Base64 ignores spaces, and they let the dashboard wrap the parts where it lists them.
+    packed = " ".join(re.findall(".{1,60}", pack(json.dumps(value).encode())))
     digest = hashlib.sha256(packed.encode()).hexdigest()[:12]
     starts = range(0, len(packed), MAX_ATTRIBUTE_BYTES)
     for number, start in enumerate(starts):
