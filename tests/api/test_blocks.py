@@ -48,8 +48,11 @@ def test_the_manuals_ten_lines_run_tpe_over_each_space(files, space, trials, cap
 
 def test_the_manuals_example_adds_a_parameter_and_prunes(files):
     opening = TEN_LINES.partition("def objective")[0]
-    pruning = WITH_PRUNING.replace("MedianPruner()", "ThresholdPruner(1.0, n_warmup_steps=2)")
-    (finished,) = run_example(opening + WITH_PRUNING, 1)["study"].trials
+    # In the planted corpus, a window to the left reaches none of the rated words.
+    enqueue = "study.enqueue_trial({'position': 'symmetric'})\n"
+    example = WITH_PRUNING.replace("study.optimize", enqueue + "study.optimize")
+    pruning = example.replace("MedianPruner()", "ThresholdPruner(1.0, n_warmup_steps=2)")
+    (finished,) = run_example(opening + example, 1)["study"].trials
     (pruned,) = run_example(opening + pruning, 1)["study"].trials
     assert finished.params.keys() >= {"lr", "size"}
     assert finished.intermediate_values[5] == finished.value

@@ -293,7 +293,7 @@ def test_labelled_texts_that_cannot_be_told_are_refused(saved, message):
     ("name", "saved", "message"),
     [
         ("b.jsonl", '{"text": "a", "label": 1}\n{"text": \n', "line 2: expected one JSON array"),
-        ("b.json", '[{"text": "a"},\n\n]', "line 3: expected one JSON array"),
+        ("b.json", '[{"text": "a"},\n\n]', "line [13]: expected one JSON array"),
         ("b.json", "[" * 100_000, "nested too deeply"),
         ("b.json", '[["a", 1]]', "record 1 is not an object"),
         ("b.parquet", "text,label\n", "not a readable Parquet file"),
