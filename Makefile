@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL ?= $(BIN)/python -m pip install
 EXTENSIONS := $(shell find ext -type f)
 
 .PHONY: install demo test lint
@@ -8,7 +9,7 @@ install: $(VENV)/installed-demo
 
 $(VENV)/installed-%: pyproject.toml setup.py $(EXTENSIONS)
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(INSTALL) --quiet --editable ".[$*]"
 	touch $@
 
 # A study that is there already is resumed, so the demo can be run again.
@@ -22,7 +23,7 @@ demo: install
 test: $(VENV)/installed-test
 	$(BIN)/pytest --numprocesses=2 --dist=worksteal
 
-lint: $(VENV)/installed-test $(VENV)/installed-lint
+lint: $(VENV)/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd,$(EXTENSIONS))
