@@ -77,9 +77,10 @@ def read_benchmarks(
     if test is None:
         return read
 
-    (training, (_, options)), *others = zip(read.values(), files.values(), strict=True)
+    first = next(iter(read))
+    training, (_, options) = read[first], files[first]
     test_files = find_benchmarks([options.model_copy(update={"path": os.fspath(test)})], locate)
-    if others or len(test_files) > 1 or not isinstance(training, Labels):
+    if len(read) > 1 or len(test_files) > 1 or not isinstance(training, Labels):
         raise CtxoptError(
             "--test names one file of labelled texts, and goes with one --benchmark of --kind "
             "labels, which the classifier is fitted to."

@@ -33,11 +33,8 @@ def stats(
     """Count tokens, and pairs by bag. The corpus is left encoded for later commands."""
     from ctxopt.api.corpora import corpus_stats
 
-    settings = o.gather(
-        assignments,
-        o.reading_flags(encoding, skip_damaged, unit, scheme)
-        | o.text_flags(language, tokenise, text_column),
-    )
+    flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
+    settings = o.gather(assignments, flags)
     with progress() as report:
         found = corpus_stats(paths, settings, report)
     if json:
@@ -77,9 +74,7 @@ def pairs(
     """Print every pair as "word context", without sampling, as word2vecf reads them."""
     from ctxopt.api.corpora import corpus_pairs
 
-    flags = o.reading_flags(encoding, skip_damaged, unit, scheme) | o.text_flags(
-        language, tokenise, text_column
-    )
+    flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
     settings = o.gather(assignments, flags | {"training.min_count": min_count})
     with progress() as report:
         named = corpus_pairs(paths, contexts, settings, report)
@@ -104,11 +99,8 @@ def patterns(
     """Find symmetric patterns. The output can be the file that contexts.patterns names."""
     from ctxopt.api.corpora import corpus_patterns
 
-    settings = o.gather(
-        None,
-        o.reading_flags(encoding, skip_damaged, None, None)
-        | o.text_flags(language, tokenise, text_column),
-    )
+    flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column)
+    settings = o.gather(None, flags)
     with progress() as report:
         found = corpus_patterns(paths, min_pairs, settings, report)
     print("# pattern\tdistinct pairs\tshare linked both ways")
@@ -148,11 +140,8 @@ def phrases(
 
     benchmarks = o.benchmark_entries(benchmark, kind=kind, columns=columns, encoding=encoding)
     request = PhraseRequest(terms or [], benchmarks, min_count, threshold)
-    settings = o.gather(
-        assignments,
-        o.reading_flags(encoding, skip_damaged, None, None)
-        | o.text_flags(language, tokenise, text_column),
-    )
+    flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column)
+    settings = o.gather(assignments, flags)
     with progress() as report:
         write_phrases(paths, request, output, settings, report)
 

@@ -110,19 +110,24 @@ def _toml_or_text(text: str) -> Any:
 
 
 def reading_flags(
-    encoding: str | None, skip_damaged: bool | None, unit: str | None, scheme: str | None
+    encoding: str | None,
+    skip_damaged: bool | None,
+    language: str | None,
+    tokenise: bool | None,
+    text_column: str | None,
+    unit: str | None = None,
+    scheme: str | None = None,
 ) -> dict[str, Any]:
     """Return the flags that say how a corpus is read, under their keys in a study file."""
-    reading = {"encoding": encoding, "skip_damaged": skip_damaged, "unit": unit}
-    return {f"reading.{key}": value for key, value in reading.items()} | {"contexts.scheme": scheme}
-
-
-def text_flags(
-    language: str | None, tokenise: bool | None, text_column: str | None
-) -> dict[str, Any]:
-    """Return the flags that say how raw text is read, under their keys in a study file."""
-    reading = {"language": language, "tokenise": tokenise, "text_column": text_column}
-    return {f"reading.{key}": value for key, value in reading.items()}
+    return {
+        "reading.encoding": encoding,
+        "reading.skip_damaged": skip_damaged,
+        "reading.language": language,
+        "reading.tokenise": tokenise,
+        "reading.text_column": text_column,
+        "reading.unit": unit,
+        "contexts.scheme": scheme,
+    }
 
 
 def benchmark_entries(paths: Sequence[str] | None, **options: str | None) -> list[dict[str, Any]]:

@@ -36,7 +36,7 @@ def create(
     ] = None,
     sampler: Annotated[
         str | None,
-        Option(help="beam, greedy, persistent, exhaustive, guided, grid, tpe or random."),
+        Option(help="beam, greedy, persistent, exhaustive, guided, grid, blend, tpe or random."),
     ] = None,
     target: Annotated[
         str | None, Option(help="Word classes, such as A,V,N,all, or pooled.")
@@ -69,21 +69,22 @@ def create(
         "name": name,
         "corpus": corpus,
         "benchmarks": o.benchmark_entries(benchmark, kind=kind, columns=columns, encoding=encoding),
-        "evaluation.test": test and o.benchmark_entries([test], encoding=encoding)[0],
+        "evaluation.test": o.benchmark_entries([test], encoding=encoding)[0] if test else None,
         "space": space,
         "budget": budget,
         "sampler": sampler,
-        "targets": target and [part.strip() for part in target.split(",")],
+        "targets": [part.strip() for part in target.split(",")] if target else None,
     }
-    flags |= o.text_flags(language, tokenise, text_column)
+    flags |= o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
     seconds = o.parse_duration(timeout)
+    runs_here = not no_run and not dask  # and so has to fit this machine's memory
     with progress() as report:
         study = ctxopt.create_study(
             file,
-            o.gather(assignments, flags | o.reading_flags(encoding, skip_damaged, unit, scheme)),
+            o.gather(assignments, flags),
             storage=storage,
             tracking_uri=tracking_uri,
-            workers=None if no_run or dask else workers or 0,
+            workers=(workers or 0) if runs_here else None,
             progress=report,
         )
     if not no_run:
@@ -264,8 +265,7 @@ def transfer(
 
     if not corpus or not benchmark:
         raise CtxoptError("A transfer needs --corpus and --benchmark.")
-    flags = o.reading_flags(encoding, skip_damaged, None, scheme)
-    flags |= o.text_flags(language, tokenise, text_column)
+    flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, scheme=scheme)
     with progress() as report:
         result = ctxopt.load_study(name, storage=storage).transfer(
             corpus,

@@ -52,8 +52,8 @@ def train(
     training |= {"min_count": min_count, "threads": threads, "seed": seed}
     texts = {"model": model, "subwords": subwords}
     flags = {f"training.{key}": value for key, value in {**training, **texts}.items()}
-    flags |= o.reading_flags(encoding, skip_damaged, unit, scheme)
-    settings = o.gather(assignments, flags | o.text_flags(language, tokenise, text_column))
+    flags |= o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
+    settings = o.gather(assignments, flags)
     outputs = [output, context_vectors] if context_vectors else [output]
     check_vector_outputs(outputs, [*(corpus or ()), *(pairs or ())], settings, contexts)
     trained: Trained

@@ -75,7 +75,7 @@ class _ArcPairs:
             yield _pairs.pairs_of_arcs(words, heads, modifiers, labels, self._suffix_table())
 
     def words(self) -> Sequence[str]:
-        return self._corpus.words.names[: self._corpus.words.frequent(self._min_count)]
+        return self._corpus.words.frequent(self._min_count)
 
     def describe(self, key: int) -> tuple[str, str]:
         text, bag = self._suffixes[key >> 32]

@@ -85,7 +85,7 @@ class _PatternPairs:
             yield words[ends.ravel()[order]], keys[order]
 
     def words(self) -> Sequence[str]:
-        return self._corpus.words.names[: self._corpus.words.frequent(self._min_count)]
+        return self._corpus.words.frequent(self._min_count)
 
     def describe(self, key: int) -> tuple[str, str]:
         return self._corpus.words.names[key // 2] + ("_sp-1" if key % 2 else "_sp"), "sp"

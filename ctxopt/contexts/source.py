@@ -29,7 +29,7 @@ class ContextSource:
         self.corpus = corpus
         self.settings = settings
         self.min_count = min_count
-        self.words = corpus.words.names[: corpus.words.frequent(min_count)]
+        self.words = corpus.words.frequent(min_count)
         if not self.words:
             raise CtxoptError(
                 f"No word occurs {min_count} times in {corpus.name}. Lower min_count."

@@ -71,9 +71,9 @@ def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, .
                 f"{corpus.name} has no universal part-of-speech tags to take stop words from. "
                 "Name a language or a file."
             )
-        tags = corpus.usual_tags(corpus.words.frequent(min_count))
-        names = corpus.words.names
-        words = [corpus.untagged(names[i]) for i, tag in enumerate(tags) if tag in _FUNCTION_TAGS]
+        frequent = corpus.words.frequent(min_count)
+        tagged = zip(frequent, corpus.usual_tags(len(frequent)), strict=True)
+        words = [corpus.untagged(word) for word, tag in tagged if tag in _FUNCTION_TAGS]
     elif source == "commonest":
         words = [corpus.untagged(word) for word in corpus.words.names[:_COMMONEST_WORDS]]
     elif Path(source).is_file():

@@ -49,9 +49,8 @@ def load_corpus(
     # Forms and lemmas share a store.
     layout = reading.model_dump(exclude={"unit", "lemmas"})
     layout["tokenise"] = _tokeniser_version(files, reading)
-    layout["suffixes"] = sorted(
-        {plain_name(path).suffix for path in files.paths}
-    )  # they tell types
+    # A file's suffix can decide its type.
+    layout["suffixes"] = sorted({plain_name(path).suffix for path in files.paths})
     key = cache_key("corpus", files.fingerprints, layout, reading.unit == "lemma_pos")
     corpus = Corpus.open(cache.entry(key, build), files.name)
     return with_lemmas_as_words(corpus, reading, cache) if reading.unit == "lemma" else corpus

@@ -17,7 +17,7 @@ MAX_ITEMS_IN_MEMORY = 8
 
 
 def usable_cores() -> int:
-    """Return the number of cores that this process may run on."""
+    """Return the number of cores that this process may run on. joblib's count is slow to import."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

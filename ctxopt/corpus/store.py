@@ -22,6 +22,7 @@ COLUMN_TYPES: dict[str, type[np.integer[Any]]] = {
     "labels": np.uint16,
 }
 SPAN_TOKENS = 2**20
+_COUNTED_TAGS = 64  # the commonest, which bounds a table of words by tags
 
 
 def no_heads(name: str) -> CtxoptError:
@@ -60,9 +61,9 @@ class Column:
         """Return a copy of the ids in one of the corpus's spans."""
         return _read_span(self.path, COLUMN_TYPES[self.path.name], span)
 
-    def frequent(self, min_count: int) -> int:
-        """Return how many names pass the count cut: they are the first ones."""
-        return int(np.count_nonzero(self.counts >= min_count))
+    def frequent(self, min_count: int) -> list[str]:
+        """Return the names that pass the count cut, which are the first ones."""
+        return self.names[: np.count_nonzero(self.counts >= min_count)]
 
     def where(self, test: Callable[[str], bool]) -> NDArray[np.bool_]:
         """Return, by id, whether the name passes the test."""
@@ -142,7 +143,7 @@ class Corpus:
 
     def usual_tags(self, words: int) -> list[str]:
         """Return the most frequent tag of each of the first words."""
-        tags = min(len(self.tags.names), 64)
+        tags = min(len(self.tags.names), _COUNTED_TAGS)
         counts = np.zeros(words * tags, np.int64)
         for span in self.spans():
             word, tag = self.words.ids[span].astype(np.int64), self.tags.ids[span]

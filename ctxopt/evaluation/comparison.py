@@ -1,7 +1,7 @@
 """Compares two sets of vectors on the items of a benchmark that both cover."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,9 +56,7 @@ def compare_outcomes(
     covered = covered or [~np.isnan(a), ~np.isnan(b)]
     both = (~np.isnan(a) & ~np.isnan(b)).tolist()
     check_coverage(name, both, "has its words in both sets of vectors")
-    # Nothing is chosen here, so every item is a test item.
-    whole = BenchmarkSplit.whole(name, benchmark, both)
-    split = replace(whole, halves=[1] * len(both), method="given")
+    split = BenchmarkSplit.whole(name, benchmark, both).all_held_out()
     return [_compare_subset(split, subset, a, b, covered, seed) for subset in split.subsets]
 
 

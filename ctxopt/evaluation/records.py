@@ -16,7 +16,7 @@ def has_records(path: Path) -> bool:
 
 
 def read_records(path: Path, encoding: str) -> list[Row]:
-    """Return a header, and each record's values under it. Where lines are none, records count."""
+    """Return a header, and each record's values. In an array or Parquet, a record is a line."""
     is_parquet = path.suffix.lower() == ".parquet"
     rows: list[Row] = []
     for number, record in _parquet(path) if is_parquet else _json(path, encoding):

@@ -52,6 +52,10 @@ class BenchmarkSplit:
             has_own_all=benchmark.has_own_all(),
         )
 
+    def all_held_out(self) -> "BenchmarkSplit":
+        """Return the split with every item as a test item, for scores that choose nothing."""
+        return replace(self, halves=[1] * len(self.covered), method="given")
+
     def narrowed(self, benchmark: Benchmark) -> "BenchmarkSplit":
         """Return the split with only the items that a study scores, once its halves are known.
 

@@ -151,7 +151,7 @@ class AutoSpace(SearchSpace):
         limit = max(MAX_DIMENSIONS, self._default.dim(training))
         return self.configuration(weights).dim(training) <= limit
 
-    def handicap(self, configuration: Configuration, items: int) -> float:
+    def penalty(self, configuration: Configuration, items: int) -> float:
         """Return the distance from the default blend, over the root of the number of items.
 
         That is about one standard error of the difference between their scores. So a few items

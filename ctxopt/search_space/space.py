@@ -151,7 +151,7 @@ class SearchSpace(ABC):
         """Return what the sampler `blend` searches, if that is one of `samplers`."""
         raise NotImplementedError
 
-    def handicap(self, configuration: Configuration, items: int) -> float:
+    def penalty(self, configuration: Configuration, items: int) -> float:
         """Return what is taken off a configuration's score when so many items choose."""
         return 0.0
 

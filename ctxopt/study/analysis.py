@@ -134,7 +134,7 @@ def _search_note(snapshot: Snapshot, search: FoldSearch) -> str | None:
     if search.has_ended and search.proposed and not scores:
         return f"{search.name}: no trial has a defined score. Too few of the words were trained."
     note = snapshot.definition.space.search_note(search.pool, scores, search.has_ended)
-    return note and f"{search.name}: {note}"
+    return f"{search.name}: {note}" if note else None
 
 
 def _skipped_note(snapshot: Snapshot) -> str | None:

@@ -69,6 +69,7 @@ def define_study(
         else:
             notes.append(f"The baseline {name} is skipped: it has no pairs in this corpus.")
 
+    objective = settings.objective
     definition = StudyDefinition(
         uid=uuid.uuid4().hex,
         settings=_written_out(settings.model_copy(update=preparation.settings), space, source),
@@ -85,7 +86,7 @@ def define_study(
         },
         notes=notes,
         tracking_uri=tracking_uri,
-        objective_file=settings.objective and source_fingerprint(settings.objective, "objective"),
+        objective_file=source_fingerprint(objective, "objective") if objective else None,
     )
     return definition, inputs
 

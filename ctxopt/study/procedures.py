@@ -67,11 +67,11 @@ def best_trial(
     return by_rank[min(by_rank)] if by_rank else None
 
 
-def handicap(
+def penalty(
     space: SearchSpace, target: Target, configuration: Configuration, fold: int | None
 ) -> float:
     """Return what a search takes off a score, on a fold's development half or on all items."""
-    return space.handicap(configuration, choosing_items(target, fold)) if target.holds_out else 0.0
+    return space.penalty(configuration, choosing_items(target, fold)) if target.holds_out else 0.0
 
 
 def choosing_items(target: Target, fold: int | None) -> int:
@@ -87,7 +87,7 @@ def search_choice(
 
     def merit(trial: TrialResult) -> float | None:
         score = trial.choosing_score(target, fold)
-        return None if score is None else score - handicap(space, target, trial.configuration, fold)
+        return None if score is None else score - penalty(space, target, trial.configuration, fold)
 
     return best_trial(trials, merit)
 

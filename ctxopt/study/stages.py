@@ -23,7 +23,7 @@ from ctxopt.search_space.sampling import make_sampler
 from ctxopt.study.analysis import analyse
 from ctxopt.study.baselines import baselines_to_train, reseeds_to_train, separate_baselines
 from ctxopt.study.definition import BASELINES, RESEEDS, SEARCH
-from ctxopt.study.procedures import handicap
+from ctxopt.study.procedures import penalty
 from ctxopt.study.storage.search_record import SearchRecord, as_ranges
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.storage.trial_result import has_measurement, search_fitness
@@ -100,7 +100,7 @@ class Stages:
         space = self._stored.definition.space
         if score is None or not space.blends_models:
             return score
-        return score - handicap(space, target, space.configuration(trial.params), fold)
+        return score - penalty(space, target, space.configuration(trial.params), fold)
 
     def _replay_and_store_searches(self, *, must_end: bool = False) -> bool:
         """Run the searches on the trials so far, and store them. Return whether all have ended."""

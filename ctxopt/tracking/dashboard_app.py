@@ -29,8 +29,9 @@ from ctxopt.tracking.pacing import Pace
 
 _OUR_ROUTE = re.compile(r"/ctxopt/(banner|report)/([0-9]*)")
 _SCRIPT_ROUTE = "/ctxopt/banner.js"
-# A long attribute would widen the page, and its plots with it.
-_HEAD = f'<style>main {{ min-width: 0; }}</style><script defer src="{_SCRIPT_ROUTE}"></script>'
+# A long attribute would widen the page, and its plots with it. A note's tables have no padding.
+_STYLE = "main { min-width: 0; } main table:not([class]) :is(td, th) { padding: 2px 10px; }"
+_HEAD = f'<style>{_STYLE}</style><script defer src="{_SCRIPT_ROUTE}"></script>'
 _CHECK_SECONDS = 1  # between looks at which studies there are
 _GAP_SECONDS = 5  # without a running trial, which a worker may take between two trials
 
@@ -135,7 +136,7 @@ class DashboardApp:
         helpers = {helper: stage for stage, helper in self._catalogue.helpers(name).items()}
         return template.render(
             study_id=watched.stored.study_id,
-            helper=part in helpers and helper_sentence(helpers[part], name),
+            helper=helper_sentence(helpers[part], name) if part in helpers else None,
             status=status,
             cards=answer_cards(summary.result, self._flags),
             figures=list(figure_ids(summary.definition)),

@@ -6,10 +6,10 @@ from ctxopt.reporting.formats import as_markdown, markdown_text
 from ctxopt.reporting.summary import Summary
 from ctxopt.reporting.tables import mean_table
 from ctxopt.study.results import StudyResult
+from ctxopt.tracking.mlflow_text import MAX_VALUE_LENGTH
 from ctxopt.tracking.notes import END_OF_OURS, answer_markdown
 
 DESCRIPTION_TAG = "mlflow.note.content"
-_MAX_LENGTH = 5000
 
 
 def description(summary: Summary, links: Mapping[str, str], present: str) -> str:
@@ -20,7 +20,7 @@ def description(summary: Summary, links: Mapping[str, str], present: str) -> str
     if (means := mean_table(summary)).rows:
         parts += [f"**{means.title}.** {markdown_text(means.caption)}", as_markdown(means)]
     ending = f"\n\n{END_OF_OURS}\n\n{_users_part(summary.result, present)}"
-    room = max(_MAX_LENGTH - len(ending), 0)
+    room = max(MAX_VALUE_LENGTH - len(ending), 0)
     return "\n\n".join(parts)[:room] + ending
 
 

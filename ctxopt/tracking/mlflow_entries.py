@@ -1,13 +1,12 @@
 """What a study and its trials are called, and what they hold, in MLflow."""
 
-import re
-import zlib
 from dataclasses import dataclass, field
 
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.results import StudyResult
 from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
 from ctxopt.tracking.mlflow_parameters import run_parameters
+from ctxopt.tracking.mlflow_text import safe_name
 from ctxopt.tracking.run_names import run_name
 
 _MAX_KEY_PART = 80  # a key has two parts, and at most 250 characters
@@ -28,17 +27,13 @@ class RunEntry:
 
 
 def metric_key(*parts: str) -> str:
-    """Join names into a key. MLflow refuses most punctuation, so a changed name gets a checksum."""
-    cleaned = []
-    for part in parts:
-        safe = re.sub(r"[^A-Za-z0-9_ -]", "_", part)[:_MAX_KEY_PART]
-        cleaned.append(part if safe == part else f"{safe}-{zlib.crc32(part.encode()):08x}")
-    return ".".join(cleaned)
+    """Join names into a key, in which MLflow refuses most punctuation."""
+    return ".".join(safe_name(part, r"[^A-Za-z0-9_ -]", _MAX_KEY_PART) for part in parts)
 
 
 def trial_entry(definition: StudyDefinition, trial: TrialResult | TrialFailure) -> RunEntry:
     """Return the run of a trial. An undefined score is left out."""
-    name, params = run_name(trial), run_parameters(definition, trial)
+    name, params = run_name(definition.space, trial), run_parameters(definition, trial)
     ended = int(1000 * trial.ended.timestamp())
     contexts = trial.configuration.contexts_text
     tags = {"contexts": contexts, "stage": trial.stage, "trial": str(trial.number)}

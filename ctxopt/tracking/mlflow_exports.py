@@ -2,7 +2,6 @@
 
 import json
 import re
-import zlib
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,13 +13,13 @@ from ctxopt.errors import CtxoptError
 from ctxopt.study.export import Export
 from ctxopt.tracking.mlflow_experiment import StudyIdentity, open_experiment
 from ctxopt.tracking.mlflow_store import open_client
+from ctxopt.tracking.mlflow_text import MAX_VALUE_LENGTH, safe_name
 from ctxopt.vectors.vectors import Vectors
 
 # Models have an experiment of their own, so that they outlive the studies that they came from.
 MODELS_EXPERIMENT = StudyIdentity("ctxopt models", uid="models", has_copy=False)
 MAX_MODEL_NAME = 200
 _MAX_FOLDER_NAME = 60
-_MAX_VALUE_LENGTH = 5000
 _MODEL_FOLDER = "model"
 
 
@@ -32,9 +31,8 @@ def export_folder(export: Export) -> str:
 
 
 def _folder_name(text: str) -> str:
-    """Return a name that any file system and URL takes. A changed one gets a checksum."""
-    safe = re.sub(r"[^\w+=,-]+", "_", text)[:_MAX_FOLDER_NAME]
-    return text if safe == text else f"{safe}-{zlib.crc32(text.encode()):08x}"
+    """Return a name that any file system and URL takes."""
+    return safe_name(text, r"[^\w+=,-]+", _MAX_FOLDER_NAME)
 
 
 def export_facts(study: str, export: Export) -> dict[str, Any]:
@@ -72,7 +70,7 @@ def register_export(uri: str, name: str, study: str, export: Export) -> str:
 
     facts = export_facts(study, export)
     scores = {key: facts.pop(key) for key in ("score", "held_out")}
-    texts = {key: str(value)[:_MAX_VALUE_LENGTH] for key, value in facts.items()}
+    texts = {key: str(value)[:MAX_VALUE_LENGTH] for key, value in facts.items()}
     experiment_id = open_experiment(client, uri, MODELS_EXPERIMENT, MODELS_EXPERIMENT.name)
     run = client.create_run(experiment_id, run_name=name).info
     status = "FAILED"

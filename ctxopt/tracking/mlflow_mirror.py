@@ -35,13 +35,13 @@ from ctxopt.tracking.mlflow_experiment import (
 from ctxopt.tracking.mlflow_exports import export_facts, export_folder
 from ctxopt.tracking.mlflow_parameters import run_parameters, study_parameters
 from ctxopt.tracking.mlflow_store import is_server, open_client
+from ctxopt.tracking.mlflow_text import MAX_VALUE_LENGTH
 
 if TYPE_CHECKING:
     from mlflow.entities import DatasetInput, Run
 
 PARENT_TAG = "mlflow.parentRunId"
 ANSWER_TAG = "answer"  # on a trial's run: the targets whose answer it is
-_MAX_TAG_LENGTH = 5000
 
 _log = logging.getLogger("ctxopt")
 
@@ -98,7 +98,7 @@ class MlflowMirror:
     def _run(self, key: str, name: str, started: int, tags: dict[str, str]) -> "Run":
         """Return the run with this key, which is created if there is none."""
         if key not in self._runs:
-            tags = {tag: value[:_MAX_TAG_LENGTH] for tag, value in tags.items()}
+            tags = {tag: value[:MAX_VALUE_LENGTH] for tag, value in tags.items()}
             tags |= {STUDY_TAG: self._definition.uid, KEY_TAG: key}
             self._runs[key] = self._client.create_run(self.experiment_id, started, tags, name)
         return self._runs[key]
@@ -177,7 +177,7 @@ class MlflowMirror:
         for key, run in self._runs.items():
             targets = ", ".join(target for target, trial in answers.items() if trial.key == key)
             if targets and targets != run.data.tags.get(ANSWER_TAG):
-                self._client.set_tag(run.info.run_id, ANSWER_TAG, targets[:_MAX_TAG_LENGTH])
+                self._client.set_tag(run.info.run_id, ANSWER_TAG, targets[:MAX_VALUE_LENGTH])
             elif not targets and ANSWER_TAG in run.data.tags:
                 self._client.delete_tag(run.info.run_id, ANSWER_TAG)
 
@@ -215,7 +215,7 @@ class MlflowMirror:
                 links[f"The run of the answer for {target}"] = run_route(self.experiment_id, run_id)
         logged = self._client.get_run(parent)
         present = logged.data.tags.get(DESCRIPTION_TAG, "")
-        tags = {key: value[:_MAX_TAG_LENGTH] for key, value in answer_tags(summary.result).items()}
+        tags = {key: value[:MAX_VALUE_LENGTH] for key, value in answer_tags(summary.result).items()}
         tags[DESCRIPTION_TAG] = description(summary, links, present)
         self._client.log_batch(parent, tags=[RunTag(key, value) for key, value in tags.items()])
         if status := summary.status:

@@ -1,7 +1,11 @@
 """Names a trial's run in MLflow, whose pages show only the start of a long name."""
 
 import re
+from statistics import mode
 
+from ctxopt.search_space.candidates import AUTO
+from ctxopt.search_space.configuration import Configuration
+from ctxopt.search_space.space import SearchSpace
 from ctxopt.study.definition import SEARCH
 from ctxopt.study.storage.trial_result import EndedTrial
 
@@ -15,13 +19,15 @@ _SHORT_FORMS = {
 }
 
 
-def run_name(trial: EndedTrial) -> str:
+def run_name(space: SearchSpace, trial: EndedTrial) -> str:
     """Return a configuration's text or, if that is long, the trial's number and a short form."""
     configuration = trial.configuration
     if len(configuration.text) <= MAX_SHOWN:
         return configuration.text
-    text = configuration.text
-    if len(configuration.members) > 1:
+    text, default = configuration.text, space.own_baselines().get(AUTO)
+    if len(configuration.members) > 1 and default and trial.stage == SEARCH:
+        text = " ".join([AUTO, *_changes(space, default, configuration)])
+    elif len(configuration.members) > 1:
         contexts = dict.fromkeys(model.contexts.text for model, _ in configuration.members)
         text = f"blend of {len(configuration.members)}: {' & '.join(contexts)}"
     for pattern, short in _SHORT_FORMS.items():
@@ -29,3 +35,24 @@ def run_name(trial: EndedTrial) -> str:
     stage = "" if trial.stage == SEARCH else f"{trial.stage} "
     name = f"{stage}#{trial.number} {text}"
     return name if len(name) <= MAX_RUN_NAME else name[: MAX_RUN_NAME - 1] + "…"
+
+
+def _changes(space: SearchSpace, default: Configuration, blend: Configuration) -> list[str]:
+    """Return how a blend differs from the default: `+NAME`, `NAME×2`, `-NAME` and its whitening."""
+    before, after = dict(default.members), dict(blend.members)
+    ratios = {model: after[model] / before[model] for model in after if model in before}
+    unchanged = mode(ratios.values()) if ratios else 1  # only the ratios of weights matter
+    added, reweighted, removed = [], [], []
+    for name, model in space.models.items():
+        if model in ratios:
+            if ratios[model] != unchanged:
+                reweighted.append(f"{name}×{ratios[model] / unchanged:g}")
+        elif model in after:
+            added.append(f"+{name}")
+        elif model in before:
+            removed.append(f"-{name}")
+    changes = [*added, *reweighted, *removed]
+    whiten = blend.post_processing.whiten
+    if whiten != default.post_processing.whiten:
+        changes.append("unwhitened" if whiten is None else f"whiten={whiten:g}")
+    return changes

@@ -32,7 +32,8 @@ class WordVectors(PythonModel):
 
 def _normalise(word: str) -> str:
     """Return a word as `ctxopt.words.normalise` does, but leave a blank one unknown."""
-    return "_".join(unicodedata.normalize("NFC", word.lower()).split())
+    composed = unicodedata.normalize("NFC", word.lower().replace("i\u0307", "i"))
+    return "_".join(composed.split())
 
 
 set_model(WordVectors())

@@ -31,6 +31,7 @@ NOISE_POWER = 0.75
 MAX_ROW_NOISE = 0.007
 MAX_ROW_RATE = 0.2
 MAX_ROW_PAIRS = 16  # longer rows are no faster
+_BLOCK_ROWS = 4096
 
 AfterEpoch = Callable[[int, Vectors], None]
 """Takes an epoch's number, from 1, and a copy of the vectors as they are after it."""
@@ -238,7 +239,7 @@ def _trained_vectors(
     stream: Stream, matrix: NDArray[np.float32], kept: NDArray[np.intp]
 ) -> Vectors:
     """Leave out words that no pair reached, whose vectors are noise, without a second matrix."""
-    for start in range(0, len(kept), 4096):
-        rows = kept[start : start + 4096]
+    for start in range(0, len(kept), _BLOCK_ROWS):
+        rows = kept[start : start + _BLOCK_ROWS]
         matrix[start : start + len(rows)] = matrix[rows]
     return Vectors([stream.words[word] for word in kept.tolist()], matrix[: len(kept)])

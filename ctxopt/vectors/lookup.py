@@ -95,7 +95,7 @@ def nearest_neighbours(vectors: Vectors, word: str, count: int = 10) -> list[tup
     if row == NOT_FOUND:
         near = get_close_matches(word, vectors.words, 5)
         raise CtxoptError(
-            f"There is no vector for {word!r}. Words spelt like it: {', '.join(near) or 'none'}."
+            f"There is no vector for {word!r}. Words spelled like it: {', '.join(near) or 'none'}."
         )
     unit = unit_rows(vectors.matrix)
     cosines = unit @ unit[row]

@@ -137,10 +137,10 @@ def test_few_items_move_the_choice_less_than_many(study):
     space = stored(study).definition.space
     default = space.own_baselines()["auto"]
     single = space.configuration({"bags": 1, "whiten": 0.25})
-    assert space.handicap(default, 100) == 0
+    assert space.penalty(default, 100) == 0
     # Bags hold 2 of the default's 8 parts, and its whitening is one step less.
-    assert space.handicap(single, 100) == pytest.approx((0.75 + 0.1) / 10)
-    assert space.handicap(single, 10_000) == pytest.approx((0.75 + 0.1) / 100)
+    assert space.penalty(single, 100) == pytest.approx((0.75 + 0.1) / 10)
+    assert space.penalty(single, 10_000) == pytest.approx((0.75 + 0.1) / 100)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import ctxopt
-from ctxopt.search_space.configuration import parse_configuration
+from ctxopt.search_space.configuration import Configuration, parse_configuration
 from ctxopt.tracking.mlflow_description import DESCRIPTION_TAG, description
 from ctxopt.tracking.mlflow_parameters import run_parameters
 from ctxopt.tracking.notes import END_OF_OURS
@@ -14,6 +14,8 @@ from helpers import finish, mlflow_runs, new_study, stored, summary
 
 TEXT_PARAMETERS = {"model", "unit", "subwords", "space", "sampler", "source"}
 TEXT_PARAMETERS |= {"weighting", "position", "cross", "stop"}
+
+NO_DEFAULT_BLEND = SimpleNamespace(own_baselines=dict)
 
 
 def trial_of(text, stage="search"):
@@ -63,12 +65,33 @@ def test_the_parameters_of_any_baseline(odd, text, expected):
     ],
 )
 def test_a_long_name_starts_with_what_tells_it_apart(text, stage, name):
-    assert run_name(trial_of(text, stage)) == name
+    assert run_name(NO_DEFAULT_BLEND, trial_of(text, stage)) == name
+
+
+@pytest.mark.parametrize(
+    ("weights", "whiten", "name"),
+    [
+        ({"a": 1, "b": 1, "c": 2, "d": 1}, 0.25, "#7 auto +d"),
+        ({"a": 1, "b": 1, "c": 1}, 0.25, "#7 auto c×0.5"),
+        ({"a": 1, "b": 1, "c": 2}, None, "#7 auto unwhitened"),
+        ({"a": 1, "c": 2, "d": 4}, 0.5, "#7 auto +d -b whiten=0.5"),
+    ],
+)
+def test_a_searched_blend_is_named_by_how_it_differs_from_the_default(weights, whiten, name):
+    models = {key: parse_configuration(f"window:size={ord(key)}").model for key in "abcd"}
+
+    def blend(weights, whiten):
+        return Configuration.blend({models[key]: weights[key] for key in weights}).whitened(whiten)
+
+    default = blend({"a": 1, "b": 1, "c": 2}, 0.25)
+    space = SimpleNamespace(models=models, own_baselines=lambda: {"auto": default})
+    trial = SimpleNamespace(configuration=blend(weights, whiten), stage="search", number=7)
+    assert run_name(space, trial) == name
 
 
 def test_a_name_fits_any_database():
     blend = " & ".join(f"bow:{size}" for size in range(1, 60))
-    assert len(run_name(trial_of(blend))) == MAX_RUN_NAME
+    assert len(run_name(NO_DEFAULT_BLEND, trial_of(blend))) == MAX_RUN_NAME
 
 
 def test_the_mark_follows_the_answer_and_the_users_description_stays(odd, planted):

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import ctxopt
@@ -135,6 +135,7 @@ def served(model, words, environment):
 
 
 @given(st.text().filter(str.split))
+@example("İzmir")
 def test_a_model_spells_words_as_the_vocabulary_does(word):
     from ctxopt.tracking.served_vectors import _normalise
 
