@@ -14,11 +14,13 @@ $(VENV)/installed-%: pyproject.toml setup.py $(EXTENSIONS)
 
 # A study that is there already is resumed, so the demo can be run again.
 demo: install
-	test -f demo/simlex999.txt || $(BIN)/python -m ctxopt.data.demo demo
-	for name in demo-windows demo-bags; do \
+	test -f demo/synonyms.txt || $(BIN)/python -m ctxopt.data.demo demo
+	for name in demo-bags demo-windows demo-auto; do \
 	    if $(BIN)/ctxopt study list | grep -q "^$$name "; then $(BIN)/ctxopt study run $$name; \
 	    else $(BIN)/ctxopt study create studies/$$name.toml; fi || exit; \
 	done
+	$(BIN)/ctxopt study export demo-auto -o demo/speeches.bin
+	$(BIN)/ctxopt neighbours demo/speeches.bin war money ship --count 5
 
 test: $(VENV)/installed-test
 	$(BIN)/pytest --numprocesses=2 --dist=worksteal
