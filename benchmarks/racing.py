@@ -15,6 +15,7 @@ from timing import CTXOPT, timed
 import ctxopt
 from ctxopt.api.training import model_factory, parse_base_settings
 from ctxopt.contexts.kinds import parse_context
+from ctxopt.files import writing
 from ctxopt.training.settings import Training
 
 SEEDS = (1, 2, 3)
@@ -25,6 +26,27 @@ GENSIM = """
 from gensim.models import Word2Vec
 model = Word2Vec(corpus_file={text!r}, seed={seed}, workers=1, **{options!r})
 model.wv.save_word2vec_format({out!r}, binary=True)
+"""
+# Neither of these two takes a seed.
+FASTTEXT = """
+import fasttext, numpy
+from gensim.models import KeyedVectors
+model = fasttext.train_unsupervised({text!r}, thread=1, verbose=0, **{options!r})
+vectors = KeyedVectors(model.get_dimension())
+vectors.add_vectors(model.words, numpy.array([model[word] for word in model.words]))
+vectors.save_word2vec_format({out!r}, binary=True)
+"""
+# Its own preprocessing is left out, so that it gets the same tokens.
+HYPERHYPER = """
+import tempfile
+import hyperhyper
+def split(lines):
+    return [line.split() for line in lines]
+corpus = hyperhyper.Corpus.from_file({text!r}, preproc_func=split)
+with tempfile.TemporaryDirectory() as folder:
+    bunch = hyperhyper.Bunch(folder + "/bunch", corpus)
+    vectors = bunch.svd(keyed_vectors=True, evaluate=False, **{options!r})
+vectors.save_word2vec_format({out!r}, binary=True)
 """
 
 
@@ -60,13 +82,20 @@ class Race:
 
     def gensim(self, options: dict[str, float]) -> Command:
         """Return the command of `Word2Vec(**options)` on the tokens that ctxopt reads."""
-        encoded, text = self._source.corpus, self._folder / "text.txt"
-        words = np.array(encoded.words.names, object)[encoded.words.ids]
-        sentences = np.split(words, encoded.sentences[1:-1])
-        text.write_text("".join(" ".join(sentence) + "\n" for sentence in sentences), "utf-8")
+        return self.peer(GENSIM, options)
+
+    def peer(self, template: str, options: dict[str, float]) -> Command:
+        """Return the command of one of the scripts above, on the tokens that ctxopt reads."""
+        text = self._folder / "text.txt"
+        if not text.exists():
+            encoded = self._source.corpus
+            words = np.array(encoded.words.names, object)[encoded.words.ids]
+            with writing(text) as file:
+                for sentence in np.split(words, encoded.sentences[1:-1]):
+                    file.write(" ".join(sentence).encode() + b"\n")
 
         def command(seed: int, out: Path) -> list[object]:
-            script = GENSIM.format(text=str(text), seed=seed, options=options, out=str(out))
+            script = template.format(text=str(text), seed=seed, options=options, out=str(out))
             return [sys.executable, "-P", "-c", script]
 
         return command

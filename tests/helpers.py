@@ -1,11 +1,15 @@
 """What many tests share: tiny corpora, quick studies and commands."""
 
+import signal
 import socket
 import subprocess
 import sys
 import time
-from itertools import pairwise
+from contextlib import contextmanager
+from itertools import pairwise, takewhile
 from pathlib import Path
+
+import pytest
 
 import ctxopt
 from ctxopt.api.training import model_factory, parse_base_settings
@@ -131,3 +135,20 @@ def wait_until(condition, seconds=180):
     while not condition():
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.05)
+
+
+@contextmanager
+def ui(*arguments):
+    """Yield the links that `ctxopt ui` prints, and then check that Ctrl-C ends its servers."""
+    ports = free_port(), free_port()
+    arguments = ["ui", *arguments, f"--port={ports[0]}", f"--mlflow-port={ports[1]}"]
+    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            lines = takewhile(lambda line: "http" in line, process.stdout)
+            yield [line.split()[-1] for line in lines]
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
+    for port in ports:
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection(("127.0.0.1", port))

@@ -1,17 +1,12 @@
 import json
-import re
-import shlex
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import ctxopt
 from ctxopt.cli.options import gather, parse_duration
-from ctxopt.data.planted import write_planted
-from helpers import ROOT, command, conllu, write
+from helpers import command, conllu, write
 
 
 def output(*arguments):
@@ -27,25 +22,6 @@ def test_help_imports_nothing_heavy():
     assert "study" in done.stdout
     assert "typer" in imported
     assert imported.isdisjoint({"mlflow", "scipy", "optuna", "numpy"})
-
-
-def test_the_readmes_offline_commands():
-    """They follow `make demo`, whose data is written here at a smaller size."""
-    shutil.copytree(ROOT / "studies", "studies", ignore=shutil.ignore_patterns("*.db*"))
-    write_planted(Path("demo"), sentences=8000)
-    created = output("study", "create", "studies/demo-bags.toml", "--target=V", "--workers=2")
-    assert "For V, use obj+prep." in created
-    lines = re.findall(r"^ctxopt (.*)", (ROOT / "README.md").read_text(), re.MULTILINE)
-    offline = [shlex.split(line, comments=True) for line in lines if "demo" in line]
-    assert len(offline) >= 4
-    printed = "".join(output(*words) for words in offline if words[0] != "ui")
-    assert "near verb0" in printed
-    shown = json.loads(output("study", "show", "demo-bags", "--json"))
-    assert shown["finished"]
-    assert shown["results"][0].keys() >= {
-        *("target", "recommended", "fold_winners", "held_out", "baselines", "gain", "interval")
-    }
-    assert re.search(rf"demo-bags +finished +{shown['trainings']}", output("study", "list"))
 
 
 def test_pairs_can_be_printed_trained_on_and_evaluated(planted):

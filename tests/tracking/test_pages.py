@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 from contextlib import ExitStack, contextmanager
-from itertools import takewhile
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,7 +17,7 @@ from playwright.sync_api import expect
 import ctxopt
 from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
 from ctxopt.tracking.servers import mlflow_server
-from helpers import COMMAND, SMALL, command, finish, free_port, new_study, stored, wait_until
+from helpers import COMMAND, SMALL, command, finish, free_port, new_study, stored, ui, wait_until
 
 GRID = {"size": [1, 2, 3], "weighting": "linear", "cross": "no", "stop": "keep"}
 # Each space's settings, and the title of a figure of its own.
@@ -27,23 +26,6 @@ SPACES = {
     "windows": ({"space": "windows", "grid": GRID}, "The effect of each parameter"),
     "auto": ({"budget": "1h", "search.models": 3}, "Where the gain came from"),
 }
-
-
-@contextmanager
-def ui(*arguments):
-    """Yield the links that `ctxopt ui` prints, and then check that Ctrl-C ends its servers."""
-    ports = free_port(), free_port()
-    arguments = ["ui", *arguments, f"--port={ports[0]}", f"--mlflow-port={ports[1]}"]
-    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            lines = takewhile(lambda line: "http" in line, process.stdout)
-            yield [line.split()[-1] for line in lines]
-        finally:
-            process.send_signal(signal.SIGINT)
-    assert process.returncode == 0
-    for port in ports:
-        with pytest.raises(ConnectionRefusedError):
-            socket.create_connection(("127.0.0.1", port))
 
 
 def visit(page, address):
