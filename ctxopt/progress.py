@@ -52,7 +52,7 @@ def run_tasks(
 
 def duration_text(seconds: float) -> str:
     """Return a length of time for a message, such as `45 s`, `12 min` or `2.5 h`."""
-    if seconds < 90:
+    if seconds < 180:
         return f"{seconds:.0f} s"
     if seconds < 90 * 60:
         return f"{seconds / 60:.0f} min"
