@@ -1,7 +1,6 @@
 """Puts a study's notes and figures where the Optuna dashboard shows them."""
 
 from optuna import Study
-from optuna_dashboard import get_note, save_note, save_plotly_graph_object
 
 from ctxopt.reporting.figures import study_figures
 from ctxopt.reporting.formats import as_markdown, markdown_text
@@ -22,6 +21,8 @@ def helper_sentence(stage: str, name: str) -> str:
 
 def refresh_dashboard(stored: StoredStudy, summary: Summary) -> None:
     """Write the note and the figures into a study's main Optuna study, and a note into the rest."""
+    from optuna_dashboard import save_plotly_graph_object  # it takes seconds to import
+
     stored.check_still_there()
     main = stored.studies[SEARCH]
     if main.metric_names is None:  # the dashboard's Rename drops them
@@ -42,6 +43,8 @@ def refresh_dashboard(stored: StoredStudy, summary: Summary) -> None:
 
 
 def _write_note(study: Study, paragraphs: list[str]) -> None:
+    from optuna_dashboard import get_note, save_note
+
     present = get_note(study)
     note = "\n\n".join([*paragraphs, END_OF_OURS, present.split(END_OF_OURS)[-1].strip()])
     if note != present:

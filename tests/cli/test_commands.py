@@ -15,13 +15,19 @@ def output(*arguments):
     return done.stdout
 
 
-def test_help_imports_nothing_heavy():
-    arguments = [sys.executable, "-P", "-X", "importtime", "-m", "ctxopt", "--help"]
-    done = subprocess.run(arguments, capture_output=True, text=True)
+@pytest.mark.parametrize(
+    ("arguments", "unneeded"),
+    [
+        (["--help"], {"mlflow", "scipy", "optuna", "numpy"}),
+        (["study", "list"], {"mlflow", "optuna_dashboard", "sklearn"}),
+    ],
+)
+def test_a_quick_command_imports_nothing_slow_that_it_does_not_need(arguments, unneeded):
+    timed = [sys.executable, "-P", "-X", "importtime", "-m", "ctxopt", *arguments]
+    done = subprocess.run(timed, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "study" in done.stdout
     assert "typer" in imported
-    assert imported.isdisjoint({"mlflow", "scipy", "optuna", "numpy"})
+    assert imported.isdisjoint(unneeded)
 
 
 def test_pairs_can_be_printed_trained_on_and_evaluated(planted):
