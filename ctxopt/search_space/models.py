@@ -136,15 +136,16 @@ class ModelFactory:
     def _open(
         self, reading: Reading, min_count: int, needs_heads: bool, progress: Progress
     ) -> ContextSource:
-        if (reading, min_count) not in self._sources:
+        source = self._sources.get((reading, min_count))
+        if source:
+            corpus = source.corpus
+        else:
             corpus = load_corpus(
                 self._files, reading, self._cache, progress, needs_heads=needs_heads
             )
-            contexts = self.settings.contexts
-            self._sources[reading, min_count] = ContextSource(
-                corpus, contexts, min_count, self._cache
-            )
-        source = self._sources[reading, min_count]
-        if needs_heads and not source.corpus.has_heads:
-            raise no_heads(source.corpus.name)
+        if needs_heads and not corpus.has_heads:
+            raise no_heads(corpus.name)
+        if not source:
+            source = ContextSource(corpus, self.settings.contexts, min_count, self._cache)
+            self._sources[reading, min_count] = source
         return source

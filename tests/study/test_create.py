@@ -6,7 +6,7 @@ import pytest
 
 import ctxopt
 from ctxopt.study.settings import StudySettings, as_toml, load_settings
-from helpers import ROOT, conllu, finish, new_study, write
+from helpers import ROOT, conllu, encode, finish, new_study, write
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,12 @@ def test_a_mistake_gets_one_clear_message(planted, settings, message):
     with pytest.raises(ctxopt.CtxoptError, match=message):
         new_study(planted, settings)
     assert ctxopt.list_studies(storage="journal.log") == []
+
+
+def test_missing_heads_are_named_though_the_corpus_is_in_the_cache(planted):
+    encode("a b\n", "plain.txt")
+    with pytest.raises(ctxopt.CtxoptError, match=r"plain\.txt has no dependency heads"):
+        new_study(planted, {"corpus": "plain.txt", "space": "bags"})
 
 
 def test_a_name_that_exists_is_never_overwritten_and_is_free_after_deletion(planted):
