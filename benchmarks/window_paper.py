@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import typer
-from reruns import Estimate, Estimator, mean_of, print_table, run_study
+from reruns import Estimate, Estimator, mean_of, print_table, run_study, signs
 
 from ctxopt.reporting.formats import cell_text
 from ctxopt.reporting.summary import Summary
@@ -75,7 +75,7 @@ def print_gains(summary: Summary) -> None:
     rows = []
     for column, result in zip(COLUMNS, summary.result.results, strict=True):
         low, high = result.interval
-        gain = f"{result.gain:+.3f} ({low:+.3f} to {high:+.3f})"
+        gain = signs(f"{result.gain:+.3f} ({low:+.3f} to {high:+.3f})")
         best = f"`{result.recommended_text}`"
         scored = f"{result.scored:,} of {result.total:,}"
         rows.append([column, scored, best, cell_text(result.held_out), gain])
