@@ -5,6 +5,7 @@ import codecs
 import glob
 import gzip
 import hashlib
+import io
 import logging
 import lzma
 import os
@@ -16,6 +17,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from ctxopt.bzip2 import open_bzip2
 from ctxopt.cache import cache_folder
 from ctxopt.errors import CtxoptError
 from ctxopt.signatures import HEAD_BYTES, other_format
@@ -121,15 +123,19 @@ def reading(
     path: Path, encoding: str | None = None, errors: str | None = None
 ) -> Iterator[IO[Any]]:
     """Open a plain or compressed file as text, or as bytes if no encoding is given."""
-    opener = _OPENERS.get(path.suffix.lower(), open)
     codec = "utf-8-sig" if encoding and codecs.lookup(encoding).name == "utf-8" else encoding
     try:
-        with opener(path, "rt" if encoding else "rb", encoding=codec, errors=errors) as file:
-            yield file
+        with _open_unpacked(path) as file:
+            yield io.TextIOWrapper(file, codec, errors) if encoding else file
     except UnicodeError as error:
         raise _not_text(path, encoding or "utf-8", error) from None
     except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
         raise CtxoptError(f"{path} cannot be read: {_reason(error)}.") from None
+
+
+def _open_unpacked(path: Path) -> Any:
+    suffix = path.suffix.lower()
+    return open_bzip2(path) if suffix == ".bz2" else _OPENERS.get(suffix, open)(path, "rb")
 
 
 def read_head(path: Path, size: int) -> bytes:
