@@ -14,6 +14,6 @@ def test_the_users_part_of_the_dashboards_note_is_kept(odd):
 
 
 def test_a_failure_of_the_dashboard_does_not_stop_a_study(planted, monkeypatch, caplog):
-    monkeypatch.setattr("ctxopt.tracking.dashboard.save_note", Mock(side_effect=RuntimeError))
+    monkeypatch.setattr("optuna_dashboard.save_note", Mock(side_effect=RuntimeError))
     assert new_study(planted, SMALL).run(workers=1, defer_tracking=True).finished
     assert "figures were not updated (RuntimeError)" in caplog.text
