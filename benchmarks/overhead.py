@@ -1,6 +1,7 @@
 """Measures what a trial costs beside its training, and a sampler's time at 2,000 stored trials."""
 
 import contextlib
+import os
 import time
 from functools import partial
 from statistics import median
@@ -81,7 +82,7 @@ def sampler_overhead() -> None:
 
 
 def main(corpus: str, benchmark: str) -> None:
-    """Both paths are absolute, since the study runs in a temporary workspace."""
+    corpus, benchmark = os.path.abspath(corpus), os.path.abspath(benchmark)
     with TemporaryDirectory() as folder, contextlib.chdir(folder):
         trial_overhead(corpus, benchmark)
         sampler_overhead()
