@@ -75,14 +75,17 @@ class _ColumnWriter:
         append_array(self._path, ids, self._type)
 
     def finish(self) -> None:
+        spellings = _decoded(self.spellings.lines())
         name_ids: dict[str, int] = {}
-        name_of_spelling = [
-            name_ids.setdefault(name, len(name_ids))
-            for name in self._to_names(_decoded(self.spellings.lines()))
-        ]
+        name_of_spelling = np.array(
+            [name_ids.setdefault(name, len(name_ids)) for name in self._to_names(spellings)], int
+        )
         names = list(name_ids)
-        counts = np.zeros(len(names), np.int64)
-        np.add.at(counts, name_of_spelling, self._counts[: len(self.spellings)])
+        spelling_counts = self._counts[: len(spellings)]
+        has_capital = np.strings.isupper(np.array(spellings, "U1"))
+        counts, capitals = np.zeros((2, len(names)), np.int64)
+        np.add.at(counts, name_of_spelling, spelling_counts)
+        np.add.at(capitals, name_of_spelling, spelling_counts * has_capital)
 
         order = np.argsort(-counts, kind="stable")
         final_ids = np.argsort(order).astype(self._type)[name_of_spelling]
@@ -93,6 +96,7 @@ class _ColumnWriter:
         order = order[: np.count_nonzero(counts)]  # the tokeniser's marks never occur
         write_names(self._path.with_suffix(".names"), (names[i] for i in order))
         append_array(self._path.with_suffix(".counts"), counts[order], np.int64)
+        append_array(self._path.with_suffix(".capitals"), capitals[order], np.int64)
 
 
 def _word_names(reading: Reading, spellings: list[str]) -> Iterable[str]:

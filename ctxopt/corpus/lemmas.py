@@ -21,6 +21,8 @@ DEFAULT_LANGUAGE = "en"
 _MIN_KNOWN_SHARE = 0.8
 _CHECKED_WORDS = 1000
 _DICTIONARY_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
+# Here a capital marks a noun: "Haus" is its own lemma, and "haus" is a form of "hausen".
+_CAPITALISES_NOUNS = {"de", "lb"}
 
 _log = logging.getLogger("ctxopt")
 
@@ -117,7 +119,7 @@ def _write_dictionary_lemmas(corpus: Corpus, language: str, folder: Path) -> Non
     numbers: dict[str, int] = {}
     number_of_form = [
         numbers.setdefault(dictionary_lemma(form, language), len(numbers))
-        for form in corpus.forms.names
+        for form in _spellings_to_look_up(corpus.forms, language)
     ]
     counts = np.bincount(number_of_form, corpus.forms.counts)
     order = np.argsort(-counts, kind="stable")
@@ -127,3 +129,14 @@ def _write_dictionary_lemmas(corpus: Corpus, language: str, folder: Path) -> Non
     names = list(numbers)
     write_names(folder / "lemmas.names", (names[number] for number in order))
     append_array(folder / "lemmas.counts", counts[order], np.int64)
+
+
+def _spellings_to_look_up(forms: Column, language: str) -> list[str]:
+    """Return the forms, with the capital that they mostly have if the language marks nouns so."""
+    if language not in _CAPITALISES_NOUNS:
+        return forms.names
+    mostly_capital = 2 * forms.capitals > forms.counts
+    return [
+        form.capitalize() if has_capital else form
+        for form, has_capital in zip(forms.names, mostly_capital, strict=True)
+    ]

@@ -57,6 +57,11 @@ class Column:
     def counts(self) -> NDArray[np.int64]:
         return map_array(self.path.with_suffix(".counts"), np.int64)
 
+    @cached_property
+    def capitals(self) -> NDArray[np.int64]:
+        """For each name, how often the corpus's files start it with a capital letter."""
+        return map_array(self.path.with_suffix(".capitals"), np.int64)
+
     def read(self, span: slice) -> NDArray[Any]:
         """Return a copy of the ids in one of the corpus's spans."""
         return _read_span(self.path, COLUMN_TYPES[self.path.name], span)

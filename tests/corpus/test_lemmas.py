@@ -30,6 +30,18 @@ def test_another_language_needs_its_name(caplog):
     assert tokens(lemma_corpus(text, language="de")) == ["kind", "gehen", "durch", "haus"]
 
 
+def test_a_german_form_is_looked_up_with_the_capital_that_it_mostly_has():
+    nouns = "Haus Hause Häuser Zimmer Tage Worte"
+    lemmas = ["haus", "haus", "haus", "zimmer", "tag", "wort"]
+    assert tokens(lemma_corpus(f"{nouns}\n", language="de")) == lemmas
+    verbs = "Waren sie da? Sie waren da, und wir waren da.\n"
+    assert tokens(lemma_corpus(verbs, "verbs.txt", language="de")).count("sein") == 3
+
+
+def test_capitals_change_no_english_lemma():
+    assert tokens(lemma_corpus("States Mice\n", language="en")) == ["state", "mouse"]
+
+
 def test_a_parse_gives_its_own_lemmas_unless_it_has_none():
     own = conllu("mice/2/nsubj/rodent ran/0/root/move")
     assert tokens(lemma_corpus(own, "own.conllu")) == ["rodent", "move"]
