@@ -27,13 +27,28 @@ def export_lines(saved: Export, path: Path) -> list[str]:
 def _score_sentence(saved: Export) -> str:
     text = f"It covers {saved.covered:,} of the {saved.target.total_items:,} items of "
     text += saved.target.name
-    if saved.score is not None:
-        text += f", and scores {saved.score:.3f}"
-    if saved.answer:
-        text += ". That is optimistic, since those items chose it"
-    if saved.answer and saved.answer.held_out is not None:
-        text += f": the held-out score is {saved.answer.held_out:.3f}"
-    return f"{text}."
+    if saved.score is None:
+        return f"{text}."
+    return f"{text}, and scores {saved.score:.3f}. {_held_out_sentence(saved)}"
+
+
+def _held_out_sentence(saved: Export) -> str:
+    """Return how the file's score stands to the held-out one, which may be for other vectors."""
+    answer = saved.answer
+    if answer is None:
+        return "That is optimistic if you chose it by those items."
+    optimistic = "That is optimistic, since those items chose it"
+    if answer.held_out is None:
+        return f"{optimistic}."
+    differences = []
+    if saved.unit == "lemma" and saved.covered < answer.covered:
+        differences.append(f"with --forms, which covers {answer.covered:,},")
+    if saved.uncut:
+        differences.append("without --dim")
+    if differences:
+        export = " and ".join(differences)
+        return f"An export {export} has the study's held-out score of {answer.held_out:.3f}."
+    return f"{optimistic}: the held-out score is {answer.held_out:.3f}."
 
 
 def _cut_sentence(dim_before: int, before: float | None, dim: int, after: float | None) -> str:

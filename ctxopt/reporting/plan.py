@@ -1,5 +1,6 @@
 """The plan that is printed when a study is created."""
 
+from ctxopt.evaluation.kinds import KINDS
 from ctxopt.progress import bytes_text, duration_text
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import Estimate
@@ -15,6 +16,7 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
         f"{target.name} ({target.scored_items} of {target.total_items} items covered)"
         for target in definition.targets
     ]
+    kinds = dict.fromkeys(part.split.kind for target in definition.targets for part in target.parts)
     workers = "1 worker" if estimate.workers == 1 else f"{estimate.workers} workers"
     work = f"about {estimate.trials:,} trainings"
     search = f"{space.sampler_name} over {', '.join(space.choices)}"
@@ -39,6 +41,7 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
         f"Corpus     {corpus}",
         f"Search     {search}",
         f"Targets    {', '.join(targets)}",
+        *(f"Score      {KINDS[kind].score_meaning}" for kind in kinds),
         f"Baselines  {', '.join(definition.baselines) or 'none'}",
         f"Expect     {expected}",
         f"Memory     {memory}",

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ctxopt.search_space.candidates import AUTO
 from ctxopt.study.answer import MIN_COVERAGE_SHARE
 from ctxopt.study.results import (
     BELOW_BASELINE,
@@ -129,6 +130,7 @@ def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
         _standing(answer),
         _steps_sentence(answer),
         _search_sentence(target, finished),
+        _head_start_sentence(target, answer),
     ]
     if short_name(answer.configuration) != answer.configuration:
         sentences.append(f"The blend is: {answer.configuration}")
@@ -172,6 +174,19 @@ def _search_sentence(target: TargetResult, finished: bool) -> str:
     return (
         f"The search scores {target.held_out:.3f} against {target.comparator:.3f} for {rivals}: "
         f"{target.verdict} ({target.gain:+.3f}, 95% interval {low:+.3f} to {high:+.3f})."
+    )
+
+
+def _head_start_sentence(target: TargetResult, answer: Answer) -> str:
+    """Return why a study of blends keeps its default, if the search scores higher."""
+    is_default_blend = answer.source == AUTO and answer.steps  # other studies have no steps
+    if not is_default_blend or target.held_out is None or answer.held_out is None:
+        return ""
+    if target.held_out <= answer.held_out:
+        return ""
+    return (
+        "The default blend stays the answer: on this many items, the search needs a larger lead. "
+        "`study show --table trials` lists its blends, and `export --trial N` saves one."
     )
 
 

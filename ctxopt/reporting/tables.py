@@ -45,11 +45,14 @@ def answer_table(summary: Summary) -> Table:
                     covered,
                 ]
             )
+    note = "Each is the best of the search and the baselines, among those that cover enough items."
+    if summary.definition.space.blends_models:
+        note += " The default blend has a head start, which is larger with fewer items."
     return Table(
         "Answers" if summary.result.finished else "Provisional answers",
         ["target", "use", "from", "held out", "covers"],
         rows,
-        "Each is the best of the search and the baselines, among those that cover enough items.",
+        note,
     )
 
 

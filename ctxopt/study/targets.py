@@ -132,7 +132,10 @@ def target_notes(targets: Sequence[Target]) -> list[str]:
     for target in targets:
         scored, total = target.scored_items, target.total_items
         if target.holds_out and scored < SMALL_TARGET_ITEMS:
-            advice = f"Add items, or name several benchmarks and use --target {POOLED}."
+            advice = (
+                f"Aim for {SMALL_TARGET_ITEMS}, or name several benchmarks "
+                f"and use --target {POOLED}."
+            )
             if scored < _LOW_COVERAGE_SHARE * total:
                 advice += f" More text or a lower training.min_count would cover more of {total}."
             notes.append(

@@ -1,5 +1,7 @@
 import contextlib
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,9 +9,11 @@ from gensim.models import KeyedVectors
 
 import ctxopt
 from ctxopt import CtxoptError
+from ctxopt.reporting.exports import export_lines
 from ctxopt.reporting.figures import study_figures
 from ctxopt.reporting.sentences import answer_lines
 from ctxopt.reporting.tables import named_table
+from ctxopt.study.export import Export
 from helpers import command, finish, new_study, snapshot, stored, summary, write
 
 # The default blend and word2vec, and the model of forms that shows what lemmas gain.
@@ -82,6 +86,40 @@ def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
     assert "for word2vec, the gain came by training" in text
     assert answer_of(study).configuration in text
     assert "ctxopt study export s -o s.bin --forms" in text
+
+
+@pytest.mark.parametrize(
+    ("source", "search_score", "is_explained"),
+    [("auto", 0.8, True), ("auto", 0.7, False), ("search", 0.8, False)],
+)
+def test_a_default_blend_that_the_search_outscores_says_why_it_stays(
+    study, source, search_score, is_explained
+):
+    result = study.result()
+    answer = replace(answer_of(study), source=source, held_out=0.75)
+    target = replace(result.results[0], answer=answer, held_out=search_score)
+    text = "\n".join(answer_lines(replace(result, results=[target])))
+    assert ("the search needs a larger lead" in text) == is_explained
+
+
+@pytest.mark.parametrize(
+    ("differs", "expected"),
+    [
+        ({}, "That is optimistic, since those items chose it: the held-out score is 0.750."),
+        (
+            {"unit": "lemma", "covered": 60},
+            "An export with --forms, which covers 90, has the study's held-out score of 0.750.",
+        ),
+        ({"uncut": (84, 0.8)}, "An export without --dim has the study's held-out score of 0.750."),
+        ({"answer": None}, "That is optimistic if you chose it by those items."),
+    ],
+)
+def test_an_export_says_how_its_score_stands_to_the_held_out_one(study, differs, expected):
+    answer = replace(answer_of(study), held_out=0.75, covered=90)
+    vectors = ctxopt.Vectors(["a"], np.ones((1, 2), np.float32))
+    (target,) = snapshot(study).definition.targets
+    saved = Export(vectors, "bow:2", answer, target, 0.7, 90, "form", None)
+    assert export_lines(replace(saved, **differs), Path("s.bin"))[1].endswith(f"0.700. {expected}")
 
 
 def test_gensim_opens_an_export_of_forms_with_the_cosines_that_were_scored(study, planted):
