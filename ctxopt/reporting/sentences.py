@@ -178,11 +178,9 @@ def _search_sentence(target: TargetResult, finished: bool) -> str:
 
 
 def _head_start_sentence(target: TargetResult, answer: Answer) -> str:
-    """Return why a study of blends keeps its default, if the search scores higher."""
+    """Return why a study of blends keeps its default, if the search has shown a gain."""
     is_default_blend = answer.source == AUTO and answer.steps  # other studies have no steps
-    if not is_default_blend or target.held_out is None or answer.held_out is None:
-        return ""
-    if target.held_out <= answer.held_out:
+    if not is_default_blend or target.verdict != GAIN_SHOWN:
         return ""
     return (
         "The default blend stays the answer: on this many items, the search needs a larger lead. "

@@ -89,15 +89,19 @@ def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
 
 
 @pytest.mark.parametrize(
-    ("source", "search_score", "is_explained"),
-    [("auto", 0.8, True), ("auto", 0.7, False), ("search", 0.8, False)],
+    ("source", "verdict", "is_explained"),
+    [
+        ("auto", "gain shown", True),
+        ("auto", "no gain shown", False),
+        ("search", "gain shown", False),
+    ],
 )
 def test_a_default_blend_that_the_search_outscores_says_why_it_stays(
-    study, source, search_score, is_explained
+    study, source, verdict, is_explained
 ):
     result = study.result()
-    answer = replace(answer_of(study), source=source, held_out=0.75)
-    target = replace(result.results[0], answer=answer, held_out=search_score)
+    answer = replace(answer_of(study), source=source)
+    target = replace(result.results[0], answer=answer, verdict=verdict)
     text = "\n".join(answer_lines(replace(result, results=[target])))
     assert ("the search needs a larger lead" in text) == is_explained
 
