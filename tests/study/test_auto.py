@@ -51,6 +51,12 @@ def answer_of(study):
     return study.result().results[0].answer
 
 
+def test_the_plan_says_what_the_score_is(inflected, caplog):
+    caplog.set_level("INFO", "ctxopt")
+    new_study(inflected, FEW)
+    assert caplog.text.count("Score      Spearman's rank correlation") == 1
+
+
 def test_the_answer_beats_word2vec_and_its_steps_add_up(study):
     answer = answer_of(study)
     assert answer.versus["word2vec"].verdict == "gain shown"
