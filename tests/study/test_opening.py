@@ -27,8 +27,16 @@ STORED = Path(__file__).with_name("stored")
 FOLDERS = {
     "format-1": ["finished"],  # by 0.1.0
     "format-1-samplers": ["beam", "tpe", "guided", "paused", "undefined"],  # by 0.2.0
+    "format-2": [  # by 0.3.0
+        *("bags", "windows", "auto", "analogies"),
+        *("bags-half", "windows-half", "auto-half", "analogies-half", "lemmas-half", "mixed-half"),
+    ],
 }
 STUDIES = [(folder, name) for folder, names in FOLDERS.items() for name in names]
+# Of each unfinished study, once it has been run to its end.
+TRAININGS = {"paused": 13, "bags-half": 8, "auto-half": 3, "analogies-half": 3}
+TRAININGS |= dict.fromkeys(["windows-half", "lemmas-half", "mixed-half"], 5)
+FORMAT_1_STUDIES = [study for study in STUDIES if study[0] != "format-2"]
 
 
 def restore(folder):
@@ -69,9 +77,9 @@ def test_a_study_shows_what_it_showed_then_without_its_files(folder, name):
     assert stored(ctxopt.load_study(name)).studies["search"].user_attrs[OWNER]["format"] == FORMAT
 
 
-@pytest.mark.parametrize("name", FOLDERS["format-1-samplers"])
-def test_every_trial_has_the_scores_that_it_had(name):
-    restore("format-1-samplers")
+@pytest.mark.parametrize(("folder", "name"), STUDIES[1:])
+def test_every_trial_has_the_scores_that_it_had(folder, name):
+    restore(folder)
     now = as_csv(named_table(summary(ctxopt.load_study(name)), "trials"))
     then = Path(f"{name}-trials.csv").read_text()
     expected = [["" if c == "-1.0" else c for c in row] for row in csv.reader(io.StringIO(then))]
@@ -85,15 +93,16 @@ def test_a_study_resumes_exports_and_syncs(folder, name):
     before = study.result()
     result = finish(study)
     assert result.finished
-    assert result == before if before.finished else result.trainings == 13
-    verbs = result.results[-1]
-    assert not verbs.answer.provisional
-    assert study.export("v.bin", verbs.target) == pytest.approx(verbs.answer.score, abs=0.08)
+    assert result == before if before.finished else result.trainings == TRAININGS[name]
+    last = result.results[-1]
+    assert not last.answer.provisional
+    score = study.export("v.bin", last.target, forms=True)
+    assert score == pytest.approx(last.answer.score, abs=0.08)
     study.sync()
     assert_one_run_a_trial(study)
 
 
-@pytest.mark.parametrize(("folder", "name"), STUDIES)
+@pytest.mark.parametrize(("folder", "name"), FORMAT_1_STUDIES)
 def test_an_old_study_has_an_answer(folder, name):
     restore(folder)
     result = ctxopt.load_study(name).result()
@@ -121,11 +130,16 @@ def test_an_old_study_with_a_test_file_warns_of_shared_pairs():
         assert ("did not keep word pairs out of both halves" in remarks) == is_warned
 
 
-def test_sync_keeps_the_runs_that_were_logged_then():
-    restore("format-1-samplers")
-    before = {run.info.run_id for run in mlflow_runs("beam")[2]}
-    ctxopt.load_study("beam").sync()
-    assert {run.info.run_id for run in mlflow_runs("beam")[2]} == before
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [("format-1-samplers", "beam"), ("format-2", "auto"), ("format-2", "bags-half")],
+)
+def test_sync_keeps_the_runs_that_were_logged_then(folder, name):
+    restore(folder)
+    before = {run.info.run_id: run.data.metrics for run in mlflow_runs(name)[2]}
+    assert len(before) >= 3
+    ctxopt.load_study(name).sync()
+    assert {run.info.run_id: run.data.metrics for run in mlflow_runs(name)[2]} == before
 
 
 def test_a_study_that_mixes_two_trainers_says_so_and_turns_away_the_old_release():
