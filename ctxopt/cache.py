@@ -18,7 +18,7 @@ from ctxopt.cache_use import CacheUse
 from ctxopt.errors import CtxoptError
 
 # Part of every key. Raise it when the layout or the meaning of an entry changes.
-_LAYOUT = 3
+_LAYOUT = 4
 _CHECKSUMS = "checksums.json"
 
 

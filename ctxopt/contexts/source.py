@@ -12,7 +12,12 @@ from ctxopt.contexts.pair_table import PairTable
 from ctxopt.contexts.pair_table_writer import PairSource
 from ctxopt.contexts.schemes import choose_scheme
 from ctxopt.contexts.settings import ContextSettings, Extractor
-from ctxopt.contexts.word_lists import default_stop_list, load_patterns, load_stop_words
+from ctxopt.contexts.word_lists import (
+    default_stop_list,
+    is_stop_word,
+    load_patterns,
+    load_stop_words,
+)
 from ctxopt.corpus.lemmas import word_of_form
 from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError, unknown
@@ -84,10 +89,14 @@ class ContextSource:
         """Return the count of each word that passes the cut, with 0 for a removed word."""
         counts = self.corpus.words.counts[: len(self.words)].copy()
         if without_stop_words:
-            stop_words = set(self.stop_words())
-            untagged = map(self.corpus.untagged, self.words)
-            counts[[word in stop_words or is_punctuation(word) for word in untagged]] = 0
+            counts[self._is_stop_word_or_punctuation] = 0
         return counts
+
+    @cached_property
+    def _is_stop_word_or_punctuation(self) -> NDArray[np.bool_]:
+        is_stop = is_stop_word(self.corpus, self.stop_words())[: len(self.words)]
+        untagged = map(self.corpus.untagged, self.words)
+        return np.asarray(is_stop | np.array(list(map(is_punctuation, untagged))))
 
     def form_map(self) -> dict[str, str]:
         """Return the word that each form most often stands for, where that passes the cut."""

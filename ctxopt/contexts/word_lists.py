@@ -1,7 +1,16 @@
 """Loads the word lists that settings name: stop words, and symmetric patterns."""
 
 import logging
+import runpy
+from collections import Counter
+from collections.abc import Collection
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError, unknown
@@ -41,13 +50,14 @@ _STOP_LISTS = {
 }
 _FUNCTION_TAGS = {"ADP", "AUX", "CCONJ", "CONJ", "DET", "PART", "PRON", "PRT", "PUNCT", "SCONJ"}
 _COMMONEST_WORDS = 100
+_MIN_STOP_SHARE = 0.2  # a language's own list has about 40% of its tokens
 
 _log = logging.getLogger("ctxopt")
 
 
 def default_stop_list(corpus: Corpus) -> str:
     """Return the stop list of a corpus's language, or else the best that the corpus gives."""
-    language = corpus.language or "en"
+    language = corpus.language or _likeliest_language(corpus)
     if language in _STOP_LISTS:
         return language
     source = "commonest" if _FUNCTION_TAGS.isdisjoint(corpus.tags.names) else "upos"
@@ -62,9 +72,7 @@ def default_stop_list(corpus: Corpus) -> str:
 def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, ...]:
     """Return the stop words of a language code, of a file, or of the corpus's tags or counts."""
     if source in _STOP_LISTS:
-        from bm25s import stopwords  # slow to import, and most configurations keep stop words
-
-        words = getattr(stopwords, f"STOPWORDS_{_STOP_LISTS[source]}")
+        words = _listed_stop_words(source)
     elif source == "upos":
         if _FUNCTION_TAGS.isdisjoint(corpus.tags.names):
             raise CtxoptError(
@@ -77,7 +85,8 @@ def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, .
     elif source == "commonest":
         words = [corpus.untagged(word) for word in corpus.words.names[:_COMMONEST_WORDS]]
     elif Path(source).is_file():
-        words = [word for _, line in read_entries(Path(source)) for word in line.split()]
+        lines = read_entries(Path(source))  # Snowball's lists have comments after a bar
+        words = [word for _, line in lines for word in line.partition("|")[0].split()]
         if not words:
             raise CtxoptError(f"There are no stop words in {source}.")
     else:
@@ -87,6 +96,63 @@ def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, .
     if corpus.language:
         words = [normalise_in(corpus.language, word) for word in words]
     return tuple(sorted(set(map(normalise, words))))
+
+
+def is_stop_word(corpus: Corpus, stop_words: Collection[str]) -> NDArray[np.bool_]:
+    """Return for each word of a corpus whether it is a stop word.
+
+    Lists have forms as ctxopt tokenises them, such as `è` and `l`. So a treebank's `l'` counts
+    too, and so does a lemma such as `essere`, if most of its tokens are listed forms.
+    """
+    listed = set(stop_words)
+    if corpus.version < 3:
+        return corpus.words.where(lambda word: corpus.untagged(word) in listed)
+    listed |= {_without_apostrophe(word) for word in listed} | (
+        {"n't"} if "not" in listed else set()
+    )
+
+    def is_listed(word: str) -> bool:
+        return word in listed or _without_apostrophe(word) in listed
+
+    is_stop = corpus.words.where(lambda word: is_listed(corpus.untagged(word)))
+    if corpus.words is corpus.forms:
+        return is_stop
+    is_listed_form = corpus.forms.where(is_listed)
+    listed_tokens = np.zeros(len(is_stop), np.int64)
+    for span in corpus.spans():
+        words = corpus.words.read(span)[is_listed_form[corpus.forms.read(span)]]
+        listed_tokens += np.bincount(words, minlength=len(is_stop))
+    return is_stop | (2 * listed_tokens > corpus.words.counts)
+
+
+def _without_apostrophe(word: str) -> str:
+    return word.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").strip("'")
+
+
+def _likeliest_language(corpus: Corpus) -> str:
+    """Return the language whose stop list has many more of a corpus's tokens than English's."""
+    counts: Counter[str] = Counter()
+    for form, count in zip(corpus.forms.names[:1000], corpus.forms.counts.tolist(), strict=False):
+        counts[_without_apostrophe(form)] += count
+    tokens = {
+        language: sum(counts[word] for word in set(_listed_stop_words(language)))
+        for language in _STOP_LISTS
+    }
+    best = max(tokens, key=lambda language: tokens[language])
+    is_clear = tokens[best] > max(2 * tokens["en"], _MIN_STOP_SHARE * corpus.tokens)
+    return best if is_clear and corpus.version >= 3 else "en"
+
+
+def _listed_stop_words(language: str) -> list[str]:
+    return list(_bm25s_lists()[f"STOPWORDS_{_STOP_LISTS[language]}"])
+
+
+@cache
+def _bm25s_lists() -> dict[str, Any]:
+    """Run bm25s's file of lists alone. Importing the package starts JAX, if that is installed."""
+    package = find_spec("bm25s")
+    assert package and package.origin
+    return runpy.run_path(str(Path(package.origin).with_name("stopwords.py")))
 
 
 def load_patterns(source: str) -> tuple[str, ...]:

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ctxopt.cache import append_array, write_names
 from ctxopt.corpus import _strings
 from ctxopt.corpus.encoder import Cells, EncodedChunk
 from ctxopt.corpus.settings import Reading
-from ctxopt.corpus.store import COLUMN_TYPES
+from ctxopt.corpus.store import COLUMN_TYPES, CaseCounts
 from ctxopt.errors import CtxoptError
 from ctxopt.words import UPOS, normalise, normalise_as_version_1, ready_to_lower
 
@@ -38,7 +39,8 @@ class ColumnWriters:
         """Append a chunk's tokens to each column."""
         for column, writer in self._writers.items():
             is_joined = column == "tagged_lemmas"
-            writer.append(_tagged_lemmas(chunk) if is_joined else chunk.cells[column])
+            cells = _tagged_lemmas(chunk) if is_joined else chunk.cells[column]
+            writer.append(cells, chunk.sentences)
 
     def finish(self) -> None:
         """Give each column its final ids, names and counts."""
@@ -58,9 +60,10 @@ class _ColumnWriter:
         self._to_names = to_names
         self._type = np.dtype(COLUMN_TYPES[path.name])
         self.spellings = _strings.StringTable()
-        self._counts = np.zeros(0, np.int64)  # by spelling, with room to grow
+        # By spelling, with room to grow: all its tokens, and those that open a sentence.
+        self._counts, self._openings = np.zeros((2, 0), np.int64)
 
-    def append(self, cells: Cells) -> None:
+    def append(self, cells: Cells, sentences: NDArray[np.int64]) -> None:
         ids = cells.ids
         if cells.lines is not None:
             ids = self.spellings.add_lines(cells.lines).take(ids)
@@ -71,7 +74,9 @@ class _ColumnWriter:
             )
         if len(self.spellings) > len(self._counts):
             self._counts = np.pad(self._counts, (0, len(self.spellings)))
+            self._openings = np.pad(self._openings, (0, len(self.spellings)))
         np.add.at(self._counts, ids, 1)
+        np.add.at(self._openings, ids[sentences], 1)
         append_array(self._path, ids, self._type)
 
     def finish(self) -> None:
@@ -81,11 +86,12 @@ class _ColumnWriter:
             [name_ids.setdefault(name, len(name_ids)) for name in self._to_names(spellings)], int
         )
         names = list(name_ids)
-        spelling_counts = self._counts[: len(spellings)]
-        has_capital = np.strings.isupper(np.array(spellings, "U1"))
-        counts, capitals = np.zeros((2, len(names)), np.int64)
-        np.add.at(counts, name_of_spelling, spelling_counts)
-        np.add.at(capitals, name_of_spelling, spelling_counts * has_capital)
+
+        def by_name(by_spelling: NDArray[np.int64]) -> NDArray[np.int64]:
+            sums = np.bincount(name_of_spelling, by_spelling[: len(spellings)], len(names))
+            return sums.astype(np.int64)
+
+        counts = by_name(self._counts)
 
         order = np.argsort(-counts, kind="stable")
         final_ids = np.argsort(order).astype(self._type)[name_of_spelling]
@@ -96,7 +102,16 @@ class _ColumnWriter:
         order = order[: np.count_nonzero(counts)]  # the tokeniser's marks never occur
         write_names(self._path.with_suffix(".names"), (names[i] for i in order))
         append_array(self._path.with_suffix(".counts"), counts[order], np.int64)
-        append_array(self._path.with_suffix(".capitals"), capitals[order], np.int64)
+        if self._path.name == "forms":
+            for cases in self._case_counts(spellings):
+                append_array(self._path.with_suffix(".cases"), by_name(cases)[order], np.int64)
+
+    def _case_counts(self, spellings: list[str]) -> CaseCounts:
+        counts = self._counts[: len(spellings)]
+        inner = counts - self._openings[: len(spellings)]
+        is_capital = np.strings.isupper(np.array(spellings, "U1"))
+        is_upper = np.array([len(each) > 1 and each.isupper() for each in spellings], bool)
+        return CaseCounts(counts * is_capital, counts * is_upper, inner, inner * is_capital)
 
 
 def _word_names(reading: Reading, spellings: list[str]) -> Iterable[str]:

@@ -10,6 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.cache import Cache, append_array, cache_key, map_array, write_names
+from ctxopt.corpus.dictionary import (
+    CAPITALISES_NOUNS,
+    Case,
+    Lemmatiser,
+    has_dictionary,
+    is_listed,
+    listed_lemma,
+)
 from ctxopt.corpus.settings import LemmaSource, Reading
 from ctxopt.corpus.store import Column, Corpus
 from ctxopt.errors import CtxoptError
@@ -20,9 +28,9 @@ DEFAULT_LANGUAGE = "en"
 # of its commonest words. It knows over 95% in English treebanks, and 35% or less in others.
 _MIN_KNOWN_SHARE = 0.8
 _CHECKED_WORDS = 1000
-_DICTIONARY_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
-# Here a capital marks a noun: "Haus" is its own lemma, and "haus" is a form of "hausen".
-_CAPITALISES_NOUNS = {"de", "lb"}
+# A form is an acronym from this share in capitals on, so that "US" never becomes "we".
+_ACRONYM_SHARE = 0.1
+_MIN_TOKENS_TO_JUDGE_CASE = 1000
 
 _log = logging.getLogger("ctxopt")
 
@@ -48,19 +56,9 @@ def no_lemmas_reason(reading: Reading) -> str:
     return "The corpus has no lemmas, and does not look English. Name its language with --language."
 
 
-def has_dictionary(language: str) -> bool:
-    """Return whether simplemma has the lemmas of a language."""
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    return _DICTIONARY_CODES.get(language, language) in SUPPORTED_LANGUAGES
-
-
-def dictionary_lemma(form: str, language: str | None) -> str:
-    """Return the lemma of a word as vocabularies hold it. An unknown word is its own lemma."""
-    from simplemma import lemmatize
-
-    code = language or DEFAULT_LANGUAGE
-    return normalise_in(language, lemmatize(form, _DICTIONARY_CODES.get(code, code)))
+def dictionary_versions() -> dict[str, str]:
+    """Return the versions of the packages that the dictionary's lemmas depend on."""
+    return {package: version(package) for package in ("simplemma", "pyspellchecker")}
 
 
 def with_lemmas_as_words(corpus: Corpus, reading: Reading, cache: Cache) -> Corpus:
@@ -75,7 +73,7 @@ def with_lemmas_as_words(corpus: Corpus, reading: Reading, cache: Cache) -> Corp
     language = reading.language or DEFAULT_LANGUAGE
     if not has_dictionary(language):
         raise CtxoptError(no_lemmas_reason(reading))
-    key = cache_key("lemmas", corpus.key, language, version("simplemma"))
+    key = cache_key("lemmas", corpus.key, language, dictionary_versions())
     folder = cache.entry(key, partial(_write_dictionary_lemmas, corpus, language))
     return replace(corpus, key=key, unit="lemma", words=Column(folder / "lemmas"))
 
@@ -104,23 +102,19 @@ def _commonest_words(corpus: Corpus) -> NDArray[np.int64]:
 
 
 def _is_in_language(forms: Column, language: str) -> bool:
-    from simplemma import is_known
-
     known = total = 0
     for form, count in zip(forms.names[:_CHECKED_WORDS], forms.counts, strict=False):
         if form.isalpha():
             total += count
-            known += count * is_known(form, language)
+            known += count * is_listed(form, language)
     return bool(known > _MIN_KNOWN_SHARE * total)
 
 
 def _write_dictionary_lemmas(corpus: Corpus, language: str, folder: Path) -> None:
     """Write the column of lemmas, looking each distinct form up once."""
     numbers: dict[str, int] = {}
-    number_of_form = [
-        numbers.setdefault(dictionary_lemma(form, language), len(numbers))
-        for form in _spellings_to_look_up(corpus.forms, language)
-    ]
+    lemmas = _lemmas_of_version_2 if corpus.version < 3 else _lemmas
+    number_of_form = [numbers.setdefault(lemma, len(numbers)) for lemma in lemmas(corpus, language)]
     counts = np.bincount(number_of_form, corpus.forms.counts)
     order = np.argsort(-counts, kind="stable")
     id_of_form = np.argsort(order).astype(np.int32)[number_of_form]
@@ -131,12 +125,33 @@ def _write_dictionary_lemmas(corpus: Corpus, language: str, folder: Path) -> Non
     append_array(folder / "lemmas.counts", counts[order], np.int64)
 
 
-def _spellings_to_look_up(forms: Column, language: str) -> list[str]:
-    """Return the forms, with the capital that they mostly have if the language marks nouns so."""
-    if language not in _CAPITALISES_NOUNS:
-        return forms.names
-    mostly_capital = 2 * forms.capitals > forms.counts
+def _lemmas(corpus: Corpus, language: str) -> list[str]:
+    """Return the lemma of each form."""
+    forms = corpus.forms.names
+    lemmatiser = Lemmatiser(language, dict(zip(forms, corpus.forms.counts.tolist(), strict=True)))
+    return list(map(lemmatiser.lemma, forms, _usual_cases(corpus, language)))
+
+
+def _usual_cases(corpus: Corpus, language: str) -> list[Case]:
+    """Return how each form is written. A capital that opens a sentence says little."""
+    counts, cases = corpus.forms.counts, corpus.case_counts()
+    usual = np.full(len(counts), Case.LOWER, object)
+    is_all_capitals = 2 * cases.upper.sum() > corpus.tokens > _MIN_TOKENS_TO_JUDGE_CASE
+    if not is_all_capitals:
+        is_capital = 2 * cases.capital > counts
+        usual[is_capital & (cases.inner == 0)] = Case.OPENING
+        usual[2 * cases.inner_capital > cases.inner] = Case.CAPITAL
+        if language not in CAPITALISES_NOUNS:  # there a word in capitals is mostly a heading
+            usual[cases.upper >= _ACRONYM_SHARE * counts] = Case.UPPER
+    return list(usual)
+
+
+def _lemmas_of_version_2(corpus: Corpus, language: str) -> list[str]:
+    """Return the dictionary's lemmas unchecked, which studies of ctxopt 0.3 were trained on."""
+    is_noun = (2 * corpus.case_counts().capital > corpus.forms.counts) & (
+        language in CAPITALISES_NOUNS
+    )
     return [
-        form.capitalize() if has_capital else form
-        for form, has_capital in zip(forms.names, mostly_capital, strict=True)
+        normalise_in(language, listed_lemma(form.capitalize() if noun else form, language))
+        for form, noun in zip(corpus.forms.names, is_noun, strict=True)
     ]

@@ -2,7 +2,7 @@
 
 import re
 
-from ctxopt.corpus.lemmas import has_dictionary
+from ctxopt.corpus.dictionary import has_dictionary
 from ctxopt.corpus.store import Column, Corpus
 
 _GLUED_PUNCTUATION = re.compile(r"[^\W\d]{3}[,.;:!?\u0964\u060c]+[\"')\u00ab\u00bb\u201c\u201d]*$")
@@ -29,8 +29,7 @@ def reading_notes(corpus: Corpus) -> list[str]:
     if corpus.language and corpus.lemmas is None and not has_dictionary(corpus.language):
         notes.append(
             f"There is no dictionary of lemmas for the language {corpus.language}, so words keep "
-            "their forms. If that is not its two-letter code, give that one. Otherwise "
-            "`ctxopt corpus parse` or another tagger can add lemmas."
+            "their forms. `ctxopt corpus parse` or another tagger can add lemmas."
         )
     return notes
 

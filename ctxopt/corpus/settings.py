@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from pydantic import field_validator
+from pydantic import ValidationInfo, field_validator
 
 from ctxopt.settings import Encoding, Settings
 
@@ -18,6 +18,8 @@ FileTypeName = Literal[
 class Reading(Settings):
     """How a corpus is read. `unit` says what counts as a word."""
 
+    # Of the rules that make words. A study keeps its own: 1 from ctxopt 0.2, and 2 from 0.3.
+    version: Literal[1, 2, 3] = 3
     unit: Unit = "form"
     encoding: Encoding = "utf-8"
     skip_damaged: bool = False
@@ -26,7 +28,6 @@ class Reading(Settings):
     tokenise: bool | None = None
     text_column: str | None = None
     format: FileTypeName | None = None  # by default told from each file
-    version: Literal[1, 2] = 2  # of the rules. Studies that ctxopt 0.2 created have 1.
 
     @property
     def tokenises(self) -> bool:
@@ -37,12 +38,16 @@ class Reading(Settings):
 
     @field_validator("language")
     @classmethod
-    def _language_without_region(cls, code: str | None) -> str | None:
+    def _shortest_code(cls, code: str | None, info: ValidationInfo) -> str | None:
         if code is None:
             return None
         if not (match := re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9]+)*", code.lower())):
             raise ValueError(f"A language is an ISO 639 code such as en, de or fr, not {code!r}.")
-        return match[1]
+        if info.data.get("version", 3) < 3:
+            return match[1]
+        from langcodes import Language  # which knows that fra and fre are fr
+
+        return Language.get(match[1]).prefer_macrolanguage().language
 
     @field_validator("text_column", mode="before")
     @classmethod

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -57,11 +57,6 @@ class Column:
     def counts(self) -> NDArray[np.int64]:
         return map_array(self.path.with_suffix(".counts"), np.int64)
 
-    @cached_property
-    def capitals(self) -> NDArray[np.int64]:
-        """For each name, how often the corpus's files start it with a capital letter."""
-        return map_array(self.path.with_suffix(".capitals"), np.int64)
-
     def read(self, span: slice) -> NDArray[Any]:
         """Return a copy of the ids in one of the corpus's spans."""
         return _read_span(self.path, COLUMN_TYPES[self.path.name], span)
@@ -73,6 +68,15 @@ class Column:
     def where(self, test: Callable[[str], bool]) -> NDArray[np.bool_]:
         """Return, by id, whether the name passes the test."""
         return np.array([test(name) for name in self.names], bool)
+
+
+class CaseCounts(NamedTuple):
+    """For each form, how many of its tokens the corpus's files write in some way."""
+
+    capital: NDArray[np.int64]  # with a capital first letter
+    upper: NDArray[np.int64]  # with two or more letters, all capitals
+    inner: NDArray[np.int64]  # not at the start of a sentence
+    inner_capital: NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +99,7 @@ class Corpus:
     has_heads: bool
     skipped: int
     language: str | None
+    version: int  # of the rules by which it was read: see `Reading`
     is_text: bool  # the files did not mark its tokens
     tokenised: bool
     file_types: list[str]  # their descriptions
@@ -121,6 +126,7 @@ class Corpus:
             has_heads=facts["has_heads"],
             skipped=facts["skipped"],
             language=facts["language"],
+            version=facts["version"],
             is_text=facts["is_text"],
             tokenised=facts["tokenised"],
             file_types=facts["file_types"],
@@ -141,6 +147,11 @@ class Corpus:
     def read_heads(self, span: slice) -> NDArray[np.int32]:
         """Return a copy of the heads in one of the spans."""
         return _read_span(self.folder / "heads", np.int32, span)
+
+    def case_counts(self) -> CaseCounts:
+        """Return how the files write each form."""
+        counts = map_array(self.folder / "forms.cases", np.int64)
+        return CaseCounts(*counts.reshape(len(CaseCounts._fields), -1))
 
     def untagged(self, word: str) -> str:
         """Return a word without the tag that the unit lemma_pos adds."""

@@ -59,6 +59,7 @@ def write_store(files: Sequence[Path], reading: Reading, folder: Path, progress:
         "has_heads": has_heads,
         "has_lemmas": _has_lemmas(folder),
         "language": reading.language,
+        "version": reading.version,
         "file_types": sorted({kind.description for kind in types.values()}),
         "is_text": is_text,
         "tokenised": tokenises,

@@ -6,6 +6,7 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
+from ctxopt.corpus.settings import Reading
 from ctxopt.errors import CtxoptError, TrainingError
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TrialOutcomes, mean_score
@@ -33,7 +34,7 @@ _RESET = {
     "reading.encoding": "utf-8",
     "reading.text_column": None,
     "reading.format": None,
-    "reading.version": 2,
+    "reading.version": Reading().version,
 }
 
 
