@@ -13,11 +13,12 @@ import re
 import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from ctxopt.bzip2 import open_bzip2
+from ctxopt.bzip2 import BlockReader, unpack_bzip2
 from ctxopt.cache import cache_folder
 from ctxopt.errors import CtxoptError
 from ctxopt.signatures import HEAD_BYTES, other_format
@@ -27,7 +28,13 @@ StrPath = str | os.PathLike[str]
 MAX_LINE_LENGTH = 16 * 2**20
 # How the files begin in which Optuna and MLflow keep their records.
 SQLITE_START, JOURNAL_START = b"SQLite format 3\0", b'{"op_code"'
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    # Without a name, gzip would store the draft's, and `gunzip -N` would unpack to that.
+    ".gz": lambda file: gzip.GzipFile("", "wb", fileobj=file),
+    ".bz2": lambda file: bz2.open(file, "wb"),
+    ".xz": lambda file: lzma.open(file, "wb"),
+}
+_XZ_BLOCK_BYTES = 2**17
 # What a folder of data holds beside the data. A CoNLL file is data, whatever its name.
 _NOT_DATA = re.compile(
     r"(?!.*\.conll)(readme|licen[cs]e|copying|notice|changelog|contributing|citation)([._-].*)?"
@@ -103,7 +110,7 @@ def is_storage(path: Path) -> bool:
 
 def plain_name(path: Path) -> Path:
     """Return the path without the suffix of its compression."""
-    return path.with_suffix("") if path.suffix.lower() in _OPENERS else path
+    return path.with_suffix("") if path.suffix.lower() in _PACKERS else path
 
 
 def fingerprint(path: Path) -> str:
@@ -125,7 +132,7 @@ def reading(
     """Open a plain or compressed file as text, or as bytes if no encoding is given."""
     codec = "utf-8-sig" if encoding and codecs.lookup(encoding).name == "utf-8" else encoding
     try:
-        with _open_unpacked(path) as file:
+        with path.open("rb") as stored, _unpacked(stored, path.suffix.lower()) as file:
             yield io.TextIOWrapper(file, codec, errors) if encoding else file
     except UnicodeError as error:
         raise _not_text(path, encoding or "utf-8", error) from None
@@ -133,9 +140,28 @@ def reading(
         raise CtxoptError(f"{path} cannot be read: {_reason(error)}.") from None
 
 
-def _open_unpacked(path: Path) -> Any:
-    suffix = path.suffix.lower()
-    return open_bzip2(path) if suffix == ".bz2" else _OPENERS.get(suffix, open)(path, "rb")
+def _unpacked(file: IO[bytes], suffix: str) -> Any:
+    """Return the content of all of a file's streams. Only zeros may stand between or after them."""
+    if suffix == ".gz":
+        return gzip.open(file)
+    if unpack := {".bz2": unpack_bzip2, ".xz": _unpack_xz}.get(suffix):
+        return io.BufferedReader(BlockReader(unpack(file)))
+    return file
+
+
+def _unpack_xz(archive: IO[bytes]) -> Iterator[bytes]:
+    """Yield an archive's content. `lzma.open` ends in silence at padding or a damaged stream."""
+    stream, packed = lzma.LZMADecompressor(), b""
+    while True:
+        if stream.needs_input and not (packed := packed or archive.read(_XZ_BLOCK_BYTES)):
+            raise EOFError("it ends early")
+        yield stream.decompress(packed, _XZ_BLOCK_BYTES)
+        packed = b""
+        if stream.eof:
+            rest = chain([stream.unused_data], iter(lambda: archive.read(_XZ_BLOCK_BYTES), b""))
+            if not (packed := next(filter(None, (block.lstrip(b"\0") for block in rest)), b"")):
+                return
+            stream = lzma.LZMADecompressor()
 
 
 def read_head(path: Path, size: int) -> bytes:
@@ -229,12 +255,12 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 
     A link stays a link, and its target is replaced. A pipe or a device is written to as it is.
     """
-    opener = _OPENERS.get(path.suffix.lower(), open)
+    pack = _PACKERS.get(path.suffix.lower(), nullcontext)
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     is_special = _is_special(path)
     try:
-        with opener(path if is_special else draft, "wb") as file:
+        with open(path if is_special else draft, "wb") as stored, pack(stored) as file:
             yield file
         if not is_special:
             draft.replace(target)

@@ -1,9 +1,10 @@
 import bz2
+import io
 import random
 
 import pytest
 
-from ctxopt import CtxoptError
+from ctxopt import CtxoptError, bzip2
 from ctxopt.files import read_lines, reading
 from helpers import write
 
@@ -23,8 +24,23 @@ def test_streams_of_any_size_unpack_to_what_python_packed(seed):
     assert unpack(b"".join(bz2.compress(part, 1) for part in parts)) == b"".join(parts)
 
 
-def test_padding_after_the_last_stream_is_ignored():
-    assert unpack(FIRST + SECOND + b"\0" * 100) == WHOLE
+@pytest.mark.parametrize("block_bytes", [1, 7, 64, 2**17])
+def test_padding_is_told_from_a_streams_own_zeros(monkeypatch, capfd, block_bytes):
+    monkeypatch.setattr("ctxopt.bzip2._BLOCK_BYTES", block_bytes, raising=False)
+    parts = [b"", *(b"line %d\n" % number for number in range(300)), b""]
+    streams = list(map(bz2.compress, parts))
+    assert sum(stream.endswith(b"\0") for stream in streams) > 2
+    padded = [stream + bytes(number % 13) for number, stream in enumerate(streams)]
+    assert unpack(b"".join(padded)) == b"".join(parts)
+    assert capfd.readouterr().err == ""
+
+
+def test_an_archive_is_read_little_further_than_it_is_unpacked():
+    content = random.Random(0).randbytes(3_000_000)
+    archive = io.BytesIO(bz2.compress(content, 1))
+    blocks = bzip2.unpack_bzip2(archive)
+    assert content.startswith(next(blocks))
+    assert archive.tell() < 2_000_000
 
 
 def test_an_archive_that_is_cut_within_any_stream_is_refused():
@@ -39,8 +55,7 @@ def test_a_cut_archive_of_text_names_the_last_line_that_was_read():
 
 
 def test_damage_in_a_later_stream_is_refused_and_never_taken_for_the_end():
-    # Past the stream's signature, without which it is padding, and short of its own last bits.
-    for place in range(len(FIRST) + 4, len(FIRST + SECOND) - 1):
+    for place in range(len(FIRST), len(FIRST + SECOND) - 1):  # short of its own last bits
         archive = bytearray(FIRST + SECOND)
         archive[place] ^= 0xFF
         try:

@@ -1,9 +1,14 @@
+import bz2
+import gzip
 import logging
+import lzma
+import random
+from pathlib import Path
 
 import pytest
 
 from ctxopt import CtxoptError
-from ctxopt.files import find_files
+from ctxopt.files import find_files, reading, writing
 from helpers import write
 
 NAMES = ["README.md", "a.txt", "citation.conllu", "notes.md", "notice-2020.txt"]
@@ -34,3 +39,45 @@ def test_a_path_without_data_is_explained(given, message):
     write("texts/a.md", "words")
     with pytest.raises(CtxoptError, match=message):
         find_files([given])
+
+
+PACKERS = {"a.gz": gzip, "a.bz2": bz2, "a.xz": lzma}
+
+
+def unpacked(name, archive):
+    with reading(write(name, archive)) as file:
+        return file.read()
+
+
+@pytest.mark.parametrize("zeros", [0, 1, 4, 512, 300_000])
+@pytest.mark.parametrize("name", PACKERS)
+def test_every_stream_of_a_padded_archive_is_read(name, zeros):
+    parts = [b"dogs bark\n" * 50_000, b"", random.Random(0).randbytes(200_000), b"cats purr\n"]
+    archive = b"".join(PACKERS[name].compress(part) + bytes(zeros) for part in parts)
+    assert unpacked(name, archive) == b"".join(parts)
+
+
+@pytest.mark.parametrize("streams_after", [0, 1])
+@pytest.mark.parametrize("other", [b"\n", b"a line that was appended\n", b"\0\0\0\0?"])
+@pytest.mark.parametrize("name", PACKERS)
+def test_other_bytes_after_a_stream_are_refused(name, other, streams_after):
+    stream = PACKERS[name].compress(b"dogs bark\n")
+    with pytest.raises(CtxoptError, match=f"{name} cannot be read: the archive is damaged"):
+        unpacked(name, stream + other + stream * streams_after)
+
+
+def test_an_xz_archive_whose_later_stream_is_cut_or_damaged_is_refused():
+    stream = lzma.compress(b"dogs bark\n")
+    for place in range(1, len(stream)):
+        damaged = stream[:place] + bytes([stream[place] ^ 0xFF]) + stream[place + 1 :]
+        for later in (damaged, stream[:place]):
+            with pytest.raises(CtxoptError, match="damaged or cut off"):
+                unpacked("a.xz", stream + later)
+
+
+def test_a_gzip_archive_stores_no_name_for_gunzip_to_restore():
+    with writing(Path("v.vec.gz")) as file:
+        file.write(b"1 1\na 1\n")
+    archive = Path("v.vec.gz").read_bytes()
+    assert not archive[3] & gzip.FNAME
+    assert gzip.decompress(archive) == b"1 1\na 1\n"
