@@ -29,7 +29,6 @@ _HEAD_BYTES = 2**18
 _FIRST_LINES = 5  # that a file's format and dimension are told from
 _CONTROL_BYTE = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 
 _Entry = tuple[bytes, NDArray[np.float32]]
 
@@ -113,20 +112,26 @@ def _decoded(path: Path, spelled: list[bytes], encoding: str) -> list[str]:
 
     One flag names the encoding of the benchmarks too, and vectors are mostly UTF-8 even so.
     """
-    words = [word.decode(errors="replace") for word in spelled]
-    if 2 * sum(_UNREADABLE in word for word in words) > sum(not word.isascii() for word in words):
-        words = [word.decode(encoding, "replace") for word in spelled]
+    beyond_ascii = [word for word in spelled if not word.isascii()]
+    if 2 * len(_undecodable(beyond_ascii, "utf-8")) <= len(beyond_ascii):
+        encoding = "utf-8"
+    words = [word.decode(encoding, "replace") for word in spelled]
     # word2vec cuts long words at a byte, which can split a character.
-    if damaged := [word for word in words if _UNREADABLE in word]:
+    if damaged := _undecodable(beyond_ascii, encoding):
         _log.warning(
             "%s: %s of %s words, such as %r, have bytes that are no character. If they were not "
             "merely cut short, name the file's encoding with --encoding, such as cp1252.",
             path,
             f"{len(damaged):,}",
             f"{len(words):,}",
-            damaged[0],
+            damaged[0].decode(encoding, "replace"),
         )
     return words
+
+
+def _undecodable(spelled: list[bytes], encoding: str) -> list[bytes]:
+    """Return the words with bytes that are no character. U+FFFD itself is a character."""
+    return [w for w in spelled if w.decode(encoding, "ignore") != w.decode(encoding, "replace")]
 
 
 def _check_spaced_words(path: Path, words: list[str], dim: int) -> None:

@@ -99,6 +99,15 @@ def test_another_encoding_is_advised_and_then_read(caplog, save, encoding, words
     assert "2 of 4 words" in caplog.text and "--encoding" in caplog.text
 
 
+@pytest.mark.parametrize("name", ["v.bin", "v.vec"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_replacement_character_in_our_own_file_is_no_damage(caplog, name, encoding):
+    words = ["caf\ufffd", "\ufffd", "thé", "d"]
+    Vectors(words, np.float32(MATRIX)).save(name)
+    assert Vectors.load(name, encoding).words == words
+    assert not caplog.text
+
+
 def test_utf_16_text_and_an_unknown_encoding():
     content = as_text("a thé c d".encode().split()).decode().encode("utf-16")
     assert loaded("v.txt", content, "utf-16") == ["a", "thé", "c", "d"]
