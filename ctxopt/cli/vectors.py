@@ -116,7 +116,13 @@ def neighbours(
 ) -> None:
     """List the nearest neighbours of words, by cosine."""
     loaded = ctxopt.Vectors.load(vectors, encoding or "utf-8")
+    unknown = []
     for word in words:
-        print_table(
-            Table("", [f"near {word}", "cosine"], ctxopt.nearest_neighbours(loaded, word, count))
-        )
+        try:
+            nearest = ctxopt.nearest_neighbours(loaded, word, count)
+        except CtxoptError as error:
+            unknown.append(str(error))
+        else:
+            print_table(Table("", [f"near {word}", "cosine"], nearest))
+    if unknown:
+        raise CtxoptError("\n".join(unknown))
