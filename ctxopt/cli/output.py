@@ -22,7 +22,7 @@ class StderrHandler(logging.Handler):
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, float], None]]:
-    """Yield a callback that draws a bar on a terminal, and writes an occasional line to a log."""
+    """Yield a callback that draws a bar on a terminal, or now and then writes a new line to a log."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -35,13 +35,16 @@ def progress() -> Iterator[Callable[[str, float], None]]:
                 task, description=text, completed=min(share, 0.999)
             )
         return
-    last = time.monotonic()
+    last, written = time.monotonic(), set()
 
     def write_line(text: str, share: float) -> None:
         nonlocal last
-        if time.monotonic() - last > LINE_SECONDS:
+        percent = int(100 * share)
+        line = f"{text} ({percent}% of the work)" if percent else text
+        if time.monotonic() - last > LINE_SECONDS and line not in written:
             last = time.monotonic()
-            print(text, file=sys.stderr)
+            written.add(line)
+            print(line, file=sys.stderr)
 
     yield write_line
 
