@@ -3,6 +3,7 @@
 import re
 
 HEAD_BYTES = 512  # enough for every signature
+PARQUET_START = b"PAR1\x15"
 
 _UNPACK = "Unpack it, and name what it holds."
 _EXPORT = "Save its words and vectors in word2vec's format, or pass a ctxopt.Vectors in Python."
@@ -30,7 +31,10 @@ _SIGNATURES = {
     rb"\x93NUMPY": f"a NumPy array, without words. {_EXPORT}",
     rb"\x89HDF\r\n|.{5}\0\0\0\{\"": f"an HDF5 or safetensors file. {_EXPORT}",
     rb"SQLite format 3\0": "an SQLite database. Export what it holds as text.",
-    rb"PAR1\x15": "a Parquet file. Save it as text or CSV.",
+    PARQUET_START: (
+        "a Parquet file. If it holds labelled texts, say so with --kind labels. "
+        "Save other benchmarks as CSV, and vectors in word2vec's format."
+    ),
     rb"version https://git-lfs": "a Git LFS pointer. Get the file itself with `git lfs pull`.",
 }
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ctxopt.corpus import conll_variants, markup, tables, vertical
 from ctxopt.corpus.chunks import Chunk, cut_into_chunks, cut_text
 from ctxopt.corpus.formats import CONLL, TEXT, Format
+from ctxopt.corpus.parquet import is_parquet
 from ctxopt.corpus.sentences import Damage, NewDocument
 from ctxopt.corpus.settings import Reading
 from ctxopt.errors import CtxoptError
@@ -68,7 +69,7 @@ def file_type(path: Path, reading: Reading) -> FileType:
         rows = (row for _, row in islice(read_entries(path, reading.encoding), 3))
         is_conll = suffix.startswith(".conll") or any(map(_CONLL_ROW.match, rows))
         return FILE_TYPES["conll" if is_conll else "text"]
-    if suffix in (".parquet", ".pq"):
+    if is_parquet(path):
         return FILE_TYPES["parquet"]
     with opened(path, reading.encoding) as file:
         opening = file.read(_OPENING_CHARACTERS).lstrip()

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ctxopt.corpus.chunks import NEW_DOCUMENT, Chunk, break_long_lines, gather
 from ctxopt.corpus.formats import TEXT
+from ctxopt.corpus.parquet import parquet_records
 from ctxopt.corpus.sentences import Damage
 from ctxopt.corpus.settings import Reading
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import MAX_LINE_LENGTH, read_lines
-from ctxopt.files import reading as opened
 
 _DELIMITERS = "\t,;|"
 _MAX_TITLE_ROWS = 20  # above the header
@@ -165,20 +165,14 @@ def _json_texts(path: Path, reading: Reading) -> Iterator[str | Damage]:
 
 
 def _parquet_texts(path: Path, reading: Reading) -> Iterator[str | Damage]:
-    import pyarrow.parquet  # slow to import
+    def text_column(names: list[str]) -> list[str]:
+        if (place := _find(reading.text_column, names)) is None:
+            raise _no_such_column(path, reading.text_column, names)
+        return [names[place]]
 
-    with opened(path) as file:
-        try:
-            table = pyarrow.parquet.ParquetFile(file)
-            names = table.schema_arrow.names
-            if (place := _find(reading.text_column, names)) is None:
-                raise _no_such_column(path, reading.text_column, names)
-            batches = table.iter_batches(1024, columns=[names[place]])
-            values = (value for batch in batches for value in batch.column(0).to_pylist())
-            for number, value in enumerate(values, 1):
-                yield _as_text(value, number)
-        except (pyarrow.ArrowException, OSError) as error:
-            raise CtxoptError(f"{path} cannot be read as Parquet: {error}") from None
+    for number, record in enumerate(parquet_records(path, text_column), 1):
+        (value,) = record.values()
+        yield _as_text(value, number)
 
 
 def _as_text(value: object, line: int) -> str | Damage:

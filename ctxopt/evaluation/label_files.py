@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from ctxopt.corpus.segmentation import PIECE_END, SENTENCE_END, segment
@@ -33,7 +34,7 @@ _FASTTEXT_MARK = "__label__"
 
 def read_labels(path: Path, encoding: str, columns: str | None, language: str | None) -> Labels:
     """Read labelled texts. `columns` are the user's TEXT,LABEL, if given."""
-    rows = _from_header(without_titles(_read_rows(path, encoding)))
+    rows = _from_header(without_titles(_read_rows(path, encoding, columns)))
     if len(rows) < 2:
         raise CtxoptError(f"There are no labelled texts in {path}. Write a label and a text a row.")
     if columns is None:
@@ -106,12 +107,12 @@ def _tokenised(texts: list[str], language: str | None) -> list[tuple[str, ...]]:
     return [tuple(word for piece in text.split() for word in words_of[piece]) for text in texts]
 
 
-def _read_rows(path: Path, encoding: str) -> list[Row]:
+def _read_rows(path: Path, encoding: str, columns: str | None) -> list[Row]:
     """Return a file's rows. A line that starts with `#` is kept, since a text may."""
     if is_sheet(path):
         return read_rows(path, encoding, min_cells=2, comments=False)
     if has_records(path):
-        return read_records(path, encoding)
+        return read_records(path, encoding, partial(_needed_keys, path, columns))
     lines = table_lines(path, encoding)
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
     if filled and filled[0][1].startswith(_FASTTEXT_MARK):
@@ -125,6 +126,15 @@ def _read_rows(path: Path, encoding: str) -> list[Row]:
     if broken_line:
         raise CtxoptError(f"{path}, line {broken_line}: a quoted cell is not closed.")
     return [row for row in rows if row.filled > 1 or not row.cells[0].startswith("#")]
+
+
+def _needed_keys(path: Path, columns: str | None, keys: list[str]) -> list[str]:
+    """Return the keys of the text and the label, or all if only the values can tell."""
+    if columns is not None:
+        return [keys[place] for place in named_columns(path, columns, [Row(1, keys)], "TEXT,LABEL")]
+    texts = [key for key in keys if _TEXT.fullmatch(key.lower())]
+    labels = [key for key in keys if _LABEL.fullmatch(key.lower())]
+    return texts + labels if texts and labels else keys
 
 
 def _split(lines: list[str], delimiter: str) -> tuple[list[Row], int]:
@@ -166,7 +176,8 @@ def _find_columns(path: Path, rows: list[Row]) -> tuple[int, int]:
     columns = range(max(len(rows[0].cells), _usual_width(rows)))
     names = [rows[0].cell(column).lower() for column in columns]
     values = [[row.cell(column) for row in rows[1:]] for column in columns]
-    few = [column for column in columns if 2 * len(set(values[column])) <= len(rows)]
+    filled = [column for column in columns if any(values[column])]
+    few = [column for column in filled if 2 * len(set(values[column])) <= len(rows)]
     wordy = [column for column in columns if 2 * sum(" " in v for v in values[column]) >= len(rows)]
 
     labels = [column for column in columns if _LABEL.fullmatch(names[column])] or few

@@ -1,43 +1,71 @@
 """Reads JSON, JSON Lines and Parquet files as rows, with the first record's keys as a header."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from ctxopt.corpus.parquet import is_parquet, parquet_records
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.rows import Row
 from ctxopt.files import plain_name, reading
 
+Choice = Callable[[list[str]], list[str]]
+"""Picks the keys that are needed from all that a record has."""
+
 
 def has_records(path: Path) -> bool:
-    """Return whether a file's name says that it holds records."""
-    return plain_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson", ".parquet")
+    """Return whether a file is Parquet, or is named as JSON."""
+    return plain_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson") or is_parquet(path)
 
 
-def read_records(path: Path, encoding: str) -> list[Row]:
-    """Return a header, and each record's values. In an array or Parquet, a record is a line."""
-    is_parquet = path.suffix.lower() == ".parquet"
-    rows: list[Row] = []
-    for number, record in _parquet(path) if is_parquet else _json(path, encoding):
+def read_records(path: Path, encoding: str, choose: Choice) -> list[Row]:
+    """Return a header, and each record's values. In an array or Parquet, a record is a line.
+
+    The header has every key, so that columns keep their numbers. Cells that are not chosen are
+    empty.
+    """
+    keys: list[str] = []
+    chosen: list[str] = []
+
+    def note_keys(found: list[str]) -> list[str]:
+        keys.extend(found)
+        chosen.extend(choose(found))
+        return chosen
+
+    records: Iterator[tuple[int, Any]] = (
+        enumerate(parquet_records(path, note_keys), 1)
+        if is_parquet(path)
+        else _json(path, encoding)
+    )
+    rows = []
+    for number, record in records:
         if not isinstance(record, dict):
             raise CtxoptError(f"{path}: record {number} is not an object with keys.")
-        rows = rows or [Row(number, list(record))]
-        values = map(record.get, rows[0].cells)
-        rows.append(Row(number, ["" if value is None else str(value).strip() for value in values]))
-    return rows
+        if not keys:
+            note_keys(list(record))
+        rows.append(Row(number, [_cell(record.get(key)) if key in chosen else "" for key in keys]))
+    return [Row(rows[0].line, keys), *rows] if rows else []
+
+
+def _cell(value: object) -> str:
+    """Return a value as text, or "" for an image, an embedding or the like, which is large."""
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    is_data = isinstance(value, bytes) or any(isinstance(part, bytes | float) for part in parts)
+    return "" if value is None or is_data else str(value).strip()
 
 
 def _json(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
     """Yield the elements of one array, or else the value on each line."""
     with reading(path, encoding) as file:
-        text = file.read()
-    if text.lstrip().startswith("["):
-        yield from enumerate(_parsed(path, text, first_line=1), 1)
-        return
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            yield number, _parsed(path, line, number)
+        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
+        start, first = next(lines, (1, "[]"))
+        if first.lstrip().startswith("["):
+            yield from enumerate(_parsed(path, first + file.read(), start), 1)
+            return
+        for number, line in chain([(start, first)], lines):
+            yield number, _parsed(path, line.rstrip("\n"), number)
 
 
 def _parsed(path: Path, text: str, first_line: int) -> Any:
@@ -50,13 +78,3 @@ def _parsed(path: Path, text: str, first_line: int) -> Any:
     raise CtxoptError(
         f"{path}, line {line}: expected one JSON array of objects, or an object a line. {reason}."
     )
-
-
-def _parquet(path: Path) -> Iterator[tuple[int, Any]]:
-    import pyarrow.parquet  # slow to import
-
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            return enumerate(file.read().to_pylist(), 1)
-    except (pyarrow.ArrowException, OSError) as error:
-        raise CtxoptError(f"{path} is not a readable Parquet file ({error}).") from None

@@ -296,7 +296,7 @@ def test_labelled_texts_that_cannot_be_told_are_refused(saved, message):
         ("b.json", '[{"text": "a"},\n\n]', "line [13]: expected one JSON array"),
         ("b.json", "[" * 100_000, "nested too deeply"),
         ("b.json", '[["a", 1]]', "record 1 is not an object"),
-        ("b.parquet", "text,label\n", "not a readable Parquet file"),
+        ("b.parquet", "text,label\n", "cannot be read as Parquet"),
     ],
     ids=range(5),
 )
