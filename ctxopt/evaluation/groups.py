@@ -4,9 +4,11 @@ A word's outcome is the reciprocal rank of its nearest mate among the words that
 it. The rest of the vocabulary takes no part, so it does not matter what else has a vector.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -31,7 +33,7 @@ from ctxopt.vectors.vectors import Vectors, unit_rows
 Words = tuple[str, ...]
 
 _PART_SIZE = 4  # the fewest words in a part of a large group
-_BLOCK_COSINES = 2**24
+_BLOCK_COSINES = 2**20  # few enough to be compared while they are in the processor's cache
 _TIE = 1e-6  # equal vectors can get cosines that differ in the last digits
 
 
@@ -91,7 +93,8 @@ class Groups(Benchmark):
 
     def linked_items(self) -> list[int]:
         """Return the words with a mate in another part. Two can be each other's nearest."""
-        spread = (group for group in self.groups if len({self.parts[item] for item in group}) > 1)
+        firsts = [part[0] for part in self.parts]  # a whole part can be long to hash
+        spread = (group for group in self.groups if len({firsts[item] for item in group}) > 1)
         return sorted({item for group in spread for item in group})
 
     def scorable(self, items: Items) -> Items:
@@ -132,19 +135,52 @@ class Groups(Benchmark):
 
 
 def _nearest_mate_ranks(unit: NDArray[np.float32], membership: csr_array) -> NDArray[np.int64]:
-    """Return the rank of each word's nearest mate among its neighbours. A mate loses a tie."""
-    ranks = []
-    step = max(1, _BLOCK_COSINES // len(unit))
-    for first in range(0, len(unit), step):
-        block = slice(first, first + step)
-        cosines = unit[block] @ unit.T
-        np.fill_diagonal(cosines[:, block], -np.inf)
-        mates = (membership[block] @ membership.T).tocoo()  # each word is among its own
-        nearest = np.full(len(cosines), -np.inf, np.float32)
-        np.maximum.at(nearest, mates.row, cosines[mates.row, mates.col])
-        cosines[mates.row, mates.col] = -np.inf
-        ranks.append(1 + (cosines >= nearest[:, None] - _TIE).sum(axis=1))
-    return np.concatenate(ranks)
+    """Return the rank of each word's nearest mate among its neighbours. A mate loses a tie.
+
+    The cosine of two words counts for both, so only half of the square of all pairs is computed.
+    """
+    blocks = _blocks(len(unit))
+    membership = membership.astype(bool)
+    groups_of = [membership[block] for block in blocks]
+    least = _nearest_mate_cosines(unit, membership) - _TIE
+    ranks = np.ones(len(unit), np.int64)
+    for number, columns in enumerate(blocks):
+        across, members = unit[columns].T.copy(), groups_of[number].T.tocsr()
+        for rows, groups in zip(blocks[: number + 1], groups_of, strict=False):
+            cosines = unit[rows] @ across
+            if (mates := groups @ members).nnz:  # each word is among its own
+                np.copyto(cosines, -np.inf, where=mates.toarray())
+            ranks[rows] += _count(cosines >= least[rows, None], axis=1)
+            if rows != columns:
+                ranks[columns] += _count(cosines >= least[columns], axis=0)
+    return ranks
+
+
+def _nearest_mate_cosines(unit: NDArray[np.float32], membership: csr_array) -> NDArray[np.float32]:
+    """Return each word's highest cosine with a mate. A block is compared with its mates alone."""
+    members = membership.T.tocsr()
+    nearest = np.full(len(unit), -np.inf, np.float32)
+    for rows in _blocks(len(unit)):
+        groups = membership[rows]
+        others = np.unique(members[np.unique(groups.indices)].indices)
+        for columns in (others[block] for block in _blocks(len(others))):
+            is_mate = (groups @ membership[columns].T).toarray()
+            is_mate &= np.arange(rows.start, rows.stop)[:, None] != columns
+            cosines = unit[rows] @ unit[columns].T.copy()
+            highest = np.where(is_mate, cosines, np.float32(-np.inf)).max(axis=1)
+            nearest[rows] = np.maximum(nearest[rows], highest)
+    return nearest
+
+
+def _blocks(count: int) -> list[slice]:
+    """Cut a range into blocks of even size. BLAS rounds a very small product in another way."""
+    edges = np.linspace(0, count, math.ceil(count / math.sqrt(_BLOCK_COSINES)) + 1, dtype=int)
+    return [slice(*pair) for pair in pairwise(edges.tolist())]
+
+
+def _count(flags: NDArray[np.bool_], axis: int) -> NDArray[np.uint16]:
+    """Count along a side of a block. NumPy sums narrow integers several times as fast."""
+    return np.asarray(flags.view(np.uint8).sum(axis, dtype=np.uint16))
 
 
 def _cut_into_parts(names: Mapping[Words, str]) -> tuple[dict[str, Words], dict[str, str]]:
@@ -169,4 +205,5 @@ def _cut_into_parts(names: Mapping[Words, str]) -> tuple[dict[str, Words], dict[
             part_of.update(dict.fromkeys(part, part))
         if count > 1:
             class_of.update(dict.fromkeys(free, names[group]))
-    return {word: tuple(sorted(part)) for word, part in part_of.items()}, class_of
+    parts = [tuple(sorted(part)) for word, part in part_of.items() if word == part[0]]
+    return {word: part for part in parts for word in part}, class_of

@@ -1,5 +1,6 @@
 """Groups of words: their score, and halves that know nothing of each other."""
 
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -80,6 +81,22 @@ def test_the_score_equals_that_of_scikit_learns_neighbours(monkeypatch, block):
         mates = {mate for group in groups if word in group for mate in group}
         reciprocals.append(1 / (1 + [vectors.words[row] in mates for row in order].index(True)))
     assert 0.2 < score(vectors, groups).score == pytest.approx(np.mean(reciprocals))
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [made_up(1000, 4), made_up(2, 2000), [["hub", f"w{n}"] for n in range(4000)]],
+    ids=["small groups", "large categories", "a word in every group"],
+)
+def test_scoring_takes_less_memory_than_half_the_cosines_of_all_pairs(groups):
+    vectors = clustered(groups, noise=1)
+    tracemalloc.start()
+    try:
+        benchmark_of(groups).outcomes(vectors, WordLookup(vectors.words))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 4000**2 * vectors.matrix.itemsize / 2
 
 
 def test_perfect_vectors_score_1_random_ones_chance_and_equal_ones_less():
