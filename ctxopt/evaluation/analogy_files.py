@@ -5,7 +5,14 @@ from pathlib import Path
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.analogy import Analogies, Method
-from ctxopt.evaluation.rows import Row, is_sheet, one_spelling_each, without_titles
+from ctxopt.evaluation.list_markers import without_markers
+from ctxopt.evaluation.rows import (
+    Row,
+    is_sheet,
+    one_spelling_each,
+    without_numbering,
+    without_titles,
+)
 from ctxopt.files import read_entries
 
 MAX_PAIRS = 500  # each is crossed with every other
@@ -30,10 +37,12 @@ def has_sections(path: Path, encoding: str) -> bool:
 def read_sections(path: Path, encoding: str, method: Method) -> Analogies:
     """Read word2vec's format: `: section` lines, and four words a line."""
     questions, sections, section = [], [], ""
-    for number, line in read_entries(path, encoding):
+    entries = dict(read_entries(path, encoding))
+    unmarked = without_markers(["" if line.startswith(":") else line for line in entries.values()])
+    for (number, line), question in zip(entries.items(), unmarked, strict=True):
         if line.startswith(":"):
             section = line[1:].strip()
-        elif len(words := line.split()) == 4:
+        elif len(words := question.split()) == 4:
             questions.append(tuple(words))
             sections.append(section)
         else:
@@ -45,7 +54,7 @@ def read_sections(path: Path, encoding: str, method: Method) -> Analogies:
 
 def read_analogy_rows(path: Path, rows: list[Row], method: Method) -> Analogies:
     """Read rows of four words, of four words and a section, or of two words."""
-    given = without_titles(rows)
+    given = without_numbering(without_titles(rows))
     rows = _in_order_of_header(given)
     if not rows:
         raise CtxoptError(f"There are no questions in {path}.")

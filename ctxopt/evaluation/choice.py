@@ -19,7 +19,7 @@ from ctxopt.evaluation.benchmark import (
     mean_outcome,
     words_of,
 )
-from ctxopt.evaluation.rows import Row
+from ctxopt.evaluation.rows import Row, without_numbering
 from ctxopt.files import read_entries
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 from ctxopt.vectors.vectors import Vectors, unit_rows
@@ -65,7 +65,8 @@ class Choices(Benchmark):
 def read_question_lines(path: Path, rows: list[Row]) -> Choices:
     """Read rows of a word, the right choice, the wrong ones, and perhaps A, N or V."""
     questions, classes = [], []
-    for row in dropwhile(lambda row: row.filled < 3, rows):  # past any titles
+    rows = list(dropwhile(lambda row: row.filled < 3, rows))  # past any titles
+    for row in without_numbering(rows):
         words = [cell for cell in row.cells if cell]
         classes.append(words.pop() if words[-1] in ("A", "N", "V") else "")
         if len(words) < 3:

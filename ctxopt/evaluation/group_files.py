@@ -12,6 +12,7 @@ from ctxopt.evaluation.rows import (
     column_name,
     named_columns,
     one_spelling_each,
+    without_numbering,
     without_titles,
 )
 from ctxopt.words import normalise, normalise_in
@@ -25,7 +26,9 @@ _CATEGORY = re.compile(
     r"([ _-]?(id|name))?"
 )
 _HEADING = re.compile(r"((head)?word|term|synonym|member|variant)s?[ _-]?[0-9]*")
-_NAMED = re.compile(r"([^:]+):(?:\s+(.*))?")
+_NAME_END = re.compile(r":(?:\s+|$)|\N{FULLWIDTH COLON}|\s[-–—=]\s")
+_BARE_COLON = re.compile(r"(?<![:0-9]):(?![:/])")  # not as in 12:30, std::map or http://
+_SPACED_LIST_MARK = re.compile(r"[,;|]\s|\t")
 _LIST_MARK = re.compile(r"[,;|]|=>")
 
 _Group = tuple[str, list[str]]  # its name or "", and its words
@@ -34,6 +37,8 @@ _Group = tuple[str, list[str]]  # its name or "", and its words
 def read_groups(path: Path, rows: list[Row], columns: str | None, language: str | None) -> Groups:
     """Read groups. `columns` are the user's WORD,CATEGORY or `all`, if given."""
     rows = without_titles(rows)
+    if columns in (None, ALL_COLUMNS) and any(row.filled > 2 for row in rows):
+        rows = without_numbering(rows)
     if not rows:
         raise CtxoptError(
             f"There are no groups in {path}. Write a group a line, or a word and its category."
@@ -126,20 +131,37 @@ def _lines(rows: list[Row]) -> tuple[list[_Group], str]:
     is_headed_name = bool(_CATEGORY.fullmatch(first[0])) and all(map(_HEADING.fullmatch, first[1:]))
     if is_headed_name or all(map(_HEADING.fullmatch, first)):
         rows = [row for row in rows if row.cells != rows[0].cells]
-    has_colons = all(_NAMED.fullmatch(row.cells[0]) for row in rows)
     has_lists = _has_lists(rows)
+    # In most files that name their groups so, a colon can be trusted wherever it stands.
+    are_named = 2 * sum(map(_has_one_colon, rows)) > len(rows)
 
     groups = []
     for row in rows:
-        name, cells = "", row.cells
-        if is_headed_name:
-            name, *cells = cells
-        elif has_colons:
-            name, _, first_word = cells[0].partition(":")
-            cells = [first_word.strip(), *cells[1:]]
-        words = [word for cell in cells for word in (_listed(cell) if has_lists else [cell])]
-        groups.append((name, [word for word in words if word]))
-    return groups, "a group a line" + (", after its name" if is_headed_name or has_colons else "")
+        name, cells = (row.cells[0], row.cells[1:]) if is_headed_name else _named(row, are_named)
+        if has_lists:
+            cells = [word for cell in cells for word in _listed(cell)]
+        elif len(cells) == 1:  # a line with another delimiter than the rest
+            cells = _SPACED_LIST_MARK.split(cells[0])
+        groups.append((name, [word for word in map(str.strip, cells) if word]))
+    named = sum(bool(name) for name, _ in groups)
+    if 0 < named < len(groups):
+        return groups, f"a group a line, after a name in {named:,} of {len(groups):,} lines"
+    return groups, "a group a line" + (", after its name" if named else "")
+
+
+def _has_one_colon(row: Row) -> bool:
+    """Return whether a row has a colon in its first cell, and none in the others."""
+    return bool(_BARE_COLON.search(row.cells[0])) and not any(":" in c for c in row.cells[1:])
+
+
+def _named(row: Row, are_named: bool) -> tuple[str, list[str]]:
+    """Return the name that opens a row, as in `seat: sofa, couch`, or "", and the other cells."""
+    for place, cell in enumerate(row.cells if are_named else row.cells[:1]):
+        end = _NAME_END.search(cell) or (_BARE_COLON.search(cell) if are_named else None)
+        if end and (place == 0 or end[0].startswith(":")) and (end.start() or place):
+            name = " ".join([*row.cells[:place], cell[: end.start()]]).strip()
+            return name, [cell[end.end() :], *row.cells[place + 1 :]]
+    return "", row.cells
 
 
 def _has_lists(rows: list[Row]) -> bool:

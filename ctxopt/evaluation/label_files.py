@@ -16,7 +16,7 @@ from ctxopt.evaluation.rows import (
     is_sheet,
     named_columns,
     one_spelling_each,
-    read_rows,
+    sheet_rows,
     split_rows,
     table_lines,
     without_titles,
@@ -110,7 +110,7 @@ def _tokenised(texts: list[str], language: str | None) -> list[tuple[str, ...]]:
 def _read_rows(path: Path, encoding: str, columns: str | None) -> list[Row]:
     """Return a file's rows. A line that starts with `#` is kept, since a text may."""
     if is_sheet(path):
-        return read_rows(path, encoding, min_cells=2, comments=False)
+        return sheet_rows(path, min_cells=2)
     if has_records(path):
         return read_records(path, encoding, partial(_needed_keys, path, columns))
     lines = table_lines(path, encoding)

@@ -3,19 +3,21 @@
 import csv
 import re
 import unicodedata
-import zipfile
 from collections.abc import Iterable
 from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxopt.errors import CtxoptError, unknown
+from ctxopt.evaluation.list_markers import are_markers, without_markers
+from ctxopt.evaluation.sheets import read_sheets
 from ctxopt.files import read_lines
 from ctxopt.words import normalise
 
 _DELIMITERS = "\t;,| :"
 _NO_ROW = re.compile(r"\s*(sep=|```\w*\s*$)")
 _NAME_ENDING = re.compile(r"(?<=\w)\.$|(?<=\d)\.0+$")
+_NUMBERING = re.compile(r"|id|index|no\.?|nr\.?|number", re.IGNORECASE)
 _NUMBER = re.compile(r"[+\-−]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 
 
@@ -50,21 +52,21 @@ def is_sheet(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
-def read_rows(
-    path: Path, encoding: str, min_cells: int = 3, *, comments: bool = True, quoted: bool = True
-) -> list[Row]:
-    """Return the rows that hold something. With `comments`, those that start with `#` are not.
+def read_rows(path: Path, encoding: str, min_cells: int = 3, *, quoted: bool = True) -> list[Row]:
+    """Return the rows of a table of words, without `#` comments and the markers of a list.
 
     The delimiter is the first that gives many rows `min_cells` cells. Where that is 3, as for
     ratings, one of the cells should be a number.
     """
     if is_sheet(path):
-        rows = _sheet_rows(path, min_cells)
-        return [row for row in rows if not (comments and row.cells[0].startswith("#"))]
-    lines = [
-        "" if comments and line.lstrip().startswith("#") else line
-        for line in table_lines(path, encoding)
-    ]
+        rows = [row for row in sheet_rows(path, min_cells) if not row.cells[0].startswith("#")]
+        firsts = without_markers([row.cells[0] for row in rows], is_cell=True)
+        return [
+            Row(line, [first, *cells[1:]])
+            for first, (line, cells) in zip(firsts, rows, strict=True)
+        ]
+    lines = ["" if line.lstrip().startswith("#") else line for line in table_lines(path, encoding)]
+    lines = without_markers(lines)
     readings = [split_rows(lines, delimiter, quoted=quoted) for delimiter in _DELIMITERS]
     wide = [[row for row in rows if row.filled >= min_cells] for rows, _ in readings]
     fits = [sum(any(map(is_number, row.cells)) for row in rows) for rows in wide]
@@ -98,6 +100,15 @@ def one_spelling_each(names: Iterable[str]) -> list[str]:
 def without_titles(rows: list[Row]) -> list[Row]:
     """Return the rows from the first that has two or more cells."""
     return list(dropwhile(lambda row: row.filled < 2, rows))
+
+
+def without_numbering(rows: list[Row]) -> list[Row]:
+    """Return the rows without a first column of bullets or row numbers, which may have a header."""
+    firsts = [row.cells[0] for row in rows]
+    is_headed = bool(firsts and _NUMBERING.fullmatch(firsts[0]))
+    if not are_markers(firsts[is_headed:]):
+        return rows
+    return [Row(row.line, row.cells[1:]) for row in rows if len(row.cells) > 1]
 
 
 def column_name(column: int, header: Row | None) -> str:
@@ -156,21 +167,13 @@ def _row(line: int, cells: list[str]) -> Row:
     return Row(line, stripped)
 
 
-def _sheet_rows(path: Path, min_cells: int) -> list[Row]:
-    import openpyxl  # slow to import, and few benchmarks are spreadsheets
-
-    try:
-        book = openpyxl.load_workbook(path, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError) as error:
-        raise CtxoptError(f"{path} is not a readable spreadsheet ({error}).") from None
+def sheet_rows(path: Path, min_cells: int) -> list[Row]:
+    """Return the rows that hold something, of the sheet in which one has `min_cells` cells."""
     sheets = {}
-    for sheet in book.worksheets:
-        rows = [
-            _row(line, ["" if value is None else str(value) for value in values])
-            for line, values in enumerate(sheet.iter_rows(values_only=True), 1)
-        ]
-        if sheet.sheet_state == "visible" and any(row.filled >= min_cells for row in rows):
-            sheets[sheet.title] = [row for row in rows if row.cells]
+    for name, numbered in read_sheets(path).items():
+        rows = [_row(line, cells) for line, cells in numbered]
+        if any(row.filled >= min_cells for row in rows):
+            sheets[name] = [row for row in rows if row.cells]
     if len(sheets) > 1:
         raise CtxoptError(
             f"{path} has several sheets with tables ({', '.join(sheets)}). "
