@@ -59,6 +59,8 @@ def test_a_damaged_storage_url(no_network, caplog, capfd, url):
 @settings(max_examples=300)
 @given(uri=damaged_urls(["http", "https", "htp", "postgresql+psycopg"]))
 def test_a_damaged_tracking_uri(no_network, caplog, capfd, uri):
+    for library in ("mlflow.store.db.utils", "urllib3.connectionpool"):
+        caplog.set_level(logging.DEBUG, library)
     with pytest.raises(ctxopt.CtxoptError) as raised, mlflow_errors(uri):
         open_client(uri).search_experiments()
     assert_no_secret_in(str(raised.value), caplog.text, capfd.readouterr())

@@ -11,9 +11,9 @@ from ctxopt.study.opening import open_study
 from ctxopt.study.storage.connection import open_storage, storage_errors, storage_flags, storage_url
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard_app import DashboardApp
-from ctxopt.tracking.mlflow_store import choose_tracking_uri
+from ctxopt.tracking.mlflow_store import choose_tracking_uri, is_server, open_client
 from ctxopt.tracking.servers import check_port, dashboard_server, mlflow_server
-from ctxopt.tracking.tracker import Tracker
+from ctxopt.tracking.tracker import Tracker, mlflow_errors
 
 _log = logging.getLogger("ctxopt")
 
@@ -38,6 +38,9 @@ def serve_pages(
         raise CtxoptError("There are no studies here. Make one with `ctxopt study create`.")
 
     uri = choose_tracking_uri(tracking_uri, studies[0].definition.tracking_uri if name else None)
+    if not is_server(uri):
+        with mlflow_errors(uri):
+            open_client(uri)  # refuses a database that MLflow's server must not migrate
     routes = {
         study.name: Tracker(study, uri).routes()
         for study in studies

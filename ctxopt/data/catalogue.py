@@ -13,6 +13,7 @@ from ctxopt.cache import Cache, cache_folder
 from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import StrPath, find_files, fingerprint
+from ctxopt.library_logs import levels_restored
 
 PREFIX = "data:"
 
@@ -164,9 +165,10 @@ def get_dataset(name: str) -> Path:
 def _download(dataset: Dataset, path: Path) -> None:
     import pooch  # slow to import
 
-    pooch.get_logger().setLevel("WARNING")
     try:
-        pooch.retrieve(dataset.url, None, path.name, path.parent)
+        with levels_restored([pooch.get_logger()]):
+            pooch.get_logger().setLevel("WARNING")
+            pooch.retrieve(dataset.url, None, path.name, path.parent)
         path.chmod(path.parent.stat().st_mode & 0o666)  # pooch leaves it to its owner alone
     except OSError as error:
         raise CtxoptError(

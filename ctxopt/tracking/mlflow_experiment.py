@@ -7,8 +7,9 @@ what someone has deleted in MLflow stays deleted.
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ctxopt.tracking.mlflow_store import (
     artifact_folder,
@@ -21,6 +22,7 @@ from ctxopt.tracking.mlflow_store import (
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Experiment, Run
+    from mlflow.store.entities import PagedList
 
 STUDY_TAG = "ctxopt.study"  # the study's uid, on its runs and on an experiment that we made
 KEY_TAG = "ctxopt.key"  # which trial a run is
@@ -29,6 +31,7 @@ PARENT_KEY = "study"  # the KEY_TAG of the run that stands for the whole study
 _OWN_FILES = ("study.toml", "summary.json", "report.html", "vectors")  # of that run
 
 _log = logging.getLogger("ctxopt")
+T = TypeVar("T")
 
 
 class StudyIdentity(NamedTuple):
@@ -39,9 +42,22 @@ class StudyIdentity(NamedTuple):
     has_copy: bool  # a copy shares the uid, and has an experiment of its own
 
 
+def all_pages(
+    search: "Callable[..., PagedList[T]]", *arguments: Any, **options: Any
+) -> Iterator[T]:
+    """Yield all that a search finds. A page can be short, or empty, and still not be the last."""
+    token = None
+    while True:
+        page = search(*arguments, **options, page_token=token)
+        yield from page
+        token = page.token
+        if not token:
+            return
+
+
 def find_experiment(client: "MlflowClient", study: StudyIdentity) -> "Experiment | None":
     """Return a study's experiment, or None if it has none."""
-    tagged = client.search_experiments(filter_string=_of_study(study.uid))
+    tagged = list(all_pages(client.search_experiments, filter_string=_of_study(study.uid)))
     for experiment in tagged:
         if study.name in (experiment.name, experiment.tags.get(_NAME_TAG)):
             return experiment
@@ -103,7 +119,8 @@ def follow_moved_workspace(client: "MlflowClient", uri: str) -> None:
     database = database_file(uri)
     if database is None:
         return
-    for experiment in client.search_experiments(filter_string=f"tags.`{STUDY_TAG}` LIKE '%'"):
+    is_ours = f"tags.`{STUDY_TAG}` LIKE '%'"
+    for experiment in all_pages(client.search_experiments, filter_string=is_ours):
         uid = experiment.tags[STUDY_TAG]
         old, new = experiment.artifact_location, artifact_folder(database, uid).as_uri()
         if old != new and old.startswith("file:") and old.endswith(f"/artifacts/{uid}"):
@@ -111,7 +128,7 @@ def follow_moved_workspace(client: "MlflowClient", uri: str) -> None:
 
 
 def _has_runs(client: "MlflowClient", experiment_id: str, condition: str = "") -> bool:
-    return bool(client.search_runs([experiment_id], condition, max_results=1))
+    return any(all_pages(client.search_runs, [experiment_id], condition, max_results=1))
 
 
 def _of_study(uid: str) -> str:
@@ -121,15 +138,10 @@ def _of_study(uid: str) -> str:
 def study_runs(client: "MlflowClient", experiment_id: str, uid: str) -> dict[str, "Run"]:
     """Return a study's runs by key. If two hosts logged one trial at once, delete the later run."""
     by_key: dict[str, dict[str, Run]] = defaultdict(dict)
-    token = None
-    while True:
-        page = client.search_runs([experiment_id], _of_study(uid), page_token=token)
-        for run in page:  # by id, since a row can stand on two pages while another host writes
-            if KEY_TAG in run.data.tags:
-                by_key[run.data.tags[KEY_TAG]][run.info.run_id] = run
-        token = page.token
-        if not token:
-            break
+    for run in all_pages(client.search_runs, [experiment_id], _of_study(uid)):
+        # By id, since a row can stand on two pages while another host writes.
+        if KEY_TAG in run.data.tags:
+            by_key[run.data.tags[KEY_TAG]][run.info.run_id] = run
     earliest = {}
     for key, runs in by_key.items():
         in_order = sorted(runs.values(), key=lambda run: (run.info.start_time, run.info.run_id))

@@ -12,6 +12,7 @@ import numpy as np
 from ctxopt.errors import CtxoptError
 from ctxopt.study.export import Export
 from ctxopt.tracking.mlflow_experiment import StudyIdentity, open_experiment
+from ctxopt.tracking.mlflow_settings import upload_timeout
 from ctxopt.tracking.mlflow_store import open_client
 from ctxopt.tracking.mlflow_text import MAX_VALUE_LENGTH, safe_name
 from ctxopt.vectors.vectors import Vectors
@@ -81,7 +82,7 @@ def register_export(uri: str, name: str, study: str, export: Export) -> str:
             if score is not None
         ]
         client.log_batch(run.run_id, metrics, [Param(*item) for item in texts.items()])
-        with TemporaryDirectory() as scratch:
+        with TemporaryDirectory() as scratch, upload_timeout():
             folder = _save_model(export.vectors, Path(scratch), facts)
             client.log_artifacts(run.run_id, str(folder), _MODEL_FOLDER)
         try:

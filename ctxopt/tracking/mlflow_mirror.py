@@ -27,6 +27,7 @@ from ctxopt.tracking.mlflow_experiment import (
     PARENT_KEY,
     STUDY_TAG,
     StudyIdentity,
+    all_pages,
     find_experiment,
     follow_moved_workspace,
     open_experiment,
@@ -34,6 +35,7 @@ from ctxopt.tracking.mlflow_experiment import (
 )
 from ctxopt.tracking.mlflow_exports import export_facts, export_folder
 from ctxopt.tracking.mlflow_parameters import run_parameters, study_parameters
+from ctxopt.tracking.mlflow_settings import upload_timeout
 from ctxopt.tracking.mlflow_store import is_server, open_client
 from ctxopt.tracking.mlflow_text import MAX_VALUE_LENGTH
 
@@ -67,13 +69,13 @@ def find_routes(stored: StoredStudy, uri: str) -> tuple[str, str] | None:
     is_parent = (
         f"tags.`{KEY_TAG}` = '{PARENT_KEY}' AND tags.`{STUDY_TAG}` = '{stored.definition.uid}'"
     )
-    parents = client.search_runs([experiment_id], is_parent, max_results=1)
+    parent = next(all_pages(client.search_runs, [experiment_id], is_parent, max_results=1), None)
     table = runs_route(experiment_id)
-    if not parents:
+    if parent is None:
         return table, table
     # Until the run has ended, its report is missing or older than its description.
-    tab = "/artifacts/report.html" if parents[0].info.status == "FINISHED" else ""
-    return run_route(experiment_id, parents[0].info.run_id, tab), table
+    tab = "/artifacts/report.html" if parent.info.status == "FINISHED" else ""
+    return run_route(experiment_id, parent.info.run_id, tab), table
 
 
 def _identity(stored: StoredStudy) -> StudyIdentity:
@@ -229,7 +231,8 @@ class MlflowMirror:
         """Add a file of vectors to the parent run, with a record of what it holds."""
         if self._reaches_artifacts():
             folder, facts = export_folder(export), export_facts(self._name, export)
-            self._log_file(path, folder)
+            with upload_timeout():
+                self._log_file(path, folder)
             self._log_text(f"{path.name}.json", json.dumps(facts, indent=2), folder)
 
     def _log_text(self, name: str, text: str, folder: str | None = None) -> None:

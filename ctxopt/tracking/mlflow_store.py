@@ -1,34 +1,22 @@
 """Reaches MLflow: the workspace's own database, or a server."""
 
-import logging
 import os
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxopt.study.storage.connection import (
-    SQLITE,
-    check_database,
-    create_database,
-    local_file,
-    sqlite_url,
-)
+from ctxopt.study.storage.connection import SQLITE, create_database, local_file, sqlite_url
+from ctxopt.tracking.mlflow_schema import is_outdated, migrate, refuse_outdated
+from ctxopt.tracking.mlflow_settings import no_retries
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-DEFAULT_TRACKING = f"{SQLITE}mlruns/mlflow.db"
+_OWN_DATABASE = Path("mlruns/mlflow.db")
+DEFAULT_TRACKING = f"{SQLITE}{_OWN_DATABASE}"
 _DATABASE_SERVERS = ("postgresql", "mysql", "mssql")
-ENVIRONMENT = {
-    "MLFLOW_DISABLE_TELEMETRY": "true",
-    # With MLflow's own limits, one call to a server that is down blocks for four minutes.
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
-    "MLFLOW_UV_AUTO_DETECT": "false",  # or a model would get the workspace's uv.lock
-}
 
 
 def choose_tracking_uri(given: str | None, stored: str | None) -> str:
@@ -43,6 +31,7 @@ def is_server(uri: str) -> bool:
 
 def database_file(uri: str) -> Path | None:
     """Return the file of an SQLite store, or None for any other."""
+    uri = re.sub(r"^sqlite\+\w+:", "sqlite:", uri)  # it may name a driver
     return local_file(uri) if uri.startswith(SQLITE) else None
 
 
@@ -52,21 +41,26 @@ def artifact_folder(database: Path, uid: str) -> Path:
 
 
 def open_client(uri: str) -> "MlflowClient":
-    """Return a client of a store, which is created if it is a file that does not exist."""
-    for name, value in ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
-    from mlflow import MlflowClient  # only now: it reads the environment, and takes seconds
+    """Return a client of a store, to be used within `mlflow_settings`.
 
-    # Their retry messages would repeat our one warning, and can hold the URI's password.
-    for noisy in ("mlflow", "alembic", "urllib3"):
-        logging.getLogger(noisy).setLevel(logging.ERROR)
-    logging.getLogger("mlflow.store.db").setLevel(logging.CRITICAL)  # it logs what it then raises
+    A missing file is created. The workspace's own is migrated, and no other database is.
+    """
+    from mlflow import MlflowClient
+
     if database := database_file(uri):
         create_database(database, lambda draft: MlflowClient(draft).search_experiments())
         uri = sqlite_url(database.absolute())  # MLflow keeps one connection for each address
+        is_own = database.resolve() == Path.cwd() / _OWN_DATABASE  # and not a link to another
+        if is_own and is_outdated(uri):
+            migrate(database)
     if database or uri.startswith(_DATABASE_SERVERS):
-        check_database(uri, "experiments", "MLflow")
-    return MlflowClient(uri)
+        refuse_outdated(uri)
+    # A registry that the environment names is not checked, and MLflow would migrate it.
+    client = MlflowClient(uri, registry_uri=uri)
+    if is_server(uri):
+        with no_retries():  # so that a silent server is waited for once
+            client.search_experiments(max_results=1)
+    return client
 
 
 def relocate_artifacts(database: Path, experiment_id: str, old: str, new: str) -> None:

@@ -1,6 +1,7 @@
 """Serves the Optuna dashboard and MLflow's pages on loopback."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -17,10 +18,12 @@ from wsgiref.types import WSGIApplication
 
 from ctxopt.errors import CtxoptError
 from ctxopt.study.storage.connection import redact
-from ctxopt.tracking.mlflow_store import ENVIRONMENT, is_server
+from ctxopt.tracking.mlflow_settings import with_our_settings
+from ctxopt.tracking.mlflow_store import is_server
 
 HOST = "127.0.0.1"
 START_SECONDS = 180
+_STORE_VARIABLE = re.compile(r"MLFLOW_\w*(STORE|TRACKING|REGISTRY)_URI")
 
 
 class _Server(ThreadingMixIn, WSGIServer):
@@ -60,13 +63,15 @@ def mlflow_server(uri: str, port: int) -> Iterator[str]:
     if is_server(uri):
         yield redact(uri, uri).rstrip("/")
         return
+    # The server would open, and so migrate, any other store that the environment names.
+    inherited = {name: os.environ[name] for name in os.environ if not _STORE_VARIABLE.match(name)}
     settings = {"MLFLOW_BACKEND_STORE_URI": uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     mlflow = [sys.executable, "-P", "-m", "ctxopt.tracking.mlflow_command", str(os.getpid())]
     flags = [f"--host={HOST}", f"--port={port}", "--workers=1", "--app-name=ctxopt"]
     with TemporaryFile() as log:
         process = subprocess.Popen(
             [*mlflow, "ui", *flags],
-            env=ENVIRONMENT | dict(os.environ) | settings,
+            env=with_our_settings(inherited) | settings,
             stdout=log,
             stderr=log,
             start_new_session=True,  # it starts processes of its own, which end as a group

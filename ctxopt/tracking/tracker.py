@@ -16,6 +16,7 @@ from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard import refresh_dashboard
 from ctxopt.tracking.mlflow_exports import register_export
 from ctxopt.tracking.mlflow_mirror import MlflowMirror, find_routes
+from ctxopt.tracking.mlflow_settings import mlflow_settings
 from ctxopt.tracking.pacing import Pace
 
 _log = logging.getLogger("ctxopt")
@@ -24,9 +25,10 @@ _MAX_REASON_LENGTH = 400
 
 @contextmanager
 def mlflow_errors(uri: str) -> Iterator[None]:
-    """Turn any failure of MLflow, its database or its HTTP library into one line."""
+    """Call MLflow with our settings, and turn any failure into one line."""
     try:
-        yield
+        with mlflow_settings():
+            yield
     except Exception as error:
         reason = redact(str(error), uri).partition("\n")[0][:_MAX_REASON_LENGTH]
         raise CtxoptError(f"MLflow at {redact(uri, uri)} failed: {reason}") from None
@@ -62,7 +64,8 @@ class Tracker:
     def _log_status(self, summary: Summary) -> None:
         refresh_dashboard(self._stored, summary)
         if self._uses_mlflow:
-            self._mirror.log_status(summary)
+            with mlflow_settings():
+                self._mirror.log_status(summary)
 
     def log_study(self, summary: Summary) -> None:
         """Bring both mirrors up to date, and warn if one fails."""

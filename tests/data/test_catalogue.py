@@ -1,4 +1,5 @@
 import hashlib
+import logging
 import os
 import shutil
 import threading
@@ -6,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import pooch
 import pytest
 
 import ctxopt
@@ -37,6 +39,13 @@ def test_a_file_is_downloaded_once_and_checked(publish):
     path.write_text("changed")
     with pytest.raises(ctxopt.CtxoptError, match="SHA-256 differs"):
         get_dataset("men")
+
+
+def test_a_download_leaves_the_level_of_poochs_logger(publish, monkeypatch):
+    monkeypatch.setattr(pooch.get_logger(), "level", logging.DEBUG)
+    publish("men", write("site/men", "a-n b-n 1\n").name)
+    get_dataset("men")
+    assert pooch.get_logger().level == logging.DEBUG
 
 
 def test_a_download_is_as_readable_as_any_file_in_a_shared_cache(publish, own_cache):

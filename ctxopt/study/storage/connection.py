@@ -1,5 +1,6 @@
 """Opens Optuna's storage, and keeps its password out of every message."""
 
+import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -12,17 +13,18 @@ import optuna
 from filelock import FileLock
 from optuna.exceptions import StorageInternalError
 from optuna.storages import BaseStorage, InMemoryStorage, RDBStorage
-from sqlalchemy import NullPool, create_engine, inspect
+from sqlalchemy import Connection, NullPool, create_engine, inspect
 from sqlalchemy.exc import SQLAlchemyError
 
 from ctxopt.errors import CtxoptError
+from ctxopt.library_logs import levels_restored, quieten_optuna
 from ctxopt.study.storage.journal import open_journal
 from ctxopt.study.storage.outages import outwait_outages
 
 DEFAULT_STORAGE = "sqlite:///studies/optuna.db"
 SQLITE = "sqlite:///"
 WRITE_ERRORS = (SQLAlchemyError, StorageInternalError, OSError)  # of a database, or of a journal
-_BUSY_SECONDS = 120  # that a connection to SQLite waits for another's lock
+BUSY_SECONDS = 120  # that a connection to SQLite waits for another's lock
 # What lies between the user's name and the last @, however the scheme before that is mistyped.
 _USER_PASSWORD = re.compile(r"^\s*(?:[\w+]*://[^:/]*:|(?:[\w+]*(?::/*|/+))?[^:/]*:(?!//))(.+)@")
 _PARAMETER_PASSWORD = re.compile(r"(?:password|pwd|token)=([^&;]+)", re.IGNORECASE)
@@ -78,19 +80,26 @@ def local_file(url: str) -> Path | None:
     return None
 
 
-def check_database(url: str, table: str, owner: str) -> None:
-    """Refuse a database that lacks this table and is someone else's. Opening it would add a schema.
+def connect(url: str) -> Connection:
+    """Return a connection to a database that adds no schema to it."""
+    options = {"timeout": BUSY_SECONDS} if local_file(url) else {}
+    return create_engine(url, poolclass=NullPool, connect_args=options).connect()
 
-    A server's database may hold other tables too, unless Alembic keeps their version: Optuna and
-    MLflow would each take that for their own.
+
+def check_database(url: str, table: str, owner: str) -> list[str]:
+    """Return a database's tables, and refuse one that lacks this table and is someone else's.
+
+    Opening it would add a schema. A server's database may hold other tables too, unless Alembic
+    keeps their version: Optuna and MLflow would each take that for their own.
     """
     path = local_file(url)
-    options = {"timeout": _BUSY_SECONDS} if path else {}
-    tables = inspect(create_engine(url, poolclass=NullPool, connect_args=options)).get_table_names()
+    with connect(url) as connection:
+        tables = inspect(connection).get_table_names()
     is_taken = bool(tables) if path else "alembic_version" in tables
     if is_taken and table not in tables:
         name = path or redact(url, url)
         raise CtxoptError(f"{name} is a database, but not one of {owner}, so it is left alone.")
+    return tables
 
 
 def create_database(path: Path, initialise: Callable[[str], object]) -> None:
@@ -119,12 +128,12 @@ def storage_errors(url: str) -> Iterator[None]:
 
 def open_storage(url: str) -> BaseStorage:
     """Open a storage, and create it if it is a file that does not exist."""
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    quieten_optuna()
     path = local_file(url)
     if path and "://" not in url:
         return open_journal(path)
-    options = {"connect_args": {"timeout": _BUSY_SECONDS}} if path else {"pool_pre_ping": True}
-    with storage_errors(url):
+    options = {"connect_args": {"timeout": BUSY_SECONDS}} if path else {"pool_pre_ping": True}
+    with storage_errors(url), levels_restored([logging.getLogger("alembic")]):  # Optuna sets it
         if path:
             create_database(path, lambda draft: RDBStorage(_literal(draft)).engine.dispose())
         try:
