@@ -1,4 +1,4 @@
-"""Ends a child process when its parent is gone, however that was killed."""
+"""The life of a process: when its command began, and its end when its parent is gone."""
 
 import os
 import signal
@@ -6,6 +6,19 @@ import threading
 import time
 
 _POLL_SECONDS = 0.2
+
+_command_start: float | None = None
+
+
+def begin_command() -> None:
+    """Note that this process starts on a command, whose imports are yet to come."""
+    global _command_start
+    _command_start = time.monotonic()
+
+
+def command_start() -> float:
+    """Return the monotonic time at which the command began. For a Python caller, that is now."""
+    return time.monotonic() if _command_start is None else _command_start
 
 
 def end_with_parent(parent: int) -> None:

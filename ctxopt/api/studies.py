@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,8 @@ from ctxopt.cache import cache_folder
 from ctxopt.cache_use import forget_study
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import StrPath, writing
+from ctxopt.interrupts import safe_ctrl_c, uninterrupted
+from ctxopt.processes import command_start
 from ctxopt.progress import Progress, no_progress
 from ctxopt.reporting.plan import plan_lines
 from ctxopt.reporting.report import render_report
@@ -44,6 +45,7 @@ from ctxopt.study.storage.connection import (
 from ctxopt.study.storage.ownership import Catalogue, warn_if_running
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.transfer import TransferResult, transfer
+from ctxopt.tracking.background import BackgroundTracker
 from ctxopt.tracking.mlflow_experiment import delete_runs
 from ctxopt.tracking.mlflow_store import choose_tracking_uri
 from ctxopt.tracking.tracker import Tracker, mlflow_errors
@@ -98,6 +100,7 @@ class Study:
 
         Raises:
             CtxoptError: An input file has changed, or a worker failed. Finished trials are kept.
+            KeyboardInterrupt: After Ctrl-C, once the workers have stopped.
 
         Example:
             >>> ctxopt.load_study("verbs").run(workers=2).finished
@@ -106,15 +109,20 @@ class Study:
         check_run_options(workers, max_trials, timeout, is_local=not dask)
         options = RunOptions(workers, max_trials, timeout, dask, self._checks)
         self._checks = ()
-        with self._opened(to_run=True) as stored:
+        with safe_ctrl_c(), self._opened(to_run=True) as stored:
             tracker = Tracker(stored, self._tracking_uri, deferred=defer_tracking)
-            log_new_trials = partial(tracker.log_new_trials, options.runner_id)
+            background = BackgroundTracker(tracker, options.runner_id)
             try:
-                run_study(stored, self._url, options, progress, log_new_trials)
-            except (KeyboardInterrupt, CtxoptError):
+                run_study(stored, self._url, options, progress, background)
+                summary = Summary(stored.snapshot())
+                background.wait()
+            except KeyboardInterrupt:
+                background.log_pause()
+                raise
+            except Exception:
+                background.wait()
                 tracker.log_pause()
                 raise
-            summary = Summary(stored.snapshot())
             tracker.log_study(summary)
         return summary.result
 
@@ -279,7 +287,7 @@ def create_study(
         >>> ctxopt.create_study(settings=keys | {"targets": "N"}).result().trainings
         0
     """
-    started = time.monotonic()
+    started = command_start()
     url = storage_url(storage)
     check_run_options(workers, None, None, is_local=False)
     study_settings = load_settings(Path(file) if file else None, settings or {})
@@ -288,15 +296,17 @@ def create_study(
     stored_uri = None if has_password else tracking_uri
     if has_password:
         _log.info("MLflow's address has a password and is not stored. Give it to later commands.")
-    with storage_errors(url):
+    with safe_ctrl_c(), storage_errors(url):
         Catalogue(open_existing_storage(url)).check_name_is_free(study_settings.name)
         definition, inputs = define_study(study_settings, stored_uri, workers, progress)
         estimate = estimate_study(definition, inputs.models, workers)
         for line in plan_lines(definition, estimate):
             _log.info("%s", line)
-        stored = StoredStudy.create(open_storage(url), definition)
-        if definition.settings.budget:
-            stored.write_spent(time.monotonic() - started)
+        opened = open_storage(url)
+        with uninterrupted():  # half a study could only be deleted
+            stored = StoredStudy.create(opened, definition)
+            if definition.settings.budget:
+                stored.write_spent(time.monotonic() - started)
     inputs.cache.use.name_study(definition.uid, stored.name)
     return Study(stored, url, tracking_uri, [inputs.check()])
 

@@ -1,10 +1,12 @@
 """The `ctxopt` command. A command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import os
-import signal
 import sys
+import threading
 from typing import Annotated
 
 import typer
@@ -12,6 +14,8 @@ import typer
 from ctxopt.cli import cache, compare, corpus, data, study, ui, vectors
 from ctxopt.cli.output import StderrHandler
 from ctxopt.errors import CtxoptError, os_error_text
+from ctxopt.interrupts import INTERRUPTED, STOP_SIGNALS, safe_interrupts
+from ctxopt.processes import begin_command
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -46,16 +50,24 @@ def _options(
 
 def main() -> None:
     """Run the command line. A mistake that the user can put right is printed as one line."""
+    begin_command()
+    was_interrupted = threading.Event()
+    atexit.register(_exit_quickly, was_interrupted)  # before any library does, so it runs last
     _open_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for words that the locale lacks
     log = logging.getLogger("ctxopt")
     log.handlers, log.propagate = [StderrHandler()], False
     log.setLevel(logging.INFO)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
     try:
-        _run_and_flush()
+        with safe_interrupts(STOP_SIGNALS, insist=lambda: os._exit(INTERRUPTED)):
+            _run_and_flush()
+    except (KeyboardInterrupt, SystemExit) as end:
+        if isinstance(end, SystemExit) and end.code != INTERRUPTED:  # Typer's word for Ctrl-C
+            raise
+        was_interrupted.set()
+        _discard(sys.stderr.fileno())  # a thread may yet complain of what the exit cleans up
+        sys.exit(INTERRUPTED)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         sys.exit(1)
     except CtxoptError as error:
@@ -64,6 +76,13 @@ def main() -> None:
         sys.exit(f"Error: {os_error_text(error)}")
     except MemoryError:
         sys.exit("Error: Out of memory. Lower dim, or raise min_count.")
+
+
+def _exit_quickly(was_interrupted: threading.Event) -> None:
+    """Shorten Python's own exit, which takes seconds to collect all that was imported."""
+    if was_interrupted.is_set():
+        os._exit(INTERRUPTED)  # it could also crash on a thread that is still importing MLflow
+    gc.freeze()
 
 
 def _open_closed_streams() -> None:

@@ -23,15 +23,16 @@ from optuna.trial import FrozenTrial, TrialState
 
 from ctxopt.samplers.fixed import search_with_fixed_values
 from ctxopt.samplers.lease import (
-    DIED,
+    CLAIM,
     LAPSED,
     RELEASED,
     LeaseWatch,
     fail_dead_trial,
     hold_lease,
     let_lapse,
-    process_is_gone,
+    process_seems_gone,
     record_process,
+    worker_runs,
 )
 from ctxopt.samplers.optuna_internals import (
     all_trials,
@@ -43,9 +44,7 @@ from ctxopt.samplers.optuna_internals import (
 from ctxopt.samplers.proposals import WORST, Config, Search, SearchState, with_constraints
 from ctxopt.samplers.values import as_suggested
 
-CLAIM = "ctxopt:claim"
 MAX_FAILURES = 2
-_MAX_FURTHER_DEATHS = 7
 DEFAULT_SEARCH = "value"
 Fitness = Callable[[FrozenTrial], float | None]
 """A complete trial's score. NaN scores worst, and with None its configuration is run again."""
@@ -75,7 +74,8 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
     one search on the trial's value, in the study's direction. A configuration scores worst once
     it is pruned, has failed twice, or three workers have died over it (up to ten, if others have
     died by chance). `lease` is how many seconds a trial's worker may be silent before it is taken
-    for dead. Code that holds the GIL for that long is taken for dead too.
+    for dead, unless its process is seen to have ended sooner. Code that holds the GIL for that long
+    is taken for dead too.
     """
 
     # Whether a silent worker's trial is failed even if its process may live. The worker must then
@@ -278,8 +278,8 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             if LAPSED in trials[trial.number].system_attrs:
                 raise TrialPruned("This trial's worker was taken for dead.")
             for other in running:
-                if self._own_trial(study, other) is None and self._watch.is_silent(other):
-                    self._take_over(study, other, trials)
+                if self._own_trial(study, other) is None:
+                    self._take_over_if_dead(study, other)
             running = [other for other in running if LAPSED not in other.system_attrs]
             claims = [self.config_of(other) for other in running]
             first_in_line = running[claims.index(None)]
@@ -294,18 +294,15 @@ class ClaimingSampler(BaseSampler, Generic[Config]):
             time.sleep(pause)
             pause = min(2 * pause, self._lease / 12, 0.5)
 
-    def _take_over(self, study: Study, silent: FrozenTrial, trials: Sequence[FrozenTrial]) -> None:
-        """Free the configuration of a silent worker, and count that against it if it is suspect."""
-        if not (self.fails_silent_trials or process_is_gone(silent)):
-            let_lapse(study, silent)
-            return
-        dead = [each for each in trials if DIED in each.system_attrs and each.state.is_finished()]
-        deaths = Counter(filter(None, map(self.config_of, dead)))
-        completed = {self.config_of(each) for each in trials if each.state == TrialState.COMPLETE}
-        # A configuration that was run after a death shows that workers die of other causes too.
-        excused = 1 + min(len(completed & deaths.keys()), _MAX_FURTHER_DEATHS)
-        config = self.config_of(silent)
-        fail_dead_trial(study, silent, is_blamed=config is not None and deaths[config] >= excused)
+    def _take_over_if_dead(self, study: Study, trial: FrozenTrial) -> None:
+        """Free the configuration of a worker that is gone, or has been silent for a lease."""
+        if worker_runs(trial) is False:
+            fail_dead_trial(study, trial)
+        elif self._watch.is_silent(trial):
+            if self.fails_silent_trials or process_seems_gone(trial):
+                fail_dead_trial(study, trial)
+            else:
+                let_lapse(study, trial)
 
     def _own_trial(self, study: Study, trial: Trial | FrozenTrial) -> _OwnTrial | None:
         """Return this process's hold on a trial. A copy in another storage can have the same id."""

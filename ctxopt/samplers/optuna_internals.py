@@ -5,7 +5,7 @@ from typing import Any
 from optuna import Study, Trial
 from optuna.distributions import BaseDistribution
 from optuna.samplers import PartialFixedSampler
-from optuna.trial import FrozenTrial, TrialState
+from optuna.trial import FrozenTrial, TrialState, create_trial
 
 
 def trial_id(trial: Trial | FrozenTrial) -> int:
@@ -41,6 +41,19 @@ def fixed_params(study: Study) -> dict[str, Any]:
 def set_system_attr(study: Study, trial: Trial | FrozenTrial, key: str, value: Any) -> None:
     """Set a system attribute of a running trial, as Optuna's own samplers do."""
     study._storage.set_trial_system_attr(trial_id(trial), key, value)
+
+
+def ask_with_attrs(study: Study, system_attrs: dict[str, Any]) -> Trial:
+    """Do what `Study.ask` does, but store a new trial and these attributes in one write."""
+    study._thread_local.cached_all_trials = None
+    new_id = study._pop_waiting_trial_id()
+    if new_id is None:
+        template = create_trial(state=TrialState.RUNNING, system_attrs=system_attrs)
+        new_id = study._storage.create_new_trial(study._study_id, template)
+    else:
+        for key, value in system_attrs.items():
+            study._storage.set_trial_system_attr(new_id, key, value)
+    return Trial(study, new_id)
 
 
 def fail_trial(study: Study, trial: FrozenTrial) -> None:

@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 
 from ctxopt.errors import CtxoptError
@@ -42,14 +44,28 @@ class Tracker:
         self._uri = uri
         self._uses_mlflow = not deferred
         self._pace = Pace()
+        self._logs_trials = True
+
+    def prepare(self) -> None:
+        """Do the slow first steps of logging, which are imports and opening MLflow's store."""
+        if self._uses_mlflow:
+            with self._mlflow_warning():
+                self._mirror.log_trials([])
+        with suppress(Exception):  # the refresh at the end of the run warns of it
+            import_module("optuna_dashboard")
+
+    def stop_logging_trials(self) -> None:
+        """Have `log_new_trials`, which another thread may be in, return as soon as it can."""
+        self._logs_trials = False
 
     def log_new_trials(self, runner_id: str, snapshot: Snapshot) -> None:
         """Log the trials of one run's workers. On other hosts, other runs log theirs."""
         trials = [trial for trial in snapshot.trials if trial.runner_id == runner_id]
         if trials and self._uses_mlflow:
             with self._mlflow_warning():
-                self._mirror.log_trials(trials)
-        if trials and snapshot.result is None and self._pace.is_due():
+                for trial in takewhile(lambda _: self._logs_trials, trials):
+                    self._mirror.log_trials([trial])
+        if trials and self._logs_trials and snapshot.result is None and self._pace.is_due():
             # The refresh at the end of the run warns if it fails too.
             with self._pace.working(), suppress(Exception):
                 self._log_status(Summary(snapshot, is_running=True))

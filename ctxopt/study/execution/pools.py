@@ -16,14 +16,14 @@ from typing import Any, Protocol
 
 from ctxopt.cache import cache_folder, folder_bytes
 from ctxopt.errors import CtxoptError
+from ctxopt.interrupts import uninterrupted
 from ctxopt.progress import bytes_text
-from ctxopt.study.execution.worker import STOP_SIGNALS, Job, check_inputs, work
+from ctxopt.study.execution.worker import STOPPING_SECONDS, Job, check_inputs, work
 from ctxopt.study.inputs import InputCheck
 from ctxopt.study.storage.attributes import to_json
 from ctxopt.study.storage.connection import redact
 
 _ONE_BLAS_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-_STOPPING_SECONDS = 8
 
 _log = logging.getLogger("ctxopt")
 
@@ -57,7 +57,7 @@ class LocalPool:
 
     def start(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
-            with _stop_signals_blocked():
+            with uninterrupted(), _ctrl_c_blocked():
                 process = subprocess.Popen(
                     # -P: in a source checkout, the folder must not shadow the installed package.
                     [sys.executable, "-P", "-m", "ctxopt.study.execution.worker"],
@@ -84,9 +84,9 @@ class LocalPool:
     def stop(self) -> list[str]:
         for process in self._processes:
             assert process.stdin
-            process.stdin.close()  # which a worker takes as the order to stop
-        # An interrupt inside a write to SQLite can leave a worker waiting for its own lock.
-        deadline = time.monotonic() + _STOPPING_SECONDS
+            process.terminate()  # one that is still in its imports ends at once
+            process.stdin.close()
+        deadline = time.monotonic() + STOPPING_SECONDS
         faults = []
         for process in self._processes:
             with process:
@@ -101,9 +101,9 @@ class LocalPool:
 
 
 @contextmanager
-def _stop_signals_blocked() -> Iterator[None]:
-    """Block signals for a new process to inherit. Ctrl-C in its imports would print a traceback."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+def _ctrl_c_blocked() -> Iterator[None]:
+    """Block Ctrl-C for a new process to inherit. In its imports it would print a traceback."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
     finally:

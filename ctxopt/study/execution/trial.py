@@ -10,7 +10,9 @@ from optuna.exceptions import UpdateFinishedTrialError
 from optuna.trial import TrialState
 
 from ctxopt.errors import TrainingError
+from ctxopt.samplers.lease import ask
 from ctxopt.search_space.configuration import Configuration
+from ctxopt.study.execution.abandoned import RUNNER
 from ctxopt.study.execution.deadline import OutOfTime, watch_training
 from ctxopt.study.inputs import Inputs
 from ctxopt.study.stages import Stage
@@ -47,7 +49,7 @@ class TrialRunner:
         Only a TrainingError counts against a configuration. After anything else, such as Ctrl-C,
         a full disk or a fault in the user's objective, it is tried afresh.
         """
-        trial = stage.study.ask()
+        trial = ask(stage.study, {RUNNER: self._runner_id})
         # The trial can be finished from outside: by the user, or by a worker that took this one
         # for dead. Its configuration is then handed out again.
         with suppress(UpdateFinishedTrialError):
@@ -85,6 +87,7 @@ class TrialRunner:
 
     def _evaluate(self, stage: Stage, trial: Trial, configuration: Configuration) -> list[float]:
         write_start(trial, configuration, self._runner_id)
+        self._budget = self._stored.budget()  # the parent's clock may have stood still
         snapshot = self._stored.snapshot()
         earlier = snapshot.trained.get(configuration)
         if earlier and earlier.stage != stage.name:

@@ -4,6 +4,7 @@ As a program, it reads its job from standard input, which keeps passwords off th
 line, and stops when that input closes, so that it never outlives its parent.
 """
 
+import gc
 import json
 import math
 import os
@@ -13,10 +14,9 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from types import FrameType
-from typing import NoReturn
 
 from ctxopt.errors import CtxoptError, os_error_text
+from ctxopt.interrupts import INTERRUPTED, STOP_SIGNALS, safe_interrupts
 from ctxopt.study.execution.deadline import is_spent
 from ctxopt.study.execution.trial import TrialRunner
 from ctxopt.study.inputs import InputCheck, Inputs
@@ -25,8 +25,7 @@ from ctxopt.study.stages import Stages
 from ctxopt.study.storage.attributes import from_json
 from ctxopt.study.storage.connection import storage_errors
 
-INTERRUPTED = 130  # the shell's exit status for Ctrl-C
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+STOPPING_SECONDS = 3  # that a worker gets to give its trial back
 _MAX_MESSAGE_BYTES = 4000  # what a pipe takes without its reader
 
 
@@ -52,11 +51,11 @@ def work(
     trials_left = math.inf if job.max_trials is None else job.max_trials
 
     def must_stop() -> bool:
-        return time.monotonic() >= deadline or told_to_stop() or is_spent(budget, stored)
+        return time.monotonic() >= deadline or told_to_stop() or is_spent(stored.budget(), stored)
 
     with storage_errors(job.storage):
         stored = open_study(job.storage, job.name, to_run=True)
-        stages, budget = Stages(stored), stored.budget()
+        stages = Stages(stored)
         runner = TrialRunner(stored, Inputs.of_study(stored.definition, job.checks), job.runner_id)
         with stored.deletion_as_error():
             # `advance` comes first, since it also stores what follows from the last trial.
@@ -75,27 +74,18 @@ def check_inputs(job: Job) -> InputCheck:
     return Inputs.of_study(definition, job.checks).check()
 
 
-def _ignore_signals() -> None:
-    for number in STOP_SIGNALS:
-        signal.signal(number, lambda *_: None)
-
-
-def _interrupt_once(number: int, frame: FrameType | None) -> NoReturn:
-    """Raise KeyboardInterrupt, and ignore later signals while the trial is being released."""
-    _ignore_signals()
-    raise KeyboardInterrupt
-
-
 def _stop_when_input_closes(main_thread: int) -> None:
     os.read(0, 1)
     signal.pthread_kill(main_thread, signal.SIGTERM)
+    time.sleep(STOPPING_SECONDS)
+    os._exit(INTERRUPTED)  # it is stuck, and its parent may not be there to kill it
 
 
 def _work_until_signalled() -> None:
     for number in STOP_SIGNALS:
-        signal.signal(number, _interrupt_once)
-    try:
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)  # the pool blocks them for imports
+        signal.signal(number, lambda *_: None)  # for when the work has ended
+    with safe_interrupts(STOP_SIGNALS, insist=lambda: None):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)  # see `LocalPool.start`
         line = sys.stdin.readline()
         if not line:  # the parent was stopped before it had sent the job
             raise KeyboardInterrupt
@@ -103,8 +93,6 @@ def _work_until_signalled() -> None:
             target=_stop_when_input_closes, args=[threading.get_ident()], daemon=True
         ).start()
         work(from_json(Job, json.loads(line)))
-    finally:
-        _ignore_signals()
 
 
 def main() -> int:
@@ -131,4 +119,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    gc.freeze()  # which spares the exit a collection, and the parent the wait for it
+    sys.exit(status)

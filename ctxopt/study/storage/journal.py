@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from optuna.storages import JournalStorage
-from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
+from optuna.storages.journal import JournalFileBackend
 
 from ctxopt.errors import CtxoptError
 from ctxopt.files import JOURNAL_START, starts_with
+from ctxopt.study.storage.lock_file import LockFile
 
-# A dead worker's lock stops all leases from being renewed, so it must give way before they end.
+# A dead host's lock stops all leases from being renewed, so it must give way before they end.
 LOCK_GRACE_SECONDS = 15
 
 _log = logging.getLogger("ctxopt")
@@ -45,7 +46,7 @@ class _Journal(JournalFileBackend):
             raise OSError(error.errno, error.strerror, str(self._path)) from None
 
 
-class _RepairingLock(JournalFileOpenLock):
+class _RepairingLock(LockFile):
     """A journal's write lock, whose holder removes a half-written last record.
 
     Optuna would join the next record to it, and could then never read the journal again. The
@@ -53,9 +54,8 @@ class _RepairingLock(JournalFileOpenLock):
     """
 
     def __init__(self, journal: Path) -> None:
-        super().__init__(str(journal), LOCK_GRACE_SECONDS)
+        super().__init__(Path(f"{journal}.lock"), LOCK_GRACE_SECONDS)
         self._journal = journal
-        self._is_held = False
 
     def acquire(self) -> bool:
         super().acquire()
@@ -65,15 +65,12 @@ class _RepairingLock(JournalFileOpenLock):
         except BaseException:
             super().release()
             raise
-        self._is_held = True
         return True
 
     def release(self) -> None:
         try:
-            if self._is_held:  # Optuna also calls this to break another's stale lock
-                self._remove_torn_record()
+            self._remove_torn_record()
         finally:
-            self._is_held = False
             super().release()
 
     def _remove_torn_record(self) -> bool:

@@ -1,5 +1,6 @@
 """One ctxopt study in a storage: its main Optuna study, its helper studies and their attributes."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,7 +12,7 @@ from optuna.storages import BaseStorage
 from optuna.trial import TrialState
 
 from ctxopt.errors import CtxoptError
-from ctxopt.samplers.lease import process_is_gone
+from ctxopt.samplers.lease import process_seems_gone
 from ctxopt.study.budget import Budget
 from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.results import StudyResult
@@ -36,6 +37,7 @@ SEARCHES_SO_FAR = "ctxopt:searches-so-far"
 SEARCHES = "ctxopt:searches"
 RESULT = "ctxopt:result"
 SPENT = "ctxopt:spent"
+RESERVED = "ctxopt:reserved"
 
 _NOT_STARTED = SearchRecord(proposed=[], kept=[], pool=None, winner=None, waiting_for=1)
 
@@ -131,13 +133,18 @@ class StoredStudy:
         """Store the result, which makes the study a finished one."""
         self._write(RESULT, to_json(result))
 
-    def write_spent(self, seconds: float) -> None:
-        """Store how much of the budget has been spent."""
-        self._write(SPENT, round(seconds, 1))
+    def write_spent(self, seconds: float, reserved: float = 0.0) -> None:
+        """Store how much of the budget has been spent, and how much is reserved for the end."""
+        # Rounded down, so that no worker's clock is ahead of its parent's.
+        self._write(SPENT, math.floor(10 * seconds) / 10)
+        if reserved:
+            self._write(RESERVED, math.floor(10 * reserved) / 10)
 
     def budget(self) -> Budget:
         """Return the budget, counting on from what has been spent."""
-        return Budget(self.definition.settings.budget, self._attributes().get(SPENT, 0.0))
+        seconds = self.definition.settings.budget
+        attributes = self._attributes() if seconds else {}
+        return Budget(seconds, attributes.get(SPENT, 0.0), attributes.get(RESERVED, 0.0))
 
     def searches_have_ended(self) -> bool:
         """Return whether every fold has made its final choice."""
@@ -190,7 +197,7 @@ class StoredStudy:
                     if key not in self._ended_trials:
                         self._ended_trials[key] = read_trial(stage, trial, self.definition)
                     found.append(self._ended_trials[key])
-                elif trial.state == TrialState.RUNNING and not process_is_gone(trial):
+                elif trial.state == TrialState.RUNNING and not process_seems_gone(trial):
                     running += 1
         return found, running
 
