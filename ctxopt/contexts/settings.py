@@ -1,7 +1,7 @@
 """The settings that the text of a context leaves open."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import Field, field_validator, model_validator
@@ -59,6 +59,18 @@ class ContextSettings(Settings):
                     f"and none of {', '.join(_RESERVED_NAMES)}."
                 )
         return table
+
+    def notes_of_unused(self, texts: Iterable[str]) -> list[str]:
+        """Return a note for each of the user's settings that no text of a configuration uses."""
+        terms = set(re.findall(r"[\w:-]+(?:=remove)?", " ".join(texts)))
+        needed = {f"extractors.{name}": f"custom:{name}" for name in self.extractors}
+        needed |= {"stop_words": "stop=remove"} if self.stop_words else {}
+        needed |= {"patterns": "sp"} if "patterns" in self.model_fields_set else {}
+        return [
+            f"contexts.{key} changes nothing here, since no model is trained with {term}."
+            for key, term in needed.items()
+            if not any(each == term or each.endswith(f":{term}") for each in terms)
+        ]
 
     @property
     def bag_names(self) -> Sequence[str]:

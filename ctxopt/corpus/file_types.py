@@ -86,6 +86,12 @@ def file_type(path: Path, reading: Reading) -> FileType:
     return FILE_TYPES[name]
 
 
+def is_table(path: Path, reading: Reading) -> bool:
+    """Return whether only the column that the settings name is read from a file."""
+    tables = [FILE_TYPES[name] for name in ("csv", "jsonl", "parquet")]
+    return reading.text_column is not None and file_type(path, reading) in tables
+
+
 def _type_by_opening(opening: str, suffix: str) -> str:
     # The last line may be cut off.
     lines = [line.strip() for line in opening.split("\n", _OPENING_LINES)]

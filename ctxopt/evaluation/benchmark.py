@@ -83,6 +83,8 @@ class Benchmark(ABC):
     has_distinctive_subsets: ClassVar[bool] = False
     # Whether a subset of one item is a score in itself, from which nothing can be held out.
     has_single_scores: ClassVar[bool] = False
+    # Whether its items are made of words, which a corpus can cover or lack.
+    has_words: ClassVar[bool] = True
     # The most items of a half that a study scores, for a kind that is slow on many.
     max_half_items: ClassVar[int | None] = None
 
@@ -135,6 +137,10 @@ class Benchmark(ABC):
         It is None if other vectors may count too, as when a kind ranks the whole vocabulary.
         """
         return None
+
+    def secrets(self) -> Sequence[Sequence[str]]:
+        """Return the sets of words that give an answer away if they are trained on together."""
+        return self.items
 
     def ratings(self) -> list[float] | None:
         """Return the human rating of each item, if the metric needs them."""

@@ -23,6 +23,7 @@ class UserFunction(Benchmark):
     kind = "function"
     score_meaning = "what your own function returns"
     has_single_scores = True
+    has_words = False
 
     reference: str
     function: Callable[[Vectors], Any]

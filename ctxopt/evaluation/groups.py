@@ -87,6 +87,9 @@ class Groups(Benchmark):
     def words(self) -> set[str]:
         return words_of(self.items)
 
+    def secrets(self) -> Sequence[Sequence[str]]:
+        return [[self.items[item][0] for item in group] for group in self.groups]
+
     def units(self) -> Sequence[Units]:
         """Return each word's part, and the word itself, by which other files are matched."""
         return [[part, item] for part, item in zip(self.parts, self.items, strict=True)]

@@ -24,7 +24,7 @@ from ctxopt.evaluation.ridge import Features, Integers, RidgeClassifier
 from ctxopt.evaluation.rows import one_spelling_each
 from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 from ctxopt.vectors.vectors import Vectors
-from ctxopt.words import is_punctuation
+from ctxopt.words import is_punctuation, normalise
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,11 @@ class Labels(Benchmark):
 
     def words(self) -> set[str]:
         return words_of(self.items)
+
+    def secrets(self) -> Sequence[Sequence[str]]:
+        """Return each text with its label. A text alone gives nothing away."""
+        labelled = zip(self.items, self.classes, strict=True)
+        return [[*words, label] for words, label in labelled if normalise(label) not in words]
 
     def units(self) -> Sequence[Units]:
         return [[tuple(sorted(words))] for words in self.items]

@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ctxopt.search_space.candidates import AUTO
 from ctxopt.study.answer import MIN_COVERAGE_SHARE
 from ctxopt.study.results import (
     BELOW_BASELINE,
     CHOSEN_BY,
+    CHOSEN_BY_TEST,
     GAIN_SHOWN,
     NO_GAIN_SHOWN,
     SEARCH_SOURCE,
@@ -124,13 +124,14 @@ def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
         score = f"It scores {answer.score:.3f}, which is optimistic: nothing was held out"
     else:
         score = f"It scores {answer.held_out:.3f} held out"
+    if answer.covered is not None:
+        score += f", and covers {answer.covered:,} of the {target.total:,} items"
     sentences = [
         f"For {target.target}, {advice} {short_name(answer.configuration)}. It is {origin}.",
-        f"{score}, and covers {answer.covered:,} of the {target.total:,} items.",
+        f"{score}.",
         _standing(answer),
         _steps_sentence(answer),
         _search_sentence(target, finished),
-        _head_start_sentence(target, answer),
     ]
     if short_name(answer.configuration) != answer.configuration:
         sentences.append(f"The blend is: {answer.configuration}")
@@ -138,11 +139,11 @@ def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
 
 
 def _standing(answer: Answer) -> str:
-    """Return how an answer stands against the other baselines, and why it may lose to one."""
+    """Return how an answer stands against the other baselines."""
     names_by_verdict: dict[str, list[str]] = {verdict: [] for verdict in _STANDINGS}
     for name, versus in answer.versus.items():
         if name != answer.source:
-            lacks_words = versus.covered < MIN_COVERAGE_SHARE * answer.covered
+            lacks_words = (versus.covered or 0) < MIN_COVERAGE_SHARE * (answer.covered or 0)
             label = f"{name} (which covers {versus.covered:,})" if lacks_words else name
             names_by_verdict[versus.verdict].append(label)
     clauses = [
@@ -151,8 +152,11 @@ def _standing(answer: Answer) -> str:
         if names
     ]
     text = f"It is {'; '.join(clauses)}." if clauses else ""
-    if names_by_verdict[BELOW_BASELINE] and answer.chosen_by == CHOSEN_BY["given"]:
-        text += " It won on the development file; export takes --configuration BASELINE."
+    if answer.chosen_by == CHOSEN_BY_TEST:
+        text += (
+            " The development file's best was clearly worse on the test file. So the test file "
+            "chose this one, and its score is a little too high."
+        )
     return text
 
 
@@ -168,23 +172,14 @@ def _search_sentence(target: TargetResult, finished: bool) -> str:
     if finished and target.recommended is None:
         return "The search found no winner."
     if target.interval is None:
+        if finished and target.answer and target.answer.versus:
+            return "There is no verdict on the search: the baseline that it needs has no score."
         return ""
     low, high = target.interval
     rivals = " / ".join(dict.fromkeys(target.fold_baselines))
     return (
         f"The search scores {target.held_out:.3f} against {target.comparator:.3f} for {rivals}: "
         f"{target.verdict} ({target.gain:+.3f}, 95% interval {low:+.3f} to {high:+.3f})."
-    )
-
-
-def _head_start_sentence(target: TargetResult, answer: Answer) -> str:
-    """Return why a study of blends keeps its default, if the search has shown a gain."""
-    is_default_blend = answer.source == AUTO and answer.steps  # other studies have no steps
-    if not is_default_blend or target.verdict != GAIN_SHOWN:
-        return ""
-    return (
-        "The default blend stays the answer: on this many items, the search needs a larger lead. "
-        "`study show --table trials` lists its blends, and `export --trial N` saves one."
     )
 
 

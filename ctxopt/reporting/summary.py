@@ -9,6 +9,7 @@ from ctxopt.evaluation.target import Target
 from ctxopt.reporting.status import study_status
 from ctxopt.study.analysis import result_of
 from ctxopt.study.definition import SEARCH
+from ctxopt.study.faults import stored_faults
 from ctxopt.study.results import TargetResult
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
@@ -71,7 +72,12 @@ class Summary:
 
     def remarks(self) -> list[str]:
         """Return all that a reader should know beside the figures."""
-        remarks = []
+        remarks = stored_faults(self.definition)
+        if self.definition.may_have_old_lemmas:
+            remarks.append(
+                "Any lemmas from a dictionary are those of ctxopt 0.3, which drop negation and "
+                "take names for plurals. A new study has better ones."
+            )
         for stage in self.snapshot.deleted_stages:
             remedy = "The result stands." if self.result.finished else "`study run` repeats them."
             remarks.append(f"The trials of its {stage} were deleted from Optuna. {remedy}")

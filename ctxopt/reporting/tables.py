@@ -35,7 +35,7 @@ def answer_table(summary: Summary) -> Table:
     rows: list[list[Cell]] = []
     for result in summary.result.results:
         if answer := result.answer:
-            covered = f"{answer.covered} of {result.total}"
+            covered = "" if answer.covered is None else f"{answer.covered} of {result.total}"
             rows.append(
                 [
                     result.target,
@@ -45,9 +45,9 @@ def answer_table(summary: Summary) -> Table:
                     covered,
                 ]
             )
-    note = "Each is the best of the search and the baselines, among those that cover enough items."
+    note = "Each is the best of the search and the baselines, and never clearly worse than one."
     if summary.definition.space.blends_models:
-        note += " The default blend has a head start, which is larger with fewer items."
+        note += " The default blend stays unless another leads by more than chance explains."
     return Table(
         "Answers" if summary.result.finished else "Provisional answers",
         ["target", "use", "from", "held out", "covers"],

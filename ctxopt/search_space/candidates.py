@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
+from ctxopt.contexts import custom
 from ctxopt.contexts.bags import Bags
 from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.lemmas import lemma_source
@@ -105,7 +106,7 @@ def fit_candidates(
     tokens = source.corpus.tokens
     has_lemmas = "unit" not in fixed and lemma_source(source.corpus, settings.reading) is not None
     fitted: dict[Model, FittedModel] = {}
-    for row in _TABLE:
+    for row in [*_TABLE, *_own_rows(settings)]:
         text = _with_bags(row.text, source)
         model = settings.configuration(text).model if text else None
         if model is None or (model.contexts.needs_heads and not source.corpus.has_heads):
@@ -123,6 +124,12 @@ def fit_candidates(
         # Without lemmas, a row for forms can be the same model as an earlier row.
         fitted.setdefault(model, FittedModel(row.name, model.text, work, row.like, weight))
     return list(fitted.values())
+
+
+def _own_rows(settings: BaseSettings) -> list[_Row]:
+    """Return a row for each of the user's extractors."""
+    names = [custom.PREFIX + name for name in settings.contexts.extractors]
+    return [_Row(name, name, 1.4) for name in names]
 
 
 def with_auto_defaults(settings: SomeSettings) -> SomeSettings:

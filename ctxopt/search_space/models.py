@@ -1,5 +1,6 @@
 """Trains a configuration on a corpus, for a trial, an export or `ctxopt train` alike."""
 
+import hashlib
 from functools import partial
 
 from pydantic import Field
@@ -11,7 +12,7 @@ from ctxopt.contexts.settings import ContextSettings
 from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.stream import Stream
 from ctxopt.corpus.loading import CorpusFiles, load_corpus
-from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.settings import Reading, Unit
 from ctxopt.corpus.store import no_heads
 from ctxopt.progress import Progress, no_progress, run_tasks
 from ctxopt.search_space.configuration import Configuration, Model, parse_configuration
@@ -97,6 +98,17 @@ class ModelFactory:
         tasks = [partial(self._kept_member, model) for model in configuration.models]
         members = run_tasks(tasks, workers, progress, "models")
         return TrainedConfiguration(configuration, members, self._moments)
+
+    @property
+    def units(self) -> list[Unit]:
+        """The units under which the corpus has been opened so far."""
+        return sorted({reading.unit for reading, _ in self._sources})
+
+    def vocabulary_digest(self, unit: Unit) -> str:
+        """Return a digest of the corpus's words under a unit, and of their counts."""
+        reading = self.settings.reading.model_copy(update={"unit": unit})
+        words = load_corpus(self._files, reading, self._cache).words
+        return hashlib.sha256("\n".join(words.names).encode() + words.counts.tobytes()).hexdigest()
 
     def has_kept(self, model: Model) -> bool:
         """Return whether a model is in the cache, and so needs no training."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from ctxopt.contexts import custom
 from ctxopt.errors import CtxoptError
 from ctxopt.progress import duration_text
 from ctxopt.search_space.candidates import REFERENCE, FittedModel, fit_candidates
@@ -30,14 +31,14 @@ def schedule(
     models: ModelFactory, fixed: Collection[str], count: int | None, allowance: Allowance
 ) -> Schedule:
     """Return the first `count` candidates, such that their default blend fits the allowance."""
-    candidates = fit_candidates(models, fixed)[:count]
+    candidates = _first(count, fit_candidates(models, fixed))
     first = models.settings.configuration(candidates[0].text).model
     speed = training_seconds(first, models, _TIMED_SECONDS, allowance.workers) / candidates[0].work
     work_of_a_worker = _DEFAULT_SHARE * allowance.seconds / speed
 
     notes = []
     for share in _EPOCH_SHARES:
-        candidates = fit_candidates(models, fixed, share)[:count]
+        candidates = _first(count, fit_candidates(models, fixed, share))
         left_out = _what_does_not_fit(candidates, work_of_a_worker, allowance.workers)
         # The reference keeps its epochs, so fewer cannot make it fit.
         if left_out <= {REFERENCE}:
@@ -56,6 +57,12 @@ def schedule(
         notes.append(f"The budget has no room for {', '.join(sorted(left_out))}.")
     kept = [each for each in candidates if each.name not in left_out]
     return Schedule(kept, speed, notes)
+
+
+def _first(count: int | None, candidates: Sequence[FittedModel]) -> list[FittedModel]:
+    """Return the first of our candidates, and all of the user's own."""
+    own = [each for each in candidates if each.name.startswith(custom.PREFIX)]
+    return [each for each in candidates if each not in own][:count] + own
 
 
 def _what_does_not_fit(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ctxopt.evaluation.target import Target
+from ctxopt.search_space.candidates import AUTO
 from ctxopt.study.answer import choose_answer
 from ctxopt.study.baselines import fold_choices, reseeded
 from ctxopt.study.procedures import Choices, HeldOutScorer, one_each, search_choice, verdict
@@ -31,6 +32,7 @@ def analyse(snapshot: Snapshot, *, finished: bool) -> StudyResult:
     }
     notes = [_search_note(snapshot, search) for search in snapshot.searches]
     notes.append(_trainer_note(trainings))
+    results = [_target_result(snapshot, target, finished) for target in definition.targets]
     if finished:
         notes.append(_skipped_note(snapshot))
     return StudyResult(
@@ -38,7 +40,7 @@ def analyse(snapshot: Snapshot, *, finished: bool) -> StudyResult:
         finished=finished,
         trainings=len(trainings),
         training_seconds=sum(trial.measurement.seconds for trial in trainings),
-        results=[_target_result(snapshot, target, finished) for target in definition.targets],
+        results=results,
         failed=failed,
         notes=[*definition.notes, *filter(None, notes)],
     )
@@ -71,9 +73,17 @@ def _target_result(snapshot: Snapshot, target: Target, finished: bool) -> Target
         fold_winners=[trial.configuration.text for trial in winners],
         held_out=scorer.score(one_each(winners)),
     )
-    if not finished or not all(choices):
+    if not finished or not all(choices) or _lacks_default_blend(snapshot, result):
         return result
     return _with_gain(result, snapshot, scorer, winners, choices)
+
+
+def _lacks_default_blend(snapshot: Snapshot, result: TargetResult) -> bool:
+    """Return whether a search of blends has no score for the blend that it started from.
+
+    A gain over any other baseline would then credit the search with what the default gives.
+    """
+    return snapshot.definition.space.blends_models and result.baselines.get(AUTO) is None
 
 
 def _baseline_scores(

@@ -2,9 +2,12 @@
 
 The answer is what the best procedure chooses from all the items. Which procedure is best is the
 one choice that is made on held-out scores, which makes the answer's own a little optimistic.
+
+Procedures are ranked with some caution: by coverage, by a development file, and in favour of the
+default blend. None of that can make the answer one that is clearly worse than another.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ctxopt.evaluation.target import Target
@@ -18,17 +21,26 @@ from ctxopt.study.procedures import (
     search_choice,
     verdict,
 )
-from ctxopt.study.results import CHOSEN_BY, SEARCH_SOURCE, Answer, Versus
-from ctxopt.study.storage.snapshot import FoldSearch, Snapshot
+from ctxopt.study.results import (
+    BELOW_BASELINE,
+    CHOSEN_BY,
+    CHOSEN_BY_TEST,
+    SEARCH_SOURCE,
+    Answer,
+    Versus,
+)
+from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
 
 # The stand-in for a missing word can flatter vectors that lack many, and a user needs the words.
 MIN_COVERAGE_SHARE = 0.9
 
+_TrialsByFold = Sequence[Sequence[TrialResult]]
+
 
 @dataclass(frozen=True)
 class _Procedure:
-    """What the search or one baseline chooses, among the trials that cover enough items."""
+    """What the search or one baseline chooses."""
 
     source: str
     choice: TrialResult  # from all the items
@@ -40,25 +52,74 @@ def choose_answer(
     snapshot: Snapshot, target: Target, scorer: HeldOutScorer, *, provisional: bool
 ) -> Answer | None:
     """Return a target's answer, or None if no trial has a score yet."""
-    searches = snapshot.searches_of(target)
-    candidates = _candidates(snapshot, searches)
+    candidates = _candidates(snapshot, target)
     coverage = {
         trial: target.covered_items(trial.outcomes)
-        for _, by_fold in candidates
+        for by_fold in candidates.values()
         for trials in by_fold
         for trial in trials
         if trial.score(target) is not None
     }
     needed = MIN_COVERAGE_SHARE * max(coverage.values(), default=0)
-    eligible = {trial for trial, covered in coverage.items() if covered >= needed}
-
-    procedures = []
-    for source, by_fold in candidates:
-        allowed = [[trial for trial in trials if trial in eligible] for trials in by_fold]
-        if procedure := _apply(source, allowed, snapshot, target, scorer):
-            procedures.append(procedure)
-    if not procedures:
+    well_covered = {trial for trial, covered in coverage.items() if covered >= needed}
+    ranked = [
+        procedure
+        for allowed in (well_covered, coverage)
+        for procedure in _ranked(candidates, allowed, snapshot, target, scorer)
+    ]
+    if not ranked:
         return None
+
+    best = _first_unbeaten(ranked, snapshot, target, scorer)
+    was_overruled_by_test = target.split_method == "given" and best is not ranked[0]
+    is_of_words = all(split.has_words for split, _ in target.parts)
+    return Answer(
+        configuration=best.choice.configuration.text,
+        source=best.source,
+        held_out=scorer.score(one_each(best.fold_choices)),
+        score=best.choice.score(target),
+        covered=coverage[best.choice] if is_of_words else None,
+        chosen_by=CHOSEN_BY_TEST if was_overruled_by_test else CHOSEN_BY[target.split_method],
+        provisional=provisional,
+        versus={
+            name: Versus(
+                found.gain,
+                found.interval,
+                verdict([found.interval]),
+                min(target.covered_items(each.outcomes) for each in theirs)
+                if is_of_words
+                else None,
+            )
+            for name, theirs in _baseline_choices(snapshot, target).items()
+            if (found := scorer.compare(one_each(best.fold_choices), one_each(theirs)))
+        },
+        steps=gain_steps(snapshot, target, best.fold_choices, scorer),
+    )
+
+
+def _candidates(snapshot: Snapshot, target: Target) -> dict[str, _TrialsByFold]:
+    """Return, by procedure, the trials that each fold lets it choose among."""
+    searches = snapshot.searches_of(target)
+    found: dict[str, _TrialsByFold] = {SEARCH_SOURCE: [search.proposed for search in searches]}
+    of_fold = [fold_candidates(snapshot, search) for search in searches]
+    for name in snapshot.definition.baselines:
+        found[name] = [snapshot.trials_of(candidates[name]) for candidates in of_fold]
+    return found
+
+
+def _ranked(
+    candidates: dict[str, _TrialsByFold],
+    allowed: Collection[TrialResult],
+    snapshot: Snapshot,
+    target: Target,
+    scorer: HeldOutScorer,
+) -> list[_Procedure]:
+    """Return what each procedure makes of the allowed trials, the best first."""
+    procedures = []
+    for source, by_fold in candidates.items():
+        kept = [[trial for trial in trials if trial in allowed] for trials in by_fold]
+        if procedure := _apply(source, kept, snapshot, target, scorer):
+            procedures.append(procedure)
 
     def rank(procedure: _Procedure) -> float:
         if not target.holds_out:
@@ -66,37 +127,11 @@ def choose_answer(
         space, chosen = snapshot.definition.space, procedure.choice.configuration
         return procedure.merit - space.needed_lead(chosen, choosing_items(target, fold=None))
 
-    best = max(procedures, key=rank)
-    return Answer(
-        configuration=best.choice.configuration.text,
-        source=best.source,
-        held_out=scorer.score(one_each(best.fold_choices)),
-        score=best.choice.score(target),
-        covered=coverage[best.choice],
-        chosen_by=CHOSEN_BY[target.split_method],
-        provisional=provisional,
-        versus=_versus(snapshot, target, best, scorer),
-        steps=gain_steps(snapshot, target, best.fold_choices, scorer),
-    )
-
-
-def _candidates(
-    snapshot: Snapshot, searches: Sequence[FoldSearch]
-) -> list[tuple[str, list[list[TrialResult]]]]:
-    """Return each procedure's name, and the trials that each fold lets it choose among."""
-    found = [(SEARCH_SOURCE, [search.proposed for search in searches])]
-    of_fold = [fold_candidates(snapshot, search) for search in searches]
-    for name in snapshot.definition.baselines:
-        found.append((name, [snapshot.trials_of(candidates[name]) for candidates in of_fold]))
-    return found
+    return sorted(procedures, key=rank, reverse=True)
 
 
 def _apply(
-    source: str,
-    allowed: Sequence[Sequence[TrialResult]],
-    snapshot: Snapshot,
-    target: Target,
-    scorer: HeldOutScorer,
+    source: str, allowed: _TrialsByFold, snapshot: Snapshot, target: Target, scorer: HeldOutScorer
 ) -> _Procedure | None:
     """Return a procedure's choices, or None if some fold has nothing to choose."""
 
@@ -125,18 +160,25 @@ def _apply(
     return None if merit is None else _Procedure(source, choice, by_fold, merit)
 
 
-def _versus(
-    snapshot: Snapshot, target: Target, best: _Procedure, scorer: HeldOutScorer
-) -> dict[str, Versus]:
-    """Return the answer's held-out gain over each baseline that has a held-out score."""
+def _first_unbeaten(
+    ranked: Sequence[_Procedure], snapshot: Snapshot, target: Target, scorer: HeldOutScorer
+) -> _Procedure:
+    """Return the first procedure that is not clearly worse than another on held-out items."""
+    rivals = [procedure.fold_choices for procedure in ranked]
+    rivals += _baseline_choices(snapshot, target).values()
+    for procedure in ranked:
+        ours = one_each(procedure.fold_choices)
+        comparisons = (scorer.compare(ours, one_each(theirs)) for theirs in rivals)
+        if not any(each and verdict([each.interval]) == BELOW_BASELINE for each in comparisons):
+            return procedure
+    return max(ranked, key=lambda procedure: scorer.score(one_each(procedure.fold_choices)) or 0)
+
+
+def _baseline_choices(snapshot: Snapshot, target: Target) -> dict[str, list[TrialResult]]:
+    """Return each fold's choice for every baseline that all folds have scored."""
     choices = [fold_choices(snapshot, search) for search in snapshot.searches_of(target)]
-    versus = {}
-    for name in snapshot.definition.baselines:
-        if all(name in chosen for chosen in choices):
-            theirs = [chosen[name] for chosen in choices]
-            if found := scorer.compare(one_each(best.fold_choices), one_each(theirs)):
-                covered = min(target.covered_items(trial.outcomes) for trial in theirs)
-                versus[name] = Versus(
-                    found.gain, found.interval, verdict([found.interval]), covered
-                )
-    return versus
+    return {
+        name: [chosen[name] for chosen in choices]
+        for name in snapshot.definition.baselines
+        if all(name in chosen for chosen in choices)
+    }

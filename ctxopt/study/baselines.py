@@ -18,6 +18,8 @@ def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
     names = settings.evaluation.baselines
     if names is None:
         names = space_type(settings).default_baselines(settings)
+    if space_type(settings).blends_models and AUTO not in names:
+        names = [AUTO, *names]  # the search starts from it, so its gain is measured from there
     sizes = settings.evaluation.baseline_sizes
     baselines = {}
     for name in names:

@@ -23,6 +23,7 @@ from ctxopt.study.baselines import named_baselines
 from ctxopt.study.budget import Budget
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import default_workers
+from ctxopt.study.faults import word_libraries
 from ctxopt.study.inputs import Inputs, corpus_has_heads
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.targets import POOLED, find_targets, split_benchmarks, target_notes, term_notes
@@ -69,6 +70,10 @@ def define_study(
         else:
             notes.append(f"The baseline {name} is skipped: it has no pairs in this corpus.")
 
+    axes = [f"{name} {name}={value}" for name, values in space.choices.items() for value in values]
+    texts = [text for texts in baseline_texts.values() for text in texts]
+    notes += settings.contexts.notes_of_unused([*axes, *texts])
+
     objective = settings.objective
     definition = StudyDefinition(
         uid=uuid.uuid4().hex,
@@ -87,6 +92,8 @@ def define_study(
         notes=notes,
         tracking_uri=tracking_uri,
         objective_file=source_fingerprint(objective, "objective") if objective else None,
+        vocabularies={unit: inputs.models.vocabulary_digest(unit) for unit in inputs.models.units},
+        word_libraries=word_libraries(),
     )
     return definition, inputs
 

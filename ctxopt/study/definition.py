@@ -1,9 +1,10 @@
 """A study's definition: all that is fixed when it is created, and stored with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ctxopt.corpus.settings import Unit
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TargetPart
 from ctxopt.search_space.configuration import Configuration
@@ -38,6 +39,16 @@ class StudyDefinition:
     notes: list[str]
     tracking_uri: str | None
     objective_file: str | None = None  # its SHA-256
+    # From format 3 on: by unit, a digest of the corpus's words, and the versions that made them.
+    vocabularies: dict[Unit, str] = field(default_factory=dict)
+    word_libraries: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def may_have_old_lemmas(self) -> bool:
+        """Whether it can train on the dictionary lemmas of ctxopt 0.3, which has "do" for "don't"."""
+        reading = self.settings.reading
+        uses_lemmas = reading.unit == "lemma" or self.space.blends_models
+        return reading.version == 2 and uses_lemmas and reading.lemmas != "corpus"
 
     @cached_property
     def space(self) -> SearchSpace:

@@ -58,7 +58,7 @@ def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress)
     definition = snapshot.definition
     wants_answer = request.configuration is None and request.trial is None
     target = _choose_target(snapshot, request.target, is_needed=wants_answer)
-    open_inputs = cache(partial(Inputs.of_study, definition, progress=progress))
+    open_inputs = cache(partial(Inputs.of_study, definition, progress=progress, to_run=False))
     if request.configuration == AUTO and AUTO not in definition.baselines:
         configuration = definition.space.own_baselines().get(AUTO)
         configuration = configuration or default_blend(open_inputs().models)

@@ -26,6 +26,8 @@ from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.spaces import space_type
 from ctxopt.search_space.trained import TrainedConfiguration
 from ctxopt.study.definition import Fingerprints, StudyDefinition
+from ctxopt.study.faults import changed_words, stored_faults
+from ctxopt.study.leaks import LeakCheck, with_answer_key
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.stored_files import stored_files
 from ctxopt.user_code import source_fingerprint
@@ -44,30 +46,52 @@ class InputCheck:
 
 
 class _InputFiles:
-    """The files that a study's settings name.
+    """The files that a study's settings name, with the benchmarks read.
 
-    A `stored` study ignores files in its folders that it was not created with.
+    A new study's corpus is without its benchmarks. A `stored` study has the files that it was
+    created with, and ignores others in its folders.
     """
 
-    def __init__(self, settings: StudySettings, stored: StudyDefinition | None = None) -> None:
-        is_stored = stored is not None
-        self.benchmarks = find_benchmarks(settings.benchmarks, locate, quietly=is_stored)
-        self.corpus_paths = find_files(map(locate, settings.corpus), quietly=is_stored)
+    def __init__(
+        self, settings: StudySettings, stored: StudyDefinition | None = None, quietly: bool = False
+    ) -> None:
+        quietly = quietly or stored is not None
+        self._reading = settings.reading
+        self.benchmarks = find_benchmarks(settings.benchmarks, locate, quietly=quietly)
+        self.corpus_paths = find_files(map(locate, settings.corpus), quietly=quietly)
         if stored:
             self.corpus_paths = stored_files(self.corpus_paths, stored.corpus_files)
             splits = {split.name for split in stored.splits}
             self.benchmarks = {
                 name: file for name, file in self.benchmarks.items() if name in splits
             }
-        self.test = None
+        self._scored = list(self.benchmarks.values())
         if settings.evaluation.test:
-            self.test, *others = find_benchmarks([settings.evaluation.test], locate).values()
+            (path, options), *others = find_benchmarks([settings.evaluation.test], locate).values()
             if others:
-                raise CtxoptError(f"evaluation.test names several files: {self.test[1].path}.")
-        paths = [path for path, _ in filter(None, [*self.benchmarks.values(), self.test])]
-        answer_keys = [path.with_suffix(".ans") for path in paths if path.suffix == ".qst"]
-        self.benchmark_paths = paths + answer_keys
-        self.stamp = self._stamp()  # before any file is read
+                raise CtxoptError(f"evaluation.test names several files: {options.path}.")
+            self._scored.append((path, options.as_test_of(self._scored[0][1])))
+        paths = [path for path, _ in self._scored]
+        self.benchmark_paths = paths + [key for path in paths for key in with_answer_key(path)[1:]]
+        if not stored:
+            own_code = [settings.objective.rpartition(":")[0]] if settings.objective else []
+            code = {Path(file).resolve() for file in own_code}
+            texts = [path for path in self.corpus_paths if path.resolve() not in code]
+            self.corpus_paths = self.leaks.clean_files(
+                texts or self.corpus_paths, self._reading, quietly=quietly
+            )
+        self.stamp = self._stamp()  # before any file is hashed
+
+    @cached_property
+    def read(self) -> list[tuple[Path, Benchmark]]:
+        """Each benchmark, and then any test file."""
+        language = self._reading.language
+        return [(path, read_benchmark(path, options, language)) for path, options in self._scored]
+
+    @cached_property
+    def leaks(self) -> LeakCheck:
+        """What finds the benchmarks in a corpus."""
+        return LeakCheck(self.read)
 
     def _stamp(self) -> str:
         """Return a digest that changes with the host, and whenever a file is written to."""
@@ -98,6 +122,7 @@ class Inputs:
         files = _InputFiles(settings)
         hashes = _fingerprints(files.corpus_paths), _fingerprints(files.benchmark_paths)
         inputs = _open(settings, files, *hashes, Cache(), progress)
+        files.leaks.refuse_pasted_rows(inputs.models.base_source().corpus)
         if not settings.objective:
             return inputs
         words = inputs.models.base_source().words
@@ -113,8 +138,13 @@ class Inputs:
         definition: StudyDefinition,
         checks: Sequence[InputCheck] = (),
         progress: Progress = no_progress,
+        *,
+        to_run: bool = True,
     ) -> "Inputs":
-        """Open a stored study's inputs. Unless one of `checks` vouches for them, hash them."""
+        """Open a stored study's inputs. Unless one of `checks` vouches for them, check them.
+
+        What would make new trials wrong is refused with `to_run`, and is otherwise a warning.
+        """
         settings = definition.settings
         files = _InputFiles(settings, definition)
         check = next((check for check in checks if check.stamp == files.stamp), None)
@@ -125,6 +155,12 @@ class Inputs:
         cache.use.name_study(definition.uid, settings.name)
         hashes = definition.corpus_files, definition.benchmark_files
         inputs = _open(settings, files, *hashes, cache, progress)
+        if check is None:
+            faults = [*stored_faults(definition), changed_words(definition, inputs.models)]
+            for fault in filter(None, faults):
+                if to_run:
+                    raise CtxoptError(f"{fault} So the study cannot go on. Create a new one.")
+                _log.warning(fault)
         # This verifies or rebuilds the index that the search's trials share, if they have one.
         inputs.models.size(definition.space.typical_configuration().model)
         if not settings.objective:
@@ -177,7 +213,7 @@ class Inputs:
 def corpus_has_heads(settings: StudySettings) -> bool:
     """Return False only if a new study's corpus opens with sentences that are not parsed."""
     try:
-        paths = find_files(map(locate, settings.corpus), quietly=True)
+        paths = _InputFiles(settings, quietly=True).corpus_paths
         return first_chunk_has_heads(paths, settings.reading)
     except CtxoptError:  # opening the inputs reports it, after the faults of the settings
         return True
@@ -192,14 +228,12 @@ def _open(
     progress: Progress,
 ) -> Inputs:
     """Read the benchmarks, whose mistakes are found quickly, and then encode the corpus."""
-    language = settings.reading.language
-    benchmarks = {name: read_benchmark(*file, language) for name, file in files.benchmarks.items()}
+    read = [benchmark for _, benchmark in files.read]
+    benchmarks = dict(zip(files.benchmarks, read, strict=False))
     notes = [f"{name}: {benchmark.note}." for name, benchmark in benchmarks.items()]
     test_items = 0
-    if files.test:
-        name = next(iter(benchmarks))
-        path, options = files.test
-        test = read_benchmark(path, options.as_test_of(files.benchmarks[name][1]), language)
+    if settings.evaluation.test:
+        name, test = next(iter(benchmarks)), read[-1]
         if test.kind != benchmarks[name].kind:
             raise CtxoptError(f"evaluation.test is not the same kind of benchmark as {name}.")
         benchmarks[name] = benchmarks[name].followed_by(test)

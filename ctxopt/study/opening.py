@@ -46,14 +46,15 @@ def open_study(url: str, name: str, *, to_run: bool = False) -> StoredStudy:
 
 
 def _migrate(storage: BaseStorage, name: str) -> None:
-    """Bring a study from format 1 to format 2.
+    """Bring a study to the present format. Format 2 lacks only fields that have defaults.
 
     Each step only adds attributes, and can be repeated. The format is raised last, so an
     interrupted migration starts again at the next opening.
     """
-    format_1.convert_definition(storage, name)
-    stored = StoredStudy(storage, name)
-    stored.restore_helpers()
-    # Format 1 did not store what its searches chose, so they are replayed this one time.
-    Stages(stored).advance()
-    stored.raise_format()
+    if Catalogue(storage).owner(name).format == 1:
+        format_1.convert_definition(storage, name)
+        stored = StoredStudy(storage, name)
+        stored.restore_helpers()
+        # Format 1 did not store what its searches chose, so they are replayed this one time.
+        Stages(stored).advance()
+    StoredStudy(storage, name).raise_format()

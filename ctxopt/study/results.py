@@ -7,6 +7,7 @@ GAIN_SHOWN, NO_GAIN_SHOWN, BELOW_BASELINE = "gain shown", "no gain shown", "belo
 SEARCH_SOURCE = "search"
 # By the method of a target's split.
 CHOSEN_BY = {"drawn": "held-out halves", "given": "development file", "none": "all items"}
+CHOSEN_BY_TEST = "test file"  # where that shows the development file's choice to be clearly worse
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Versus:
     gain: float
     interval: tuple[float, float]
     verdict: str
-    covered: int  # the items for which the baseline has vectors
+    covered: int | None  # the items whose words the baseline has; None for a user's function
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ class Answer:
     source: str  # SEARCH_SOURCE, or the name of a baseline
     held_out: float | None  # None if nothing was held out
     score: float | None  # on all the items that chose it, and so optimistic
-    covered: int  # the items for which it has vectors
-    chosen_by: str  # the scores that ranked the search and the baselines: a value of CHOSEN_BY
+    covered: int | None  # the items whose words it has; None for a user's function
+    chosen_by: str  # the scores that decided between the search and the baselines
     provisional: bool  # whether the study has yet to finish
     versus: dict[str, Versus]
     steps: list[Step] = field(default_factory=list)  # where its gain came from, in `auto`

@@ -95,9 +95,17 @@ def test_a_name_that_declines_is_merged():
 
 def test_english_lemmas_are_real_words():
     expected = {
-        "developed": "develop", "playing": "play", "growing": "grow", "fixed": "fix",
-        "preferred": "prefer", "determining": "determine", "fantasies": "fantasy",
-        "loaves": "loaf", "singing": "sing", "hoping": "hope", "pasted": "paste",
+        "developed": "develop",
+        "playing": "play",
+        "growing": "grow",
+        "fixed": "fix",
+        "preferred": "prefer",
+        "determining": "determine",
+        "fantasies": "fantasy",
+        "loaves": "loaf",
+        "singing": "sing",
+        "hoping": "hope",
+        "pasted": "paste",
         **{form: form for form in ("1990s", "16th", "fs", "km", "unpaid", "reed")},
     }
     assert lemmas_of(" ".join(expected), "en") == expected

@@ -23,7 +23,7 @@ from ctxopt.errors import CtxoptError
 from ctxopt.study.definition import HELPER_STAGES, SEARCH
 from ctxopt.study.storage.attributes import read_attribute
 
-FORMAT = 2  # of all that a study stores
+FORMAT = 3  # of all that a study stores
 OWNER = "ctxopt:owner"
 BLUEPRINT = "ctxopt:blueprint"  # the system attribute in which format 1 had its definition
 DEFINITION = "ctxopt:definition"
