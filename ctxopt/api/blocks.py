@@ -22,7 +22,7 @@ from ctxopt.search_space.space import Allowance, SearchSpace
 from ctxopt.search_space.spaces import check_space, space_type
 from ctxopt.search_space.trained import TrainedConfiguration
 from ctxopt.settings import apply_overrides
-from ctxopt.study.inputs import Inputs
+from ctxopt.study.inputs import Inputs, refuse_benchmarks_in_corpus
 from ctxopt.study.settings import load_settings
 from ctxopt.study.targets import find_targets, whole_splits
 from ctxopt.training.trainer import AfterEpoch
@@ -107,7 +107,8 @@ class Scorer:
         total: The number of the target's items.
 
     Raises:
-        CtxoptError: A file, a setting or the target is wrong, or the corpus covers no item.
+        CtxoptError: A file, a setting or the target is wrong, or the corpus covers no item or
+            holds a benchmark.
 
     Example:
         >>> scorer = ctxopt.Scorer("corpus.conllu", "ratings.tsv", target="V")
@@ -126,7 +127,9 @@ class Scorer:
         keys = parse_base_settings(settings).model_dump(exclude_unset=True)
         keys |= {"name": "scorer", "corpus": as_paths(corpus), "benchmarks": benchmarks}
         keys["space"] = "windows"  # which takes a corpus with or without heads
-        self._inputs = replace(Inputs.new(load_settings(None, keys)), mixes_units=True)
+        study_settings = load_settings(None, keys)
+        refuse_benchmarks_in_corpus(study_settings)
+        self._inputs = replace(Inputs.new(study_settings), mixes_units=True)
         (self._target,) = find_targets([target], whole_splits(self._inputs))
         min_count = self._inputs.models.settings.training.min_count
         for split, subset in self._target.parts:

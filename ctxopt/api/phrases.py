@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from ctxopt.api.outputs import check_output
-from ctxopt.api.scores import read_benchmarks
 from ctxopt.api.training import model_factory, parse_base_settings
 from ctxopt.corpus.notes import reading_notes
+from ctxopt.data.catalogue import locate
 from ctxopt.data.phrases import ROUNDS, PhraseJoiner
-from ctxopt.files import read_entries, writing
+from ctxopt.evaluation.loading import BenchmarkFile, find_benchmarks, read_benchmark
+from ctxopt.files import find_files, read_entries, writing
 from ctxopt.progress import Progress
 from ctxopt.search_space.candidates import AUTO_DEFAULTS
+from ctxopt.study.leaks import LeakCheck
 
 _EXAMPLES = 8
 
@@ -47,10 +49,14 @@ def write_phrases(
         check_output(output, [*paths, *request.term_files, *benchmark_paths])
     encoding, language = base.reading.encoding, base.reading.language
     terms = [term for file in request.term_files for _, term in read_entries(file, encoding)]
-    for benchmark in read_benchmarks(request.benchmarks, language=language).values():
+    files = find_benchmarks(map(BenchmarkFile.parse, request.benchmarks), locate).values()
+    benchmarks = [(path, read_benchmark(path, options, language)) for path, options in files]
+    for path, benchmark in benchmarks:
+        _log.info("%s: %s.", path.name, benchmark.note)
         terms += dict.fromkeys(word for item in benchmark.items for word in item)
 
-    source = model_factory(paths, base).base_source(progress)
+    texts = LeakCheck(benchmarks).clean_files(find_files(map(locate, paths)), base.reading)
+    source = model_factory(texts, base).base_source(progress)
     for note in reading_notes(source.corpus):
         _log.info(note)
     if source.corpus.has_heads:

@@ -76,6 +76,8 @@ def train(
         for model in configuration.models:
             _warn_of_overridden_settings(model, base)
         models = model_factory(corpus, base)
+    for note in base.contexts.notes_of_unused([configuration.text]):
+        _log.warning(note)
     for note in reading_notes(models.source(configuration.models[0], progress).corpus):
         _log.info(note)
     workers = max(1, usable_cores() // base.training.threads)

@@ -22,7 +22,7 @@ class StderrHandler(logging.Handler):
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, float], None]]:
-    """Yield a callback that draws a bar on a terminal, or now and then writes a new line to a log."""
+    """Yield a callback that draws a bar on a terminal, or now and then adds a line to a log."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn

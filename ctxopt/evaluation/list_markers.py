@@ -30,7 +30,7 @@ _LETTERS = {letter: number for number, letter in enumerate(ascii_lowercase, 1)}
 
 
 def without_markers(lines: Sequence[str], *, is_cell: bool = False) -> list[str]:
-    """Return lines without the markers that open them. With `is_cell`, each is a row's first cell."""
+    """Return lines without the markers that open them. With `is_cell`, each is a first cell."""
     found = {
         place: match
         for place, match in enumerate(map(_MARKED.fullmatch, lines))

@@ -94,11 +94,6 @@ class BenchmarkSplit:
         return KINDS[self.kind].headline_subsets(list(self.subsets)) or ["all"]
 
     @property
-    def has_words(self) -> bool:
-        """Whether it is known which items' words a corpus has. For a user's function it is not."""
-        return KINDS[self.kind].has_words
-
-    @property
     def may_share_pairs(self) -> bool:
         """Whether this is a split of format 1 that can have a word pair in both halves."""
         return not self.units and (self.method == "given" or self.kind == "analogy")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ctxopt.evaluation.benchmark import Fold, Outcomes
+from ctxopt.evaluation.kinds import KINDS
 from ctxopt.evaluation.split import BenchmarkSplit
 
 TrialOutcomes = Mapping[str, Sequence[Outcomes]]
@@ -63,6 +64,11 @@ class Target:
     def holds_out(self) -> bool:
         """Whether any items are held out from the searches."""
         return self.split_method != "none"
+
+    @property
+    def has_words(self) -> bool:
+        """Whether it is known which items' words a corpus has. For a user's function it is not."""
+        return all(KINDS[split.kind].has_words for split, _ in self.parts)
 
     @property
     def search_names(self) -> list[str]:

@@ -25,11 +25,11 @@ def export_lines(saved: Export, path: Path) -> list[str]:
 
 
 def _score_sentence(saved: Export) -> str:
-    text = f"It covers {saved.covered:,} of the {saved.target.total_items:,} items of "
-    text += saved.target.name
-    if saved.score is None:
-        return f"{text}."
-    return f"{text}, and scores {saved.score:.3f}. {_held_out_sentence(saved)}"
+    score = "has no score" if saved.score is None else f"scores {saved.score:.3f}"
+    text = f"On {saved.target.name} it {score}"
+    if saved.target.has_words:
+        text += f", and covers {saved.covered:,} of the {saved.target.total_items:,} items"
+    return f"{text}." if saved.score is None else f"{text}. {_held_out_sentence(saved)}"
 
 
 def _held_out_sentence(saved: Export) -> str:
@@ -41,7 +41,7 @@ def _held_out_sentence(saved: Export) -> str:
     if answer.held_out is None:
         return f"{optimistic}."
     differences = []
-    if saved.unit == "lemma" and saved.covered < answer.covered:
+    if saved.unit == "lemma" and saved.covered < (answer.covered or 0):
         differences.append(f"with --forms, which covers {answer.covered:,},")
     if saved.uncut:
         differences.append("without --dim")

@@ -14,7 +14,7 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
         corpus += f", scheme {definition.settings.contexts.scheme}"
     targets = [
         f"{target.name} ({target.scored_items} of {target.total_items} items covered)"
-        if all(split.has_words for split, _ in target.parts)
+        if target.has_words
         else f"{target.name} ({target.total_items} scores from your function)"
         for target in definition.targets
     ]

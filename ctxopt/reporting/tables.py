@@ -78,9 +78,9 @@ def winner_table(summary: Summary) -> Table:
             short_name(result.recommended_text),
             "; ".join(map(short_name, result.fold_winners)),
             result.held_out,
-            f"{result.scored} of {result.total}",
+            f"{result.scored} of {result.total}" if target.has_words else "",
         ]
-        for result in summary.result.results
+        for target, result in zip(summary.definition.targets, summary.result.results, strict=True)
     ]
     return Table(
         "The search's best",

@@ -18,7 +18,7 @@ class Process(NamedTuple):
 
     host: str
     pid: int
-    # The boot and the namespaces in which `pid` and `started` have their meaning, if they are known.
+    # The boot and the namespaces in which `pid` and `started` have their meaning, if known.
     # Machines and containers can share a name, and yet not see each other's processes.
     scope: str | None
     started: str | None  # tells it from a later process that is given its id

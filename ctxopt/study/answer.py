@@ -72,13 +72,12 @@ def choose_answer(
 
     best = _first_unbeaten(ranked, snapshot, target, scorer)
     was_overruled_by_test = target.split_method == "given" and best is not ranked[0]
-    is_of_words = all(split.has_words for split, _ in target.parts)
     return Answer(
         configuration=best.choice.configuration.text,
         source=best.source,
         held_out=scorer.score(one_each(best.fold_choices)),
         score=best.choice.score(target),
-        covered=coverage[best.choice] if is_of_words else None,
+        covered=coverage[best.choice] if target.has_words else None,
         chosen_by=CHOSEN_BY_TEST if was_overruled_by_test else CHOSEN_BY[target.split_method],
         provisional=provisional,
         versus={
@@ -87,7 +86,7 @@ def choose_answer(
                 found.interval,
                 verdict([found.interval]),
                 min(target.covered_items(each.outcomes) for each in theirs)
-                if is_of_words
+                if target.has_words
                 else None,
             )
             for name, theirs in _baseline_choices(snapshot, target).items()

@@ -45,7 +45,7 @@ class StudyDefinition:
 
     @property
     def may_have_old_lemmas(self) -> bool:
-        """Whether it can train on the dictionary lemmas of ctxopt 0.3, which has "do" for "don't"."""
+        """Whether it can train on the dictionary lemmas of ctxopt 0.3: "do" for "don't"."""
         reading = self.settings.reading
         uses_lemmas = reading.unit == "lemma" or self.space.blends_models
         return reading.version == 2 and uses_lemmas and reading.lemmas != "corpus"

@@ -210,6 +210,17 @@ class Inputs:
         return found
 
 
+def refuse_benchmarks_in_corpus(settings: StudySettings) -> None:
+    """Refuse a corpus folder that holds a benchmark, for a caller who will train on all of it."""
+    named = find_files(map(locate, settings.corpus), quietly=True)
+    leaks = _InputFiles(settings, quietly=True).leaks.leaks_among(named, settings.reading)
+    if leaks:
+        raise CtxoptError(
+            f"The corpus holds {next(iter(leaks.values()))}. Training on it would inflate the "
+            "scores. Move it out of the corpus's folder."
+        )
+
+
 def corpus_has_heads(settings: StudySettings) -> bool:
     """Return False only if a new study's corpus opens with sentences that are not parsed."""
     try:

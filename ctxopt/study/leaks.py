@@ -28,33 +28,30 @@ class LeakCheck:
         self, paths: Sequence[Path], reading: Reading, *, quietly: bool = False
     ) -> list[Path]:
         """Return a corpus's files without the benchmarks and their copies."""
-        kept, leaks = [], []
-        for path in paths:
-            if benchmark := self.benchmark_in(path, reading):
-                is_own = path.samefile(benchmark)
-                leaks.append(f"{path}, " + ("a benchmark" if is_own else f"a copy of {benchmark}"))
-            else:
-                kept.append(path)
-        if not kept:
+        leaks = self.leaks_among(paths, reading)
+        if len(leaks) == len(paths):
             advice = "Name other text with --corpus."
             if any(is_labels for _, is_labels in self._rows):
                 advice = "To train on a table's texts without their labels, give --text-column."
             raise CtxoptError(
-                f"The corpus is {leaks[0]}. Training on it would inflate the scores. {advice}"
+                f"The corpus is {leaks[paths[0]]}. Training on it would inflate the scores. {advice}"
             )
         if not quietly:
-            for leak in leaks:
+            for leak in leaks.values():
                 _log.info("Not trained on: %s.", leak)
-        return kept
+        return [path for path in paths if path not in leaks]
 
-    def benchmark_in(self, path: Path, reading: Reading) -> Path | None:
-        """Return the benchmark whose answers a corpus file would give away, if there is one."""
-        for rows, is_labels in self._rows:
-            if rows.are_in_file(path, reading.encoding):
-                is_read_without_labels = is_labels and is_table(path, reading)
-                if not is_read_without_labels:
-                    return rows.paths[0]
-        return None
+    def leaks_among(self, paths: Sequence[Path], reading: Reading) -> dict[Path, str]:
+        """Return the corpus files that would give answers away, each with a description."""
+        leaks = {}
+        for path in paths:
+            for rows, is_labels in self._rows:
+                is_leak = rows.are_in_file(path, reading.encoding)
+                if is_leak and not (is_labels and is_table(path, reading)):
+                    is_own = path.samefile(rows.paths[0])
+                    what = "a benchmark" if is_own else f"a copy of {rows.paths[0]}"
+                    leaks[path] = f"{path}, {what}"
+        return leaks
 
     def refuse_pasted_rows(self, corpus: Corpus) -> None:
         """Refuse a corpus that has a benchmark's rows among its own text."""

@@ -31,7 +31,7 @@ from ctxopt.words import UPOS, normalise
 from helpers import conllu, write
 
 SPACES = [c for c in map(chr, range(sys.maxunicode + 1)) if c.isspace()]
-WORDS = ["a", "A", "b", "_", "é", "e\u0301", "ΟΣ", "à", "…", "𝒜", "#", "1", "x y", " x", ""]  # noqa: RUF001
+WORDS = ["a", "A", "b", "_", "é", "e\u0301", "ΟΣ", "à", "…", "𝒜", "#", "1", "x y", " x", ""]
 PIECES = [
     *SPACES,
     *WORDS,

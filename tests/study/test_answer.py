@@ -1,6 +1,7 @@
 """Whoever runs a study and exports is no worse off than with its best baseline."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -76,9 +77,8 @@ def test_export_takes_another_configuration_or_a_trial(planted):
             study.export("d.bin", **wrong)
 
 
-@pytest.mark.parametrize("baselines", [["obj"], []])
-def test_a_configuration_that_lacks_many_words_is_never_the_answer(planted, baselines):
-    """Verbs from 60 on have no object here, and the ratings of their pairs are all the median."""
+def test_a_configuration_that_lacks_many_words_is_the_answer_only_if_clearly_better(planted):
+    """Verbs from 60 on have no object here, so the pairs that have one get the median cosine."""
     sentences = planted[0].read_text().split("\n\n")
     late = tuple(f"1\tverb{number}\t" for number in range(60, 80))
     kept = [s.replace("\tobj\t", "\tdep\t") if s.startswith(late) else s for s in sentences]
@@ -86,15 +86,13 @@ def test_a_configuration_that_lacks_many_words_is_never_the_answer(planted, base
     for row in rows:
         row[3] = "5.0" if max(int(word[4:]) for word in row[:2]) >= 60 else row[3]
     data = write("c.conllu", "\n\n".join(kept)), write("r.tsv", "\n".join(map("\t".join, rows)))
-    search = {"bags": ["obj", "amod"], "threshold": 0.4, "min_pool": 0}
-    result = finish(new_study(data, {"search": search, "evaluation.baselines": baselines}))
-    verbs = result.results[0]
-    assert verbs.recommended == "obj"
-    assert (verbs.answer.configuration, verbs.answer.covered) == ("amod", 240)
-    assert verbs.answer.held_out < verbs.held_out
-    assert ("clearly worse than obj (which covers" in " ".join(closing_lines(result))) == bool(
-        baselines
-    )
+    answers = {}
+    for rival in ("amod", "prep"):  # the first says nothing of the ratings, and the second does
+        keys = {"name": rival, "search.bags": "obj", "evaluation.baselines": [rival]}
+        answers[rival] = finish(new_study(data, keys)).results[0].answer
+    assert (answers["prep"].configuration, answers["prep"].covered) == ("prep", 240)
+    assert (answers["amod"].configuration, answers["amod"].versus["amod"].covered) == ("obj", 240)
+    assert answers["amod"].covered < 0.9 * 240
 
 
 def test_an_unfinished_study_has_a_provisional_answer_that_exports(planted):
@@ -121,15 +119,28 @@ def test_a_study_without_a_trial_has_no_answer(planted):
         study.export("v.bin")
 
 
-def test_with_a_test_file_the_answer_is_chosen_on_the_development_file(planted):
+@pytest.mark.parametrize("sign", ["", "-"])
+def test_a_development_file_chooses_unless_the_test_file_clearly_refutes_it(planted, sign):
     rows = verb_rows(planted)
     write("dev.tsv", "\n".join(rows[:100]))
-    write("test.tsv", "\n".join("\t-".join(row.rsplit("\t", 1)) for row in rows[100:]))
+    write("test.tsv", "\n".join(f"\t{sign}".join(row.rsplit("\t", 1)) for row in rows[100:]))
     result = finish(new_study((planted[0], "dev.tsv"), LOSING | {"evaluation.test": "test.tsv"}))
     answer = result.results[0].answer
-    assert (answer.source, answer.chosen_by) == ("obj+prep", "development file")
-    assert "It won on the development file" in " ".join(closing_lines(result))
-    assert answer.held_out < -0.8 < result.results[0].held_out
+    assert (answer.source == "obj+prep") == (not sign)
+    assert answer.chosen_by == ("test file" if sign else "development file")
+    assert ("So the test file chose this one" in " ".join(closing_lines(result))) == bool(sign)
+    assert "below the baseline" not in {versus.verdict for versus in answer.versus.values()}
+
+
+def test_a_study_with_its_own_objective_claims_no_coverage(planted):
+    write("mine.py", "def score(vectors): return [0.5] * 40")
+    study = new_study(planted, SMALL | {"objective": "mine.py:score", "targets": "all"})
+    finish(study)
+    storage = "--storage=journal.log"
+    printed = command("study", "show", "s", storage).stdout
+    printed += command("study", "export", "s", "-o", "v.bin", storage).stdout
+    assert "0.500" in printed
+    assert not re.search("40 of (the )?40", printed)
 
 
 def test_with_one_number_the_best_score_wins_and_nothing_is_held_out(planted):

@@ -95,24 +95,6 @@ def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
 
 
 @pytest.mark.parametrize(
-    ("source", "verdict", "is_explained"),
-    [
-        ("auto", "gain shown", True),
-        ("auto", "no gain shown", False),
-        ("search", "gain shown", False),
-    ],
-)
-def test_a_default_blend_that_the_search_outscores_says_why_it_stays(
-    study, source, verdict, is_explained
-):
-    result = study.result()
-    answer = replace(answer_of(study), source=source)
-    target = replace(result.results[0], answer=answer, verdict=verdict)
-    text = "\n".join(answer_lines(replace(result, results=[target])))
-    assert ("the search needs a larger lead" in text) == is_explained
-
-
-@pytest.mark.parametrize(
     ("differs", "expected"),
     [
         ({}, "That is optimistic, since those items chose it: the held-out score is 0.750."),
@@ -226,15 +208,43 @@ def test_auto_and_a_blend_can_be_baselines_of_another_space(planted):
     assert result.baselines["auto"] > 0
 
 
-def test_a_small_lead_on_few_items_does_not_displace_the_default(planted):
-    """Every example scores 0.5, and somewhat more for word2vec, which alone has 100 dimensions."""
-    sources = {}
-    for lead, items in [(0.2, 100), (0.4, 100), (0.2, 1000)]:
-        name = f"lead{10 * lead:.0f}_{items}"
-        score = f"[0.5 + {lead} * (vectors.matrix.shape[1] == 100)] * {items}"
-        write(f"{name}.py", f"def score(vectors): return {score}")
-        keys = {"name": name, "objective": f"{name}.py:score", "targets": "all"}
-        keys |= {"search.models": 3, "evaluation.baselines": ["auto", "word2vec", "obj whiten=0.3"]}
-        result = finish(new_study(planted, AUTO | keys))
-        sources[lead, items] = result.results[0].answer.source == "word2vec"
-    assert sources == {(0.2, 100): False, (0.4, 100): True, (0.2, 1000): True}
+def source_of_answer(planted, name, scores):
+    """Return the answer's source if word2vec, which alone has 100 dimensions, gets these scores."""
+    body = f"{scores} if vectors.matrix.shape[1] == 100 else [0.5] * {len(scores)}"
+    write(f"{name}.py", f"def score(vectors): return {body}")
+    keys = {"name": name, "objective": f"{name}.py:score", "targets": "all", "search.models": 3}
+    return finish(new_study(planted, AUTO | keys)).results[0].answer.source
+
+
+def test_a_lead_that_may_be_chance_does_not_displace_the_default(planted):
+    assert source_of_answer(planted, "noisy", [1.0] * 53 + [0.0] * 47) != "word2vec"
+
+
+def test_a_clear_lead_on_few_items_displaces_the_default(planted):
+    assert source_of_answer(planted, "clear", [0.7] * 100) == "word2vec"
+
+
+def test_without_a_score_for_the_default_blend_the_search_gets_no_verdict(inflected):
+    study = new_study(inflected, AUTO)
+    finish(study, max_trials=3)
+    stored(study).write_spent(3600)
+    result = study.run(defer_tracking=True)
+    (target,) = result.results
+    assert set(target.baselines) == {"word2vec"}
+    assert (target.verdict, target.gain, target.fold_baselines) == (None, None, [])
+    assert "There is no verdict on the search" in " ".join(answer_lines(result))
+
+
+def test_an_extractor_is_one_of_the_models_that_auto_tries(planted):
+    write("mine.py", "def pairs(sentence): return [(sentence[0].form, sentence[2].form)]")
+    keys = {"search.models": 2, "contexts.extractors.second": "mine.py:pairs"}
+    study = new_study(planted, AUTO | keys)
+    finish(study)
+    trained = [trial.configuration.text for trial in snapshot(study).trainings]
+    assert any(text.startswith("custom:second") for text in trained)
+
+
+def test_a_setting_that_no_model_uses_is_named(planted, caplog):
+    write("mine.py", "def pairs(sentence): return []")
+    ctxopt.train(planted[0], "obj", {"contexts.extractors.mine": "mine.py:pairs"})
+    assert "contexts.extractors.mine changes nothing here" in caplog.text

@@ -1,0 +1,80 @@
+"""The choice of an answer, on outcomes that are made up, and so may be as odd as they like."""
+
+import zlib
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from ctxopt.study.inputs import Inputs
+from ctxopt.study.procedures import HeldOutScorer, one_each
+from ctxopt.study.stages import Stages
+from helpers import finish, new_study, snapshot, stored, write
+
+ITEMS = 720
+SPACES = {
+    "auto": {"budget": "1h", "search.models": 3},
+    "bags": {"search.bags": ["obj", "amod"], "evaluation.baselines": ["bow", "prep", "pool-all"]},
+}
+
+
+def make_up_outcomes(monkeypatch, seed, ratings):
+    """Give each configuration a quality and a share of missing items, whatever it has learnt."""
+    scored = SimpleNamespace(text="")
+    vectors_of = Inputs.scored_vectors
+
+    def note_configuration(self, trained):
+        scored.text = trained.configuration
+        return vectors_of(self, trained)
+
+    def outcomes(self, vectors, splits):
+        random = np.random.default_rng([seed, zlib.crc32(scored.text.encode())])
+        made_up = random.choice([0, 0.2, 0.25, 1]) * ratings + random.normal(size=ITEMS)
+        made_up[random.random(ITEMS) < random.choice([0, 0, 0.3])] = np.nan
+        return {splits[0].name: [made_up.astype(np.float32)]}
+
+    monkeypatch.setattr(Inputs, "scored_vectors", note_configuration)
+    monkeypatch.setattr(Inputs, "outcomes", outcomes)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("space", SPACES)
+def test_no_answer_is_clearly_worse_and_no_verdict_names_an_unscored_baseline(
+    planted, monkeypatch, space, seed
+):
+    lines = planted[1].read_text().splitlines()[2:]
+    make_up_outcomes(monkeypatch, seed, np.array([float(line.split()[3]) for line in lines]))
+    keys = SPACES[space] | {"training.epochs": 1, "training.dim": 2}
+    keys["targets"] = "all" if seed % 2 else "V"
+    data = planted
+    if seed % 4 == 3:
+        data = planted[0], write("dev.tsv", "\n".join(lines[:360]))
+        keys["evaluation.test"] = write("test.tsv", "\n".join(lines[360:]))
+    study = new_study(data, keys)
+    if not finish(study, max_trials=[None, None, 2 + seed // 2][seed % 3]).finished:
+        Stages(stored(study)).end_early()
+
+    (result,), now = study.result().results, snapshot(study)
+    scored = {name for name, score in result.baselines.items() if score is not None}
+    assert set(result.answer.versus) == scored
+    assert all(versus.interval[1] >= 0 for versus in result.answer.versus.values())
+    assert set(result.fold_baselines) <= scored
+    if result.verdict and space == "auto":
+        assert "auto" in scored
+    if result.answer.source != "search" and result.fold_winners:
+        baseline = now.trials_of(now.definition.baselines[result.answer.source])
+        winners = [search.winner for search in now.searches]
+        if len(baseline) == 1:
+            scorer = HeldOutScorer(now.definition.targets[0], now.definition.settings.seed)
+            lead = scorer.compare(one_each(baseline * len(winners)), one_each(winners))
+            assert lead.interval[1] >= 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shuffled_ratings_show_no_gain(planted, seed):
+    rows = [line.split("\t") for line in planted[1].read_text().splitlines()[2:]]
+    ratings = np.random.default_rng(seed).permutation([row[3] for row in rows])
+    lines = ["\t".join([*row[:3], rating]) for row, rating in zip(rows, ratings, strict=True)]
+    keys = SPACES["auto"] | {"training.epochs": 4}
+    (result,) = finish(new_study((planted[0], write("r.tsv", "\n".join(lines))), keys)).results
+    assert result.verdict != "gain shown"
