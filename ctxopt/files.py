@@ -32,7 +32,7 @@ _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     # Without a name, gzip would store the draft's, and `gunzip -N` would unpack to that.
     ".gz": lambda file: gzip.GzipFile("", "wb", fileobj=file),
     ".bz2": lambda file: bz2.BZ2File(file, "wb"),
-    ".xz": lambda file: lzma.LZMAFile(file, "wb"),
+    ".xz": lambda file: lzma.LZMAFile(file, "wb"),  # noqa: SIM115
 }
 _XZ_BLOCK_BYTES = 2**17
 # What a folder of data holds beside the data. A CoNLL file is data, whatever its name.
