@@ -26,12 +26,13 @@ def extension(name: str, sources: list[str]) -> Extension:
 setup(
     ext_modules=cythonize(
         [
+            extension("ctxopt._strings", ["ext/strings.pyx"]),
             extension("ctxopt.contexts._keys", ["ext/contexts/keys.pyx"]),
             extension("ctxopt.contexts._pairs", ["ext/contexts/pairs.pyx"]),
             extension("ctxopt.contexts._streams", ["ext/contexts/streams.pyx"]),
             extension("ctxopt.corpus._conll", ["ext/corpus/conll.pyx"]),
-            extension("ctxopt.corpus._strings", ["ext/corpus/strings.pyx"]),
             extension("ctxopt.corpus._text", ["ext/corpus/text.pyx"]),
+            extension("ctxopt.embedder._pooling", ["ext/embedder/pooling.pyx"]),
             extension("ctxopt.training._rows", ["ext/training/rows.pyx"]),
             extension(
                 "ctxopt.training._sgns", ["ext/training/sgns.pyx", *sorted(glob(f"{KERNELS}/*.c"))]

@@ -67,7 +67,7 @@ def one_round(stream: Stream, dim: int) -> dict[str, float]:
 def main(corpus: str, contexts: str = "window:size=5", rounds: int = 3) -> None:
     """Trains one epoch at the defaults, and at 300 dimensions. Times are CPU seconds."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-    source = model_factory(corpus, parse_base_settings(None)).base_source()
+    source = model_factory(corpus, parse_base_settings(None)).source()
     stream = parse_context(contexts).open(source)
     print(f"Ctrl-C stops a training in {stopping_seconds(stream):.3f} s")
     for kernel in _sgns.KERNELS:

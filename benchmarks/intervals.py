@@ -12,6 +12,8 @@ import numpy as np
 import typer
 from scipy.stats import norm
 
+from ctxopt.embedder.lookup import WordLookup
+from ctxopt.embedder.vectors import Vectors
 from ctxopt.evaluation.analogy import Analogies
 from ctxopt.evaluation.benchmark import Benchmark, Outcomes
 from ctxopt.evaluation.comparison import compare_outcomes
@@ -21,8 +23,6 @@ from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.similarity import Similarity
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, mean_score
-from ctxopt.vectors.lookup import WordLookup
-from ctxopt.vectors.vectors import Vectors
 
 Sample = tuple[Benchmark, list[Outcomes]]
 SHARED_ERROR = 0.6  # the share of their error variance that two models of one corpus have in common

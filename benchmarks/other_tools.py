@@ -18,11 +18,11 @@ from timing import CTXOPT
 
 import ctxopt
 from ctxopt.api.scores import read_benchmarks
+from ctxopt.embedder.lookup import WordLookup
+from ctxopt.embedder.postprocess import reduce_dimensions
 from ctxopt.evaluation.benchmark import Benchmark, Outcomes
 from ctxopt.evaluation.comparison import compare_outcomes
 from ctxopt.evaluation.split import BenchmarkSplit
-from ctxopt.vectors.lookup import WordLookup
-from ctxopt.vectors.postprocess import reduce_dimensions
 
 PEERS = {
     "gensim": (GENSIM, {}),

@@ -68,7 +68,7 @@ class Race:
     ) -> None:
         self._corpus = corpus
         self._benchmarks = benchmarks
-        self._source = model_factory(corpus, parse_base_settings(settings)).base_source()
+        self._source = model_factory(corpus, parse_base_settings(settings)).source()
         self._folder = folder / self._source.corpus.key
         self._folder.mkdir(parents=True, exist_ok=True)
         names = ", ".join(Path(benchmark).name for benchmark in benchmarks)

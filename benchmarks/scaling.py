@@ -27,7 +27,7 @@ def main(corpora: list[str], encode: bool = True) -> None:
             if encode:
                 os.environ["CTXOPT_CACHE"] = f"{folder}/{number}"
             run = timed(*CTXOPT, "corpus", "stats", corpus, watch_memory=True)
-            source = model_factory(corpus, parse_base_settings(None)).base_source()
+            source = model_factory(corpus, parse_base_settings(None)).source()
             print(f"{corpus}: {source.corpus.tokens:,} tokens")
             cores = f"{run.cpu_seconds / run.seconds:.1f} cores"
             if encode:

@@ -7,9 +7,9 @@ import numpy as np
 import typer
 from joblib import Parallel, delayed
 
+from ctxopt.embedder.lookup import WordLookup
 from ctxopt.study.inputs import Inputs
 from ctxopt.study.settings import StudySettings
-from ctxopt.vectors.lookup import WordLookup
 
 BAGS = ["subj", "obj", "nummod", "acl", "amod", "prep", "adv", "compound", "conjlr"]
 

@@ -8,22 +8,27 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ctxopt.api.blocks import Scorer, suggest_configuration
+    from ctxopt.api.comparisons import compare
     from ctxopt.api.scores import evaluate
     from ctxopt.api.studies import Study, create_study, delete_study, list_studies, load_study
     from ctxopt.api.training import train, train_pairs
+    from ctxopt.embedder.embedder import Embedder, nearest_neighbours
+    from ctxopt.embedder.folder import load
+    from ctxopt.embedder.vectors import Vectors
     from ctxopt.errors import CtxoptError
-    from ctxopt.vectors.lookup import nearest_neighbours
-    from ctxopt.vectors.vectors import Vectors
 
 __all__ = [
     "CtxoptError",
+    "Embedder",
     "Scorer",
     "Study",
     "Vectors",
+    "compare",
     "create_study",
     "delete_study",
     "evaluate",
     "list_studies",
+    "load",
     "load_study",
     "nearest_neighbours",
     "suggest_configuration",
@@ -33,15 +38,18 @@ __all__ = [
 
 _MODULES = {
     "CtxoptError": "errors",
+    "Embedder": "embedder.embedder",
     "Scorer": "api.blocks",
     "Study": "api.studies",
-    "Vectors": "vectors.vectors",
+    "Vectors": "embedder.vectors",
+    "compare": "api.comparisons",
     "create_study": "api.studies",
     "delete_study": "api.studies",
     "evaluate": "api.scores",
     "list_studies": "api.studies",
+    "load": "embedder.folder",
     "load_study": "api.studies",
-    "nearest_neighbours": "vectors.lookup",
+    "nearest_neighbours": "embedder.embedder",
     "suggest_configuration": "api.blocks",
     "train": "api.training",
     "train_pairs": "api.training",

@@ -97,7 +97,8 @@ def _is_data(entry: Path) -> bool:
     if entry.name.startswith((".", "__MACOSX")):
         return False
     if entry.is_dir():
-        return entry.name != "mlruns" and entry.resolve() != cache_folder().resolve()
+        is_ours = entry.name == "mlruns" or (entry / "ctxopt.json").exists()  # which a model has
+        return not is_ours and entry.resolve() != cache_folder().resolve()
     if _is_special(entry):  # reading a pipe would wait for ever
         return False
     return not _NOT_DATA.fullmatch(entry.name) and not is_storage(entry)

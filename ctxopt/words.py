@@ -20,7 +20,7 @@ _PLAIN = {
     **dict.fromkeys("\u2019\u02bc", "'"),
     **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
 }
-_DOTLESS_I_LANGUAGES = ("tr", "az")
+DOTLESS_I_LANGUAGES = ("tr", "az")
 _TERM_SEPARATORS = re.compile(r"[-\u2010\u2011'_]+")
 
 
@@ -46,7 +46,7 @@ def plain_spelling(text: str) -> str:
 def ready_to_lower(language: str | None, text: str) -> str:
     """Return text in its plain spelling, such that `normalise` follows its language's rules."""
     text = plain_spelling(text)
-    if language in _DOTLESS_I_LANGUAGES:
+    if language in DOTLESS_I_LANGUAGES:
         return text.replace("I", "\N{LATIN SMALL LETTER DOTLESS I}")
     return text
 
@@ -63,7 +63,7 @@ def spellings(word: str) -> Iterator[str]:
     such as `arc-en-ciel` is also tried as the phrase `arc_en_ciel`.
     """
     yield normalise(word)
-    for language in (None, _DOTLESS_I_LANGUAGES[0]):
+    for language in (None, DOTLESS_I_LANGUAGES[0]):
         name = normalise_in(language, word)
         yield name
         yield _TERM_SEPARATORS.sub("_", name)

@@ -13,21 +13,21 @@ from ctxopt.api.scores import Benchmarks
 from ctxopt.api.training import Paths, as_paths, parse_base_settings
 from ctxopt.cache import Cache
 from ctxopt.data.catalogue import find_corpus
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.vectors import Vectors
 from ctxopt.evaluation.scoring import check_coverage
+from ctxopt.evaluation.word_files import as_embedder
+from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.limits import check_limits
-from ctxopt.search_space.amounts import base_amounts, search_amounts
-from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.settings import SpaceSettings
 from ctxopt.search_space.space import Allowance, SearchSpace
 from ctxopt.search_space.spaces import check_space, space_type
-from ctxopt.search_space.trained import TrainedConfiguration
 from ctxopt.settings import apply_overrides
+from ctxopt.study.amounts import base_amounts, search_amounts
 from ctxopt.study.inputs import Inputs, refuse_benchmarks_in_corpus
 from ctxopt.study.settings import load_settings
 from ctxopt.study.targets import find_targets, whole_splits
 from ctxopt.training.trainer import AfterEpoch
-from ctxopt.vectors.lookup import WordLookup
-from ctxopt.vectors.vectors import Vectors
 
 # By the corpus's fingerprints and the settings, so that only a study's first trial prepares one.
 _prepared_spaces: dict[str, SearchSpace] = {}
@@ -84,7 +84,7 @@ def _open_space(settings: SpaceSettings, corpus: Paths | None) -> SearchSpace:
         # Reading and training keep the defaults of `train`, which gets the configurations.
         settings = settings.model_copy(update={"search": kind.with_defaults(settings).search})
         models = ModelFactory(files, settings, Cache())
-        models.base_source(needs_heads=kind.needs_heads)
+        models.source(needs_heads=kind.needs_heads)
         facts = kind.prepare(settings, models, Allowance(math.inf, workers=1)).facts
         _prepared_spaces[key] = kind(settings, facts)
     return _prepared_spaces[key]
@@ -129,7 +129,7 @@ class Scorer:
         keys["space"] = "windows"  # which takes a corpus with or without heads
         study_settings = load_settings(None, keys)
         refuse_benchmarks_in_corpus(study_settings)
-        self._inputs = replace(Inputs.new(study_settings), mixes_units=True)
+        self._inputs = replace(Inputs.new(study_settings), scoring="forms")
         (self._target,) = find_targets([target], whole_splits(self._inputs))
         min_count = self._inputs.models.settings.training.min_count
         for split, subset in self._target.parts:
@@ -138,7 +138,7 @@ class Scorer:
             check_coverage(split.name, covered, condition)
         self.scored, self.total = self._target.scored_items, self._target.total_items
 
-    def __call__(self, vectors: Vectors | TrainedConfiguration) -> float:
+    def __call__(self, vectors: Vectors | Embedder) -> float:
         """Score some vectors, or a model from `train`.
 
         Args:
@@ -152,11 +152,12 @@ class Scorer:
             >>> -1 <= scorer(ctxopt.train("corpus.conllu", "obj+prep")) <= 1
             True
         """
-        if not isinstance(vectors, Vectors):
-            vectors = self._inputs.scored_vectors(vectors)
-        lookup = WordLookup(vectors.words)
+        if isinstance(vectors, Vectors):
+            model = as_embedder(vectors, self._inputs.models.settings.reading.language)
+        else:
+            model = self._inputs.scored(vectors)
         outcomes = {
-            split.name: [self._inputs.benchmarks[split.name].outcomes(vectors, lookup)]
+            split.name: [self._inputs.benchmarks[split.name].outcomes(model)]
             for split, _ in self._target.parts
         }
         score = self._target.development_score(outcomes, fold=0)  # nothing is held out

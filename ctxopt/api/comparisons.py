@@ -1,63 +1,91 @@
-"""Compares two sets of vectors, each a file or the answer of a finished study."""
+"""Compares two models, each a file, a folder or the answer of a finished study."""
 
 import logging
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 
-from ctxopt.api.scores import Benchmarks, read_benchmarks
+from ctxopt.api.models import AnyModel, open_model
+from ctxopt.api.scores import Benchmarks, benchmark_files, read_benchmarks
+from ctxopt.corpus.settings import Reading
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.folder import MANIFEST
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
-from ctxopt.evaluation.comparison import SubsetComparison, compare_vectors
+from ctxopt.evaluation.comparison import SubsetComparison, compare_models
+from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.split import unit_keys
-from ctxopt.files import StrPath
-from ctxopt.progress import Progress
-from ctxopt.study.export import ExportRequest, train_export
+from ctxopt.files import StrPath, fingerprint
+from ctxopt.progress import Progress, no_progress
+from ctxopt.study.export import ExportRequest, build_export
 from ctxopt.study.opening import open_study
 from ctxopt.study.storage.connection import open_existing_storage, storage_errors, storage_url
 from ctxopt.study.storage.ownership import Catalogue
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.transfer_halves import original_splits
-from ctxopt.vectors.vectors import Vectors
 
 _log = logging.getLogger("ctxopt")
 
 
 def compare(
-    a: str,
-    b: str,
+    a: AnyModel,
+    b: AnyModel,
     benchmarks: Benchmarks,
-    target: str | None,
-    storage: str | None,
-    progress: Progress,
+    *,
+    target: str | None = None,
     test: StrPath | None = None,
     encoding: str = "utf-8",
     language: str | None = None,
+    storage: str | None = None,
+    progress: Progress = no_progress,
 ) -> list[SubsetComparison]:
-    """Return A against B on each subset of each benchmark. `target` picks a study's answer."""
+    """Score two models on the items that both have vectors for, with an interval for A − B.
+
+    Args:
+        a: A model or vectors, the path of their folder or file, or the name of a finished study.
+        b: Likewise.
+        benchmarks: As for `evaluate`, and so are `test`, `encoding` and `language`.
+        target: Whose answer is meant, if a study has several.
+        storage: Where the studies are, as for `create_study`.
+        progress: Called now and then with a message and the share that is done.
+
+    Returns:
+        For each subset of each benchmark, the fields of `compare --json` as attributes.
+
+    Raises:
+        CtxoptError: A file cannot be read, a study has not finished, or no item can be scored.
+
+    Example:
+        >>> a, b = (ctxopt.train("corpus.conllu", bags) for bags in ("obj+prep", "amod+obj"))
+        >>> [each.subset for each in ctxopt.compare(a, b, "ratings.tsv")]
+        ['all', 'A', 'V', 'N']
+    """
     read = read_benchmarks(benchmarks, test, language)
-    sides = [_find(name, storage) for name in (a, b)]  # both, before anything is trained
+    language = Reading.parse({"language": language}).language
+    sides = [_find(side, storage) for side in (a, b)]  # both, before anything is trained
     first, second = (
-        Vectors.load(side, encoding)
-        if isinstance(side, Path)
-        else _answer_vectors(side, target, read, progress)
+        _answer_model(side, target, read, benchmarks, progress)
+        if isinstance(side, Snapshot)
+        else open_model(side, encoding, language)
         for side in sides
     )
     comparisons = []
     for name, benchmark in read.items():
-        comparisons += compare_vectors(name, benchmark, first, second)
+        comparisons += compare_models(name, benchmark, first, second)
     return comparisons
 
 
-def _find(name: str, storage: str | None) -> Path | Snapshot:
-    """Return the file of this name, or else the finished study."""
-    if Path(name).is_file():
-        return Path(name)
+def _find(name: AnyModel, storage: str | None) -> AnyModel | Snapshot:
+    """Return the finished study of this name, unless it names a file or a model folder."""
+    if not isinstance(name, str) or Path(name).is_file() or Path(name, MANIFEST).exists():
+        return name
     url = storage_url(storage)
     with storage_errors(url):
         studies = Catalogue(open_existing_storage(url)).names()
         if name not in studies:
             listed = ", ".join(studies) or "none"
-            raise CtxoptError(f"There is no file or study {name!r}. The studies are: {listed}.")
+            raise CtxoptError(
+                f"There is no file, model or study {name!r}. The studies are: {listed}."
+            )
         snapshot = open_study(url, name).snapshot()
     if snapshot.result is None:
         raise CtxoptError(
@@ -67,14 +95,21 @@ def _find(name: str, storage: str | None) -> Path | Snapshot:
     return snapshot
 
 
-def _answer_vectors(
-    snapshot: Snapshot, target: str | None, benchmarks: Mapping[str, Benchmark], progress: Progress
-) -> Vectors:
-    """Train a study's answer, and warn of the items that it was chosen by."""
+def _answer_model(
+    snapshot: Snapshot,
+    target: str | None,
+    benchmarks: Mapping[str, Benchmark],
+    named: Benchmarks,
+    progress: Progress,
+) -> Embedder:
+    """Build a study's answer as its trial scored it, and warn of the items that chose it."""
+    trained_on = {sha256 for _, sha256 in snapshot.definition.corpus_files}
+    for name, (path, _) in benchmark_files(named).items():
+        is_labelled = name not in benchmarks or benchmarks[name].kind == Labels.kind
+        if fingerprint(path) in trained_on and not is_labelled:
+            raise CtxoptError(f"{name} is in the corpus of {snapshot.name}, so it cannot score it.")
     has_several = len(snapshot.definition.targets) > 1
-    by_form = snapshot.definition.space.blends_models  # as its trials were scored
-    request = ExportRequest(target if has_several else None, forms=by_form)
-    export = train_export(snapshot, request, progress)
+    export = build_export(snapshot, ExportRequest(target if has_several else None), progress)
     _log.info("%s: %s.", snapshot.name, export.configuration)
     splits = original_splits(snapshot.definition, export.target)
     seen: set[Hashable] = set()
@@ -83,9 +118,9 @@ def _answer_vectors(
     for name, benchmark in benchmarks.items():
         if overlap := sum(not seen.isdisjoint(item) for item in unit_keys(benchmark)):
             _log.warning(
-                "%s chose its answer by %s of the items of %s, so its score there is optimistic.",
+                "%s chose its answer by %s of the items of %s, so its score there is too high.",
                 snapshot.name,
                 f"{overlap:,}",
                 name,
             )
-    return export.vectors
+    return export.inputs.scored(export.model)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ctxopt.api.training import Paths, as_paths, model_factory, parse_base_settings
+from ctxopt.api.training import Paths, as_paths, model_factory, parse_base_settings, single_training
 from ctxopt.contexts.bags import BagCounts, count_bags
 from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
 from ctxopt.contexts.source import ContextSource
@@ -75,8 +75,8 @@ def corpus_pairs(
 ) -> Iterator[tuple[str, str]]:
     """Return every (word, context) pair of a configuration, without sampling."""
     base = parse_base_settings(settings)
-    model = base.configuration(contexts).model
-    return model_factory(paths, base).stream(model, progress).named_pairs()
+    training = single_training(base.configuration(contexts))
+    return training.stream(model_factory(paths, base), progress).named_pairs()
 
 
 def parse_corpus(
@@ -106,4 +106,4 @@ def _open_without_cut(
     paths: Paths, settings: Mapping[str, Any], progress: Progress
 ) -> ContextSource:
     base = parse_base_settings({**settings, "training.min_count": 1})
-    return model_factory(paths, base).base_source(progress)
+    return model_factory(paths, base).source(progress)

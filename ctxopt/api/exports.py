@@ -1,47 +1,65 @@
-"""Exports a study's vectors."""
+"""Exports a study's model."""
 
-from pathlib import Path
+from typing import NamedTuple
 
-from ctxopt.api.outputs import check_output
+from ctxopt.api.outputs import model_output
 from ctxopt.files import StrPath
 from ctxopt.progress import Progress
-from ctxopt.study.export import Export, ExportRequest, train_export
+from ctxopt.reporting.exports import export_lines
+from ctxopt.study.export import ExportRequest, build_export
 from ctxopt.study.opening import open_study
 from ctxopt.study.storage.connection import storage_errors, storage_url
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.mlflow_exports import check_model_name
 from ctxopt.tracking.mlflow_store import choose_tracking_uri
 from ctxopt.tracking.tracker import Tracker
-from ctxopt.vectors.word2vec_files import check_vector_path
 
-__all__ = ["ExportRequest", "export_study", "save_export"]
+__all__ = ["Destination", "ExportRequest", "export_study", "save_export"]
+
+
+class Destination(NamedTuple):
+    """Where and how an export is saved."""
+
+    path: StrPath
+    format: str | None
+    forms: bool  # whether a word file has a row for every form
+    register: str | None  # the name of the MLflow model that it becomes
 
 
 def export_study(
     name: str,
-    path: StrPath,
     request: ExportRequest,
+    destination: Destination,
     storage: str | None,
     tracking_uri: str | None,
     progress: Progress,
-) -> Export:
-    """Do what `Study.export` does, and return all that the command prints of it."""
+) -> list[str]:
+    """Do what `Study.export` does, and return the lines that the command prints."""
     url = storage_url(storage)
     with storage_errors(url):
         stored = open_study(url, name)
         uri = choose_tracking_uri(tracking_uri, stored.definition.tracking_uri)
-        return save_export(stored, Path(path), request, uri, progress)
+        return save_export(stored, request, destination, uri, progress)[1]
 
 
 def save_export(
-    stored: StoredStudy, path: Path, request: ExportRequest, tracking_uri: str, progress: Progress
-) -> Export:
-    """Train what a request names, save the vectors, and give MLflow a copy."""
-    check_vector_path(path)
-    if request.register is not None:
-        check_model_name(request.register)
-    check_output(path, stored.definition.settings.input_paths)
-    export = train_export(stored.snapshot(), request, progress)
-    export.vectors.save(path)
-    Tracker(stored, tracking_uri).log_export(path, export, request.register)
-    return export
+    stored: StoredStudy,
+    request: ExportRequest,
+    destination: Destination,
+    tracking_uri: str,
+    progress: Progress,
+) -> tuple[float | None, list[str]]:
+    """Build and save a model, and give MLflow a copy. Return its score, and what to say of it."""
+    inputs = stored.definition.settings.input_paths
+    path, layout = model_output(destination.path, destination.format, inputs)
+    if destination.register is not None:
+        check_model_name(destination.register)
+    export = build_export(stored.snapshot(), request, progress)
+    if layout:
+        saved = export.folder(layout)
+        saved.model.save(path, layout)
+    else:
+        saved = export.word_file(by_form=destination.forms)
+        saved.model.vectors.save(path)
+    Tracker(stored, tracking_uri).log_export(path, export, saved, destination.register)
+    return saved.score, export_lines(export, saved, path, layout)

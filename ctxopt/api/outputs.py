@@ -1,10 +1,14 @@
-"""Refuses, before any work, an output that would replace an input, a storage or a study file."""
+"""Decides what kind of output a user names, and refuses one that would replace something else."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ctxopt.data.catalogue import PREFIX
+from ctxopt.embedder.folder import check_folder
+from ctxopt.embedder.word2vec_files import check_vector_path
 from ctxopt.errors import CtxoptError
 from ctxopt.files import (
     StrPath,
@@ -12,6 +16,28 @@ from ctxopt.files import (
     find_files,
     is_storage,
 )
+
+
+class ModelOutput(NamedTuple):
+    """Where a model is saved: in a folder of some layout, or else in a word file."""
+
+    path: Path
+    layout: str | None
+
+
+def model_output(given: StrPath, format: str | None, inputs: Iterable[StrPath]) -> ModelOutput:
+    """Return an output that can be written. A final `/`, a folder or a format asks for a folder."""
+    path = Path(given).expanduser()
+    if format or os.fspath(given).endswith(("/", os.sep)) or path.is_dir():
+        check_folder(path, format or "ctxopt")
+        return ModelOutput(path, format or "ctxopt")
+    if not path.suffix:
+        raise CtxoptError(
+            f"Write {path}/ for a model folder, or end a word file's name in .bin, .vec or .txt."
+        )
+    check_vector_path(path)
+    check_output(path, inputs)
+    return ModelOutput(path, None)
 
 
 def check_output(path: Path, inputs: Iterable[StrPath]) -> None:

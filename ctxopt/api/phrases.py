@@ -17,7 +17,7 @@ from ctxopt.data.phrases import ROUNDS, PhraseJoiner
 from ctxopt.evaluation.loading import BenchmarkFile, find_benchmarks, read_benchmark
 from ctxopt.files import find_files, read_entries, writing
 from ctxopt.progress import Progress
-from ctxopt.search_space.candidates import AUTO_DEFAULTS
+from ctxopt.search_space.candidates import MIN_COUNT
 from ctxopt.study.leaks import LeakCheck
 
 _EXAMPLES = 8
@@ -56,7 +56,7 @@ def write_phrases(
         terms += dict.fromkeys(word for item in benchmark.items for word in item)
 
     texts = LeakCheck(benchmarks).clean_files(find_files(map(locate, paths)), base.reading)
-    source = model_factory(texts, base).base_source(progress)
+    source = model_factory(texts, base).source(progress)
     for note in reading_notes(source.corpus):
         _log.info(note)
     if source.corpus.has_heads:
@@ -79,7 +79,7 @@ def _log_phrases(counts: Counter[str], wanted: Sequence[str]) -> None:
     else:
         _log.info("No phrase was found. Try more text, or a lower --min-count or --threshold.")
     if wanted:
-        needed = AUTO_DEFAULTS["training"]["min_count"]
+        needed = MIN_COUNT
         rare = [phrase for phrase in wanted if counts[phrase] < needed]
         text = (
             f"Of your {len(wanted):,} terms of several words, {len(wanted) - len(rare):,} occur "

@@ -2,7 +2,6 @@
 
 from ctxopt.api.studies import list_studies, load_study
 from ctxopt.errors import CtxoptError
-from ctxopt.reporting.exports import export_lines
 from ctxopt.reporting.formats import Cell, Table
 from ctxopt.reporting.sentences import answer_lines, closing_lines, short_name
 from ctxopt.reporting.summary import Summary
@@ -14,7 +13,6 @@ __all__ = [
     "answer_lines",
     "closing_lines",
     "comparison_table",
-    "export_lines",
     "named_table",
     "storage_flags",
     "study_list_table",

@@ -3,17 +3,18 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from ctxopt.api.models import AnyModel, open_model
 from ctxopt.corpus.settings import Reading
 from ctxopt.data.catalogue import locate
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.labels import HeldOutLabels, Labels
 from ctxopt.evaluation.loading import BenchmarkFile, find_benchmarks, read_benchmark
-from ctxopt.evaluation.scoring import Score, score_vectors
+from ctxopt.evaluation.scoring import Score, score_model
 from ctxopt.files import StrPath
-from ctxopt.vectors.vectors import Vectors
 
 Benchmarks = StrPath | Mapping[str, Any] | Sequence[StrPath | Mapping[str, Any]]
 
@@ -21,27 +22,31 @@ _log = logging.getLogger("ctxopt")
 
 
 def evaluate(
-    vectors: Vectors | StrPath,
+    vectors: AnyModel,
     benchmarks: Benchmarks,
     *,
     test: StrPath | None = None,
     encoding: str = "utf-8",
     language: str | None = None,
 ) -> list[Score]:
-    """Score vectors on each subset of each benchmark, leaving out items with an unknown word.
+    """Score a model or word vectors on each subset of each benchmark.
+
+    A model guesses the words that it lacks, and is scored on all items. For word vectors, items
+    with an unknown word are left out.
 
     Args:
-        vectors: The vectors, or the path of their file.
+        vectors: A model or vectors, or the path of their folder or file.
         benchmarks: One or more benchmarks. Each is a path, or a mapping with `path` and any of
             `kind`, `columns`, `encoding` and `method`.
         test: Labelled texts to score, by a classifier that is fitted to the one benchmark and read
             like it. Without them, each of a benchmark's texts is classified by its other texts.
         encoding: That of the words in the vectors' file, if they are not UTF-8.
-        language: A code such as `it`, by whose rules labelled texts are tokenised.
+        language: A code such as `it`, by whose rules labelled texts are tokenised for vectors.
 
     Returns:
-        Scores with `.benchmark`, `.subset`, `.score`, `.scored` and `.total`. A score that is
-        undefined, such as a correlation over one pair, is None.
+        Scores with `.benchmark`, `.subset`, `.score`, `.scored`, `.total` and `.covered`, the
+        items whose words needed no guess. A score that is undefined,
+        such as a correlation over one pair, is None.
 
     Raises:
         CtxoptError: A file cannot be read, or the vectors cover no item of a benchmark.
@@ -52,12 +57,19 @@ def evaluate(
         ['all', 'A', 'V', 'N']
     """
     read = read_benchmarks(benchmarks, test, language)
-    if not isinstance(vectors, Vectors):
-        vectors = Vectors.load(vectors, encoding)
+    model = open_model(vectors, encoding, Reading.parse({"language": language}).language)
     scores = []
     for name, benchmark in read.items():
-        scores += score_vectors(vectors, name, benchmark)
+        scores += score_model(model, name, benchmark)
     return scores
+
+
+def benchmark_files(
+    benchmarks: Benchmarks, *, quietly: bool = True
+) -> dict[str, tuple[Path, BenchmarkFile]]:
+    """Return, by name, the file and the options of each benchmark that a user names."""
+    entries: Any = benchmarks if isinstance(benchmarks, list | tuple) else [benchmarks]
+    return find_benchmarks(map(BenchmarkFile.parse, entries), locate, quietly=quietly)
 
 
 def read_benchmarks(
@@ -68,8 +80,7 @@ def read_benchmarks(
     With a `test` file, the one benchmark is a training file, and only the test file is returned.
     """
     language = Reading.parse({"language": language}).language
-    entries: Any = benchmarks if isinstance(benchmarks, list | tuple) else [benchmarks]
-    files = find_benchmarks(map(BenchmarkFile.parse, entries), locate)
+    files = benchmark_files(benchmarks, quietly=False)
     read = {}
     for name, (path, options) in files.items():
         read[name] = read_benchmark(path, options, language)
@@ -86,6 +97,8 @@ def read_benchmarks(
             "labels, which the classifier is fitted to."
         )
     ((name, file),) = test_files.items()
-    held_out = HeldOutLabels.of(training, read_benchmark(*file, language))
+    tested = read_benchmark(*file, language)
+    assert isinstance(tested, Labels)  # it is read as the same kind
+    held_out = HeldOutLabels.of(training, tested)
     _log.info("%s: %s.", name, held_out.note)
     return {name: held_out}

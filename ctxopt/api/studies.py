@@ -10,12 +10,13 @@ from typing import Any
 
 import optuna
 
-from ctxopt.api.exports import save_export
+from ctxopt.api.exports import Destination, save_export
 from ctxopt.api.outputs import check_output
 from ctxopt.api.scores import Benchmarks
 from ctxopt.api.training import Paths, as_paths
 from ctxopt.cache import cache_folder
 from ctxopt.cache_use import forget_study
+from ctxopt.embedder.embedder import Embedder
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import StrPath, writing
 from ctxopt.interrupts import safe_ctrl_c, uninterrupted
@@ -29,7 +30,7 @@ from ctxopt.study.analysis import result_of
 from ctxopt.study.create import define_study
 from ctxopt.study.estimate import estimate_study
 from ctxopt.study.execution.runner import RunOptions, run_study
-from ctxopt.study.export import ExportRequest
+from ctxopt.study.export import ExportRequest, build_export
 from ctxopt.study.inputs import InputCheck
 from ctxopt.study.opening import open_study
 from ctxopt.study.results import StudyResult
@@ -172,6 +173,38 @@ class Study:
         with writing(Path(path)) as file:
             file.write(page.encode())
 
+    def model(
+        self,
+        target: str | None = None,
+        *,
+        configuration: str | None = None,
+        trial: int | None = None,
+        dim: int | None = None,
+        progress: Progress = no_progress,
+    ) -> Embedder:
+        """Return the model of a target's answer. Tables that the cache lacks are trained again.
+
+        Args:
+            target: Which of the study's targets, if it has several.
+            configuration: The text of a configuration to build in place of the answer.
+            trial: The number of a trial of the search to build in place of the answer.
+            dim: Cut the vectors to so many dimensions, by PCA.
+            progress: Called now and then with a message and the share that is done.
+
+        Returns:
+            What `export` would save as a folder, with the scores for its card.
+
+        Raises:
+            CtxoptError: The target is unknown or has no answer yet, or an input file has changed.
+
+        Example:
+            >>> ctxopt.load_study("verbs").model(dim=8).encode("verb0 verb1").shape
+            (8,)
+        """
+        request = ExportRequest(target, configuration, trial, dim)
+        with self._opened() as stored:
+            return build_export(stored.snapshot(), request, progress).folder().model
+
     def export(
         self,
         path: StrPath,
@@ -179,26 +212,29 @@ class Study:
         *,
         configuration: str | None = None,
         trial: int | None = None,
+        format: str | None = None,
         forms: bool = False,
         dim: int | None = None,
         register: str | None = None,
         progress: Progress = no_progress,
     ) -> float:
-        """Save the vectors of a target's answer. Models that the cache lacks are trained again.
+        """Save a target's answer. Tables that the cache lacks are trained again.
 
         Args:
-            path: A `.bin`, `.vec` or `.txt` file. MLflow gets a copy.
+            path: A model folder if it ends in `/`, is a folder or comes with `format`. Otherwise a
+                `.bin`, `.vec` or `.txt` file of word vectors. MLflow gets a copy.
             target: Which of the study's targets, if it has several.
             configuration: The text of a configuration to save in place of the answer.
             trial: The number of a trial of the search to save in place of the answer.
-            forms: Write a row for every word form. Otherwise a model of lemmas has only lemmas.
+            format: That of a model folder: `ctxopt` or `model2vec`.
+            forms: Give a word file a row for every form. Otherwise it may have only lemmas.
             dim: Cut the vectors to so many dimensions, by PCA.
-            register: A name in MLflow's model registry, whose next version the vectors become.
+            register: A name in MLflow's model registry, whose next version the model becomes.
             progress: Called now and then with a message and the share that is done.
 
         Returns:
-            The vectors' score on the target, or NaN if it is undefined. An answer's is
-            optimistic, since those items chose it.
+            The score of what was saved on the target, or NaN if it is undefined. An answer's is
+            a little high, since those items chose it.
 
         Raises:
             CtxoptError: The target is unknown or has no answer yet, an input file has changed,
@@ -208,9 +244,10 @@ class Study:
             >>> ctxopt.load_study("verbs").export("verbs.bin") > 0.5
             True
         """
-        request = ExportRequest(target, configuration, trial, forms, dim, register)
+        request = ExportRequest(target, configuration, trial, dim)
+        destination = Destination(path, format, forms, register)
         with self._opened() as stored:
-            score = save_export(stored, Path(path), request, self._tracking_uri, progress).score
+            score, _ = save_export(stored, request, destination, self._tracking_uri, progress)
         return math.nan if score is None else score
 
     def transfer(

@@ -6,28 +6,36 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ctxopt.api.outputs import check_output
+import numpy as np
+
+from ctxopt.api.outputs import ModelOutput, check_output, model_output
 from ctxopt.cache import Cache
 from ctxopt.contexts.pair_files import pair_file_table
 from ctxopt.corpus.notes import reading_notes
 from ctxopt.corpus.read_ahead import usable_cores
 from ctxopt.data.catalogue import find_corpus
+from ctxopt.embedder.analyser import ModelAnalyser
+from ctxopt.embedder.embedder import NO_CONTEXT_VECTORS, Embedder
+from ctxopt.embedder.provenance import Provenance
+from ctxopt.embedder.vectors import first_rows
+from ctxopt.embedder.vocabulary import Vocabulary
+from ctxopt.embedder.word2vec_files import check_vector_path
 from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files
+from ctxopt.ingredients.configuration import Configuration, ModelSettings
+from ctxopt.ingredients.factory import ModelFactory
+from ctxopt.ingredients.ingredient import Ingredient
+from ctxopt.ingredients.sgns import Sgns
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress, no_progress
-from ctxopt.search_space.amounts import base_amounts, configuration_amounts
 from ctxopt.search_space.candidates import AUTO, default_blend, with_auto_defaults
-from ctxopt.search_space.configuration import Model
-from ctxopt.search_space.models import BaseSettings, ModelFactory
-from ctxopt.search_space.trained import NO_CONTEXT_VECTORS, TrainedConfiguration
 from ctxopt.settings import apply_overrides
+from ctxopt.study.amounts import base_amounts, configuration_amounts
 from ctxopt.training import trainer
-from ctxopt.training.trainer import AfterEpoch, TrainedModel
-from ctxopt.vectors.word2vec_files import check_vector_path
+from ctxopt.training.trainer import AfterEpoch
+from ctxopt.words import normalise
 
 Paths = StrPath | Sequence[StrPath]
-Trained = TrainedModel | TrainedConfiguration
 
 _log = logging.getLogger("ctxopt")
 
@@ -39,23 +47,21 @@ def train(
     *,
     after_epoch: AfterEpoch | None = None,
     progress: Progress = no_progress,
-) -> TrainedConfiguration:
-    """Train word vectors on a corpus.
+) -> Embedder:
+    """Train a model on a corpus.
 
     Args:
         corpus: One or more files, folders, globs or `data:NAME`s.
         contexts: The text of a configuration, such as `amod+conj` or `window:size=2 dim=300`.
             `auto` is the default blend for this corpus.
-        settings: Keys of a study file's sections `reading`, `contexts` and `training`, dotted
-            or nested. A configuration's own settings win over these.
+        settings: Keys of a study file's sections `reading`, `contexts` and `training`, and
+            `max_dim`, dotted or nested. A configuration's own settings win over these.
         after_epoch: Called with each epoch's number, from 1, and the vectors so far. What it raises
             ends the training. It needs a single model without whitening.
         progress: Called now and then with a message and the share that is done.
 
     Returns:
-        A model with `.vectors`, `.context_vectors()`, `.losses`, `.updates`, `.seconds` and
-        `.kernel`. `.form_vectors()` has a row for every word form, and `.vector(word)` finds any
-        form, with `subwords` even one that the corpus lacks.
+        The model, which embeds words and texts, and can be saved.
 
     Raises:
         CtxoptError: A file or setting is wrong, the contexts have no pairs, or training diverged.
@@ -67,26 +73,31 @@ def train(
     """
     base = parse_base_settings(settings)
     if contexts.strip() == AUTO and AUTO not in base.contexts.bag_names:
+        if "dim" in base.training.model_fields_set:  # the user means that of the whole
+            base = base.model_copy(update={"max_dim": base.max_dim or base.training.dim})
         models = model_factory(corpus, with_auto_defaults(base))
-        models.base_source(progress)
+        models.source(progress)
         configuration = default_blend(models)
     else:
         configuration = base.configuration(contexts)
         check_limits(configuration_amounts(configuration))
-        for model in configuration.models:
+        for model in configuration.ingredients:
             _warn_of_overridden_settings(model, base)
         models = model_factory(corpus, base)
     for note in base.contexts.notes_of_unused([configuration.text]):
         _log.warning(note)
-    for note in reading_notes(models.source(configuration.models[0], progress).corpus):
+    for note in reading_notes(configuration.ingredients[0].source(models, progress).corpus):
         _log.info(note)
     workers = max(1, usable_cores() // base.training.threads)
-    return models.train(configuration, progress, workers=workers, after_epoch=after_epoch)
+    if after_epoch:
+        table = single_training(configuration).build(models, progress, after_epoch)
+        return models.of_table(configuration, table)
+    return models.build(configuration, progress, workers=workers)
 
 
 def train_pairs(
     pairs: Paths, settings: Mapping[str, Any] | None = None, *, progress: Progress = no_progress
-) -> TrainedModel:
+) -> Embedder:
     """Train word vectors on files of pairs, as word2vecf does.
 
     Args:
@@ -95,7 +106,7 @@ def train_pairs(
         progress: Called now and then with a message and the share that is done.
 
     Returns:
-        A model with the same attributes as one from `train`, but without its word forms.
+        A model with the same attributes as one from `train`, whose words keep their case.
 
     Raises:
         CtxoptError: A file or setting is wrong, no pair passes the count cut, or training diverged.
@@ -108,42 +119,70 @@ def train_pairs(
     base = parse_base_settings(settings)
     files = find_files(as_paths(pairs))
     table = pair_file_table(files, base.reading.encoding, base.training.min_count)
-    return trainer.train(table.stream(), base.training, progress)
+    stream = table.stream()
+    trained = trainer.train(stream, base.training, progress)
+    words, count_of = (
+        trained.vectors.words,
+        dict(zip(stream.words, stream.word_counts, strict=True)),
+    )
+    counts = np.array([count_of[word] for word in words], np.int64)
+    forms = first_rows([normalise(word) for word in words])
+    analyser = ModelAnalyser(Vocabulary(words, counts, forms=forms))
+    provenance = Provenance(training=trained.record)
+    return Embedder(analyser, trained.vectors.matrix, provenance, trained.context_vectors)
 
 
-def check_vector_outputs(
-    paths: Sequence[Path], inputs: Sequence[StrPath], settings: Mapping[str, Any], text: str | None
-) -> None:
-    """Refuse, before a training, files that its word and context vectors cannot be saved to."""
+def single_training(configuration: Configuration) -> Sgns:
+    """Return the one training of a configuration, or refuse one that is anything else."""
+    if not isinstance(ingredient := configuration.ingredient, Sgns):
+        raise CtxoptError(f"This needs contexts to train on, not {configuration.text!r}.")
+    return ingredient
+
+
+def checked_output(
+    output: StrPath,
+    format: str | None,
+    context_file: Path | None,
+    inputs: Sequence[StrPath],
+    settings: Mapping[str, Any],
+    text: str | None,
+) -> ModelOutput:
+    """Return where a training is saved. Refuse, before it starts, what could not be written."""
     base = parse_base_settings(settings)
-    if len(paths) > 1 and text and (text == AUTO or not base.configuration(text).is_plain):
-        raise CtxoptError(NO_CONTEXT_VECTORS)
     contexts = base.contexts
     word_lists = [
         name for name in (contexts.stop_words, contexts.patterns) if isinstance(name, str)
     ]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise CtxoptError(f"The word and context vectors cannot both go to {paths[0]}.")
-    for path in paths:
-        check_vector_path(path)
-        check_output(path, [*inputs, *word_lists])
+    configuration = base.configuration(text) if text and text.strip() != AUTO else None
+    files = (
+        [file for each in configuration.ingredients for file in each.files] if configuration else []
+    )
+    inputs = [*inputs, *word_lists, *files]
+    if context_file:
+        if text and not (configuration and configuration.completed(base).is_plain):
+            raise CtxoptError(NO_CONTEXT_VECTORS)
+        if context_file.resolve().is_relative_to(Path(output).resolve()):
+            raise CtxoptError(f"The word and context vectors cannot both go to {output}.")
+        check_vector_path(context_file)
+        check_output(context_file, inputs)
+    return model_output(output, format, inputs)
 
 
-def _warn_of_overridden_settings(model: Model, base: BaseSettings) -> None:
+def _warn_of_overridden_settings(model: Ingredient, base: ModelSettings) -> None:
     given = base.training.model_dump(exclude_unset=True)
     for key, value in model.own_settings:
         if given.get(key, value) != value:
             _log.warning("%s has %s=%s, which wins over %s.", model.text, key, value, given[key])
 
 
-def parse_base_settings(settings: Mapping[str, Any] | None) -> BaseSettings:
+def parse_base_settings(settings: Mapping[str, Any] | None) -> ModelSettings:
     """Validate the keys of one training, which may be dotted or nested."""
-    base = BaseSettings.parse(apply_overrides({}, settings or {}))
+    base = ModelSettings.parse(apply_overrides({}, settings or {}))
     check_limits(base_amounts(base))
     return base
 
 
-def model_factory(corpus: Paths, settings: BaseSettings) -> ModelFactory:
+def model_factory(corpus: Paths, settings: ModelSettings) -> ModelFactory:
     """Return what trains models on a corpus, as the user names it."""
     return ModelFactory(find_corpus(as_paths(corpus)), settings, Cache())
 

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import ctxopt
 from ctxopt.cli import options as o
 from ctxopt.cli.output import print_json, print_table, progress
 from ctxopt.errors import CtxoptError
 
-Side = Annotated[str, Argument(help="A file of vectors, or else the name of a finished study.")]
+Side = Annotated[str, Argument(help="A model folder, a file of vectors, or a finished study.")]
 
 
 def compare(
@@ -28,8 +29,7 @@ def compare(
     encoding: o.Encoding = None,
     storage: o.Storage = None,
 ) -> None:
-    """Score two sets of vectors on the items that both cover, with an interval for A less B."""
-    from ctxopt.api.comparisons import compare
+    """Score two models on the items that both cover, with an interval for A − B."""
     from ctxopt.api.printing import comparison_table
 
     if not benchmark:
@@ -37,8 +37,16 @@ def compare(
     paths = [*benchmark, *(more_benchmarks or ())]  # as a shell's glob leaves them
     entries = o.benchmark_entries(paths, kind=kind, columns=columns, encoding=encoding)
     with progress() as report:
-        comparisons = compare(
-            a, b, entries, target, storage, report, test, encoding or "utf-8", language
+        comparisons = ctxopt.compare(
+            a,
+            b,
+            entries,
+            target=target,
+            test=test,
+            encoding=encoding or "utf-8",
+            language=language,
+            storage=storage,
+            progress=report,
         )
     if json:
         print_json([asdict(comparison) for comparison in comparisons])

@@ -51,7 +51,7 @@ Tokenise = Annotated[
     Option(
         "--tokenise/--no-tokenise",
         help="Find words and sentences in plain text, or only split it at spaces. "
-        "The default is to tokenise with --language, --text-column or the space auto.",
+        "The default is to tokenise.",
         show_default=False,
     ),
 ]
@@ -68,8 +68,21 @@ Assignments = Annotated[
     Option("--set", metavar="KEY=VALUE", help="Any key of a study file, such as training.dim=300."),
 ]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+ModelOutput = Annotated[
+    str,
+    Option(
+        "--output",
+        "-o",
+        metavar="PATH",
+        help="A model folder, such as model/. Or a file of word vectors: .bin, .vec or .txt.",
+    ),
+]
+Format = Annotated[str | None, Option(help="Of a model folder: ctxopt (default) or model2vec.")]
 Forms = Annotated[
-    bool, Option("--forms", help="Write a row for every word form, and not only for lemmas.")
+    bool, Option("--forms", help="Give a word file a row for every form, and not only for lemmas.")
+]
+MaxDim = Annotated[
+    int | None, Option(min=1, metavar="N", help="Cut the model to at most N dimensions, by PCA.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, Option(min=1, help="The default is one for each usable core.")]

@@ -42,6 +42,7 @@ def create(
         str | None, Option(help="Word classes, such as A,V,N,all, or pooled.")
     ] = None,
     assignments: o.Assignments = None,
+    max_dim: o.MaxDim = None,
     kind: o.Kind = None,
     test: Annotated[
         str | None,
@@ -72,6 +73,7 @@ def create(
         "evaluation.test": o.benchmark_entries([test], encoding=encoding)[0] if test else None,
         "space": space,
         "budget": budget,
+        "max_dim": max_dim,
         "sampler": sampler,
         "targets": [part.strip() for part in target.split(",")] if target else None,
     }
@@ -214,7 +216,7 @@ def delete(name: o.Name, storage: o.Storage = None, tracking_uri: o.TrackingUri 
 @app.command()
 def export(
     name: o.Name,
-    output: o.Output,
+    output: o.ModelOutput,
     target: Annotated[str | None, Option(help="Needed if the study has several.")] = None,
     configuration: Annotated[
         str | None, Option(metavar="TEXT", help="Save this configuration, and not the answer.")
@@ -222,24 +224,25 @@ def export(
     trial: Annotated[
         int | None, Option(metavar="N", help="Save this trial of the search, and not the answer.")
     ] = None,
+    format: o.Format = None,
     forms: o.Forms = False,
     dim: Annotated[
         int | None, Option(min=1, metavar="N", help="Cut the vectors to N dimensions, by PCA.")
     ] = None,
     register: Annotated[
-        str | None, Option(metavar="MODEL", help="Also register the vectors as an MLflow model.")
+        str | None, Option(metavar="MODEL", help="Also register the model in MLflow.")
     ] = None,
     storage: o.Storage = None,
     tracking_uri: o.TrackingUri = None,
 ) -> None:
-    """Save the vectors of a study's answer as .bin, .vec or .txt."""
-    from ctxopt.api.exports import ExportRequest, export_study
-    from ctxopt.api.printing import export_lines
+    """Save a study's answer as a model folder, or as a file of word vectors."""
+    from ctxopt.api.exports import Destination, ExportRequest, export_study
 
-    request = ExportRequest(target, configuration, trial, forms, dim, register)
+    request = ExportRequest(target, configuration, trial, dim)
+    destination = Destination(output, format, forms, register)
     with progress() as report:
-        saved = export_study(name, output, request, storage, tracking_uri, report)
-    print(*export_lines(saved, output), sep="\n")
+        lines = export_study(name, request, destination, storage, tracking_uri, report)
+    print(*lines, sep="\n")
 
 
 @app.command()

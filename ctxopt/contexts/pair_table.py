@@ -6,6 +6,7 @@ such as a bag, and a configuration is a choice of groups.
 
 import json
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -54,14 +55,14 @@ class PairTable:
         by_group = np.array([rates.get(group, 0.0) for group in self.groups], np.float32)
         return np.asarray(by_group[self.context_groups])
 
-    def stream(self, rates: Mapping[str, float] | None = None) -> Stream:
+    def stream(self, rates: Mapping[str, float] | None = None) -> "TableStream":
         """Return the pairs of the named groups, each sampled at its rate, or else all pairs."""
         if rates is None:
             rates = dict.fromkeys(self.groups, 1.0)
-        return _TableStream(self, self.context_rates(rates))
+        return TableStream(self, self.context_rates(rates))
 
 
-class _TableStream(Stream):
+class TableStream(Stream):
     """The pairs of a table whose context has a rate above 0."""
 
     def __init__(self, table: PairTable, rates: NDArray[np.float32]) -> None:
@@ -96,12 +97,17 @@ class _TableStream(Stream):
     def pair_count(self) -> int:
         return round(float(self.context_counts.sum()))
 
-    def sampled(self, sample: float) -> BatchMaker:
-        word_counts = np.zeros(len(self.words))
+    @cached_property
+    def word_counts(self) -> NDArray[np.float64]:
+        """The expected pairs of each word."""
+        counts = np.zeros(len(self.words))
         for part in range(self.parts):
-            _streams.count_words(self._part(part), self._rates, word_counts)
+            _streams.count_words(self._part(part), self._rates, counts)
+        return counts
+
+    def sampled(self, sample: float) -> BatchMaker:
         keep_context = keep_chances(self.context_counts, sample) * self._rates
-        return self._batches(keep_chances(word_counts, sample), keep_context)
+        return self._batches(keep_chances(self.word_counts, sample), keep_context)
 
     def unsampled(self) -> BatchMaker:
         return self._batches(np.ones(len(self.words), np.float32), np.ones_like(self._rates))

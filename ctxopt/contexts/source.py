@@ -18,7 +18,6 @@ from ctxopt.contexts.word_lists import (
     load_patterns,
     load_stop_words,
 )
-from ctxopt.corpus.lemmas import word_of_form
 from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.user_code import source_fingerprint
@@ -42,7 +41,6 @@ class ContextSource:
         labels = dict(zip(corpus.labels.names, corpus.labels.counts.tolist(), strict=True))
         self.scheme = choose_scheme(labels, settings.scheme, settings.bags)
         self._cache = cache
-        self._form_map: dict[str, str] | None = None
         self._stop_words = None if isinstance(settings.stop_words, str) else settings.stop_words
 
     def pair_table(self, key: str, make_source: Callable[[], PairSource]) -> PairTable:
@@ -97,15 +95,6 @@ class ContextSource:
         is_stop = is_stop_word(self.corpus, self.stop_words())[: len(self.words)]
         untagged = map(self.corpus.untagged, self.words)
         return np.asarray(is_stop | np.array(list(map(is_punctuation, untagged))))
-
-    def form_map(self) -> dict[str, str]:
-        """Return the word that each form most often stands for, where that passes the cut."""
-        if self._form_map is None:
-            ids, forms = word_of_form(self.corpus, self._cache), self.corpus.forms.names
-            kept = np.flatnonzero(ids < len(self.words))
-            pairs = zip(kept.tolist(), ids[kept].tolist(), strict=True)
-            self._form_map = {forms[form]: self.words[word] for form, word in pairs}
-        return self._form_map
 
     def definitions(self) -> list[object]:
         """Return the scheme, bags and word lists that give contexts their meaning, for a key."""

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ctxopt._strings import StringTable
 from ctxopt.cache import append_array, write_names
-from ctxopt.corpus import _strings
 from ctxopt.corpus.encoder import Cells, EncodedChunk
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import COLUMN_TYPES, CaseCounts
@@ -59,7 +59,7 @@ class _ColumnWriter:
         self._path = path
         self._to_names = to_names
         self._type = np.dtype(COLUMN_TYPES[path.name])
-        self.spellings = _strings.StringTable()
+        self.spellings = StringTable()
         # By spelling, with room to grow: all its tokens, and those that open a sentence.
         self._counts, self._openings = np.zeros((2, 0), np.int64)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.corpus import _strings
+from ctxopt._strings import StringTable
 from ctxopt.corpus.chunks import Chunk
 from ctxopt.corpus.sentences import Damage, Event, NewDocument, Scan, Sentence
 from ctxopt.corpus.settings import Reading
@@ -70,7 +70,7 @@ class _Encoder:
         columns = ["forms", "tags", "labels"]
         if chunk.format.has_lemmas or reading.unit == "lemma_pos":
             columns.append("lemmas")
-        self._tables = {column: _strings.StringTable() for column in columns}
+        self._tables = {column: StringTable() for column in columns}
         self._ids: dict[str, list[NDArray[np.int32]]] = {column: [] for column in columns}
         self._heads: list[NDArray[np.int32]] = []
         self._sentences: list[NDArray[np.int64]] = []

@@ -30,6 +30,11 @@ class FileType(NamedTuple):
     description: str
     format: Format
     read: Callable[[Path, Reading], Iterator[Chunk]]
+    cells: Callable[[Path, str, str | None], tables.Cells] | None = None  # of a table's column
+
+
+def _table(description: str, cells: Callable[[Path, str, str | None], tables.Cells]) -> FileType:
+    return FileType(description, TEXT, partial(tables.read_table, cells), cells)
 
 
 def _read_as(format: Format, path: Path, reading: Reading) -> Iterator[Chunk]:
@@ -40,9 +45,9 @@ def _read_as(format: Format, path: Path, reading: Reading) -> Iterator[Chunk]:
 
 FILE_TYPES = {
     "text": FileType("plain text", TEXT, partial(_read_as, TEXT)),
-    "csv": FileType("CSV or TSV", TEXT, tables.read_delimited),
-    "jsonl": FileType("JSON Lines", TEXT, tables.read_json_lines),
-    "parquet": FileType("Parquet", TEXT, tables.read_parquet),
+    "csv": _table("CSV or TSV", tables.delimited_cells),
+    "jsonl": _table("JSON Lines", tables.json_cells),
+    "parquet": _table("Parquet", tables.parquet_cells),
     "wikiextractor": FileType("WikiExtractor's output", TEXT, markup.read_wikiextractor),
     "conll": FileType("CoNLL", CONLL, partial(_read_as, CONLL)),
     "conllu-plus": FileType("CoNLL-U Plus", CONLL, conll_variants.read_conllu_plus),
@@ -88,8 +93,7 @@ def file_type(path: Path, reading: Reading) -> FileType:
 
 def is_table(path: Path, reading: Reading) -> bool:
     """Return whether only the column that the settings name is read from a file."""
-    tables = [FILE_TYPES[name] for name in ("csv", "jsonl", "parquet")]
-    return reading.text_column is not None and file_type(path, reading) in tables
+    return reading.text_column is not None and file_type(path, reading).cells is not None
 
 
 def _type_by_opening(opening: str, suffix: str) -> str:

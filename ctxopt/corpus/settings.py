@@ -33,7 +33,7 @@ class Reading(Settings):
     def tokenises(self) -> bool:
         """Whether plain text is tokenised, and not just split at spaces."""
         if self.tokenise is None:
-            return self.language is not None or self.text_column is not None
+            return self.version >= 3 or self.language is not None or self.text_column is not None
         return self.tokenise
 
     @field_validator("language")

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -18,22 +18,14 @@ _DELIMITERS = "\t,;|"
 _MAX_TITLE_ROWS = 20  # above the header
 
 
-def read_delimited(path: Path, reading: Reading) -> Iterator[Chunk]:
-    """Yield a column of CSV or TSV, given by its name in the header, or by its number."""
-    return _documents(path, _delimited_texts(path, reading))
+Cells = Iterator[tuple[int, object] | Damage]
+"""The values of one column, each with the number of its row's first line."""
 
 
-def read_json_lines(path: Path, reading: Reading) -> Iterator[Chunk]:
-    """Yield a field of the object on each line."""
-    return _documents(path, _json_texts(path, reading))
-
-
-def read_parquet(path: Path, reading: Reading) -> Iterator[Chunk]:
-    """Yield a column of a Parquet file."""
-    return _documents(path, _parquet_texts(path, reading))
-
-
-def _documents(path: Path, texts: Iterable[str | Damage]) -> Iterator[Chunk]:
+def read_table(cells: Callable[..., Cells], path: Path, reading: Reading) -> Iterator[Chunk]:
+    """Yield the column of texts, which one of this module's readers of cells finds."""
+    column = cells(path, reading.encoding, reading.text_column)
+    texts = (cell if isinstance(cell, Damage) else as_text(*cell) for cell in column)
     parts = (text if isinstance(text, Damage) else f"{NEW_DOCUMENT}{text}\n" for text in texts)
     for chunk in gather(path, TEXT, parts):
         text = chunk.text.replace(b"\r", b"\n").replace(b"\0", b" ")
@@ -59,22 +51,23 @@ def _no_such_column(path: Path, column: str | None, names: Sequence[str]) -> Ctx
     )
 
 
-def _delimited_texts(path: Path, reading: Reading) -> Iterator[str | Damage]:
+def delimited_cells(path: Path, encoding: str, column: str | None) -> Cells:
+    """Yield a column of CSV or TSV, given by its name in the header, or by its number."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    lines = [line for _, line in islice(read_lines(path, reading.encoding), _MAX_TITLE_ROWS + 1)]
+    lines = [line for _, line in islice(read_lines(path, encoding), _MAX_TITLE_ROWS + 1)]
     if not any(line.strip() for line in lines):
         return
-    delimiter, header_line, names, place = _header(path, lines, reading.text_column)
-    is_quoted = delimiter != "\t" or _follows_csv_quoting(path, reading.encoding)
-    for line, row in _rows(path, reading.encoding, delimiter, is_quoted, header_line):
+    delimiter, header_line, names, place = _header(path, lines, column)
+    is_quoted = delimiter != "\t" or _follows_csv_quoting(path, encoding)
+    for line, row in _rows(path, encoding, delimiter, is_quoted, header_line):
         cells = [cell.strip() for cell in row]
         if cells == names and header_line:  # files joined with `cat` repeat their headers
             continue
         if any(cells[len(names) :]) or (len(cells) <= place and any(cells)):
-            reason = f"expected {len(names)} cells parted by {delimiter!r}, found {len(cells)}"
+            reason = f"expected {len(names)} cells separated by {delimiter!r}, found {len(cells)}"
             yield Damage(line, reason)
         elif place < len(cells):
-            yield cells[place]
+            yield line, cells[place]
 
 
 def _header(path: Path, lines: list[str], column: str | None) -> tuple[str, int, list[str], int]:
@@ -139,9 +132,10 @@ def _follows_csv_quoting(path: Path, encoding: str) -> bool:
         return False
 
 
-def _json_texts(path: Path, reading: Reading) -> Iterator[str | Damage]:
+def json_cells(path: Path, encoding: str, column: str | None) -> Cells:
+    """Yield a field of the object on each line."""
     key = None
-    for number, line in read_lines(path, reading.encoding):
+    for number, line in read_lines(path, encoding):
         if not (line := line.strip("\ufeff \t")):
             continue
         try:
@@ -158,24 +152,26 @@ def _json_texts(path: Path, reading: Reading) -> Iterator[str | Damage]:
             continue
         if key is None:
             names = list(record)
-            if (place := _find(reading.text_column, names)) is None:
-                raise _no_such_column(path, reading.text_column, names)
+            if (place := _find(column, names)) is None:
+                raise _no_such_column(path, column, names)
             key = names[place]
-        yield _as_text(record[key], number) if key in record else Damage(number, f"no {key!r}")
+        yield (number, record[key]) if key in record else Damage(number, f"no {key!r}")
 
 
-def _parquet_texts(path: Path, reading: Reading) -> Iterator[str | Damage]:
+def parquet_cells(path: Path, encoding: str, column: str | None) -> Cells:
+    """Yield a column of a Parquet file."""
+
     def text_column(names: list[str]) -> list[str]:
-        if (place := _find(reading.text_column, names)) is None:
-            raise _no_such_column(path, reading.text_column, names)
+        if (place := _find(column, names)) is None:
+            raise _no_such_column(path, column, names)
         return [names[place]]
 
     for number, record in enumerate(parquet_records(path, text_column), 1):
         (value,) = record.values()
-        yield _as_text(value, number)
+        yield number, value
 
 
-def _as_text(value: object, line: int) -> str | Damage:
+def as_text(line: int, value: object) -> str | Damage:
     """Return the text of a cell, which may be missing, or a list of tokens."""
     if value is None or value != value:  # pandas writes NaN for a missing text
         return ""

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.corpus import _strings
+from ctxopt._strings import StringTable
 from ctxopt.corpus.encoder import Cells, EncodedChunk
-from ctxopt.corpus.segmentation import PIECE_END, SENTENCE_END, segment
+from ctxopt.embedder.segmentation import PIECE_END, SENTENCE_END, segment
 
 _PIECE_END_ID, _SENTENCE_END_ID = 0, 1
 
@@ -19,11 +19,11 @@ class Tokeniser:
     The words get their ids from `spellings`, an empty table.
     """
 
-    def __init__(self, language: str | None, spellings: _strings.StringTable) -> None:
+    def __init__(self, language: str | None, spellings: StringTable) -> None:
         self._language = language
         self._spellings = spellings
         spellings.add_lines(f"{PIECE_END}\n{SENTENCE_END}\n".encode())
-        self._pieces = _strings.StringTable()
+        self._pieces = StringTable()
         self._starts = array("q", [0])  # of each piece's words, and then their end
         self._words = array("i")
         self._may_end = array("b")  # for each of those words, whether a sentence can end there

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup
+from ctxopt.embedder.vectors import first_rows, unit_rows
 from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, Units, mean_outcome, word_set
-from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
-from ctxopt.vectors.vectors import Vectors, unit_rows
+from ctxopt.evaluation.word_vectors import WordVectors
 
 Method = Literal["3cosadd", "3cosmul"]
 _CANDIDATE_BLOCK, _QUESTION_BLOCK = 2048, 64
@@ -19,7 +22,8 @@ _CANDIDATE_BLOCK, _QUESTION_BLOCK = 2048, 64
 class Analogies(Benchmark):
     """Analogy questions. An item is a, b, c, and one or more right answers.
 
-    The answer is sought among all words but the variants of a, b and c.
+    The answer is sought among all words but a, b, c and those that are tied to them. So a model of
+    lemmas, which has one vector for cat and cats, solves no question about plurals.
     """
 
     kind = "analogy"
@@ -47,17 +51,19 @@ class Analogies(Benchmark):
     def headline_subsets(names: Sequence[str]) -> list[str]:
         return [name for name in names if name in ("semantic", "syntactic")]
 
-    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
-        rows = self.rows(lookup)
-        known = np.flatnonzero(self.covered(lookup))
-        right = np.full(len(rows), np.nan, np.float32)
-        if len(known):
-            questions = np.array([rows[item][:3] for item in known])
-            answers = self._answers(questions, vectors, lookup.first_variants)
-            right[known] = [
-                answer in rows[item][3:]
-                for item, answer in zip(known, answers.tolist(), strict=True)
-            ]
+    def outcomes(self, model: Embedder) -> Outcomes:
+        # Questions share their words, so each word's cosines are computed once.
+        words = list(dict.fromkeys(word for item in self.items for word in item[:3]))
+        place_of, found = first_rows(words), WordVectors(model, words)
+        questions = np.array([[place_of[word] for word in item[:3]] for item in self.items])
+        find = cache(model.lookup.find)
+        wanted = [set(map(find, item[3:])) - {NOT_FOUND} for item in self.items]
+        known = np.flatnonzero(
+            found.is_known[questions].all(axis=1) & np.array(list(map(bool, wanted)))
+        )
+        right = np.full(len(self.items), np.nan, np.float32)
+        answers = self._answers(questions[known], found, model).tolist()
+        right[known] = [row in wanted[item] for item, row in zip(known, answers, strict=True)]
         return right
 
     def covered(self, lookup: WordLookup) -> list[bool]:
@@ -71,20 +77,16 @@ class Analogies(Benchmark):
         pairs = [(word_set(item[:2]), word_set(item[2:4])) for item in self.items]
         return [sorted(set(both)) for both in pairs]
 
-    def _answers(
-        self, questions: NDArray[np.int64], vectors: Vectors, variants: NDArray[np.int64]
-    ) -> NDArray[np.int64]:
+    def _answers(self, questions: Positions, found: WordVectors, model: Embedder) -> Positions:
         """Return the row of the best candidate for each (a, b, c)."""
-        # Questions share their words, so each word's cosines are computed once.
-        words, places = np.unique(questions, return_inverse=True)
-        a, b, c = places.reshape(-1, 3).T
-        asked = unit_rows(vectors.matrix[words])
+        a, b, c = questions.T
+        variants, lemmas = model.lookup.first_variants, found.lemmas.tocsc()
         best, answers = np.full(len(a), -np.inf), np.full(len(a), -1)
-        for first in range(0, len(vectors), _CANDIDATE_BLOCK):
+        for first in range(0, len(variants), _CANDIDATE_BLOCK):
             block = slice(first, first + _CANDIDATE_BLOCK)
-            plus, minus = self._terms(asked @ unit_rows(vectors.matrix[block]).T)
-            same = words[:, None] == variants[block]
-            plus[same] = minus[same] = -np.inf
+            plus, minus = self._terms(found.unit @ unit_rows(model.rows[block]).T)
+            is_tied = lemmas[:, model.lookup.families[block]].toarray()
+            plus[is_tied] = minus[is_tied] = -np.inf
             for start in range(0, len(a), _QUESTION_BLOCK):
                 some = slice(start, start + _QUESTION_BLOCK)
                 scores = plus[b[some]]

@@ -9,12 +9,12 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
-from ctxopt.vectors.vectors import Vectors
-from ctxopt.words import normalise, spellings
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.lookup import NOT_FOUND, WordLookup
+from ctxopt.words import normalise
 
 Outcomes = NDArray[np.float32]
-"""A number for each item, such as a cosine. NaN marks an item with a word that has no vector."""
+"""A number for each item, such as a cosine. NaN marks one that the vectors say nothing of."""
 Items = NDArray[np.int64]
 """The positions of some items in their benchmark."""
 Numbers = NDArray[np.float64]
@@ -57,12 +57,6 @@ def word_set(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(map(normalise, words)))
 
 
-def words_of(items: Sequence[Sequence[str]]) -> set[str]:
-    """Return every spelling under which the words of some items are looked up."""
-    distinct = {word for item in items for word in item}
-    return {spelling for word in distinct for spelling in spellings(word)}
-
-
 def mean_outcome(outcomes: Outcomes, weights: Numbers) -> Numbers:
     """Return the mean outcome under each row of weights, or NaN for a row of zeros."""
     with np.errstate(invalid="ignore"):
@@ -93,8 +87,8 @@ class Benchmark(ABC):
     note: str  # how the file was understood
 
     @abstractmethod
-    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
-        """Return each item's outcome under these vectors."""
+    def outcomes(self, model: Embedder) -> Outcomes:
+        """Return each item's outcome under a model."""
 
     @staticmethod
     @abstractmethod
@@ -122,21 +116,12 @@ class Benchmark(ABC):
         classes = [name for name in names if name != "all"]
         return [*classes, "all"] if 2 <= len(classes) <= _MAX_HEADLINE_CLASSES else ["all"]
 
-    def outcomes_by_fold(
-        self, vectors: Vectors, lookup: WordLookup, folds: Sequence[Fold]
-    ) -> list[Outcomes]:
+    def outcomes_by_fold(self, model: Embedder, folds: Sequence[Fold]) -> list[Outcomes]:
         """Return one set of outcomes for all folds, or one for each.
 
         A kind that fits a model to its items fits one to each fold's development items.
         """
-        return [self.outcomes(vectors, lookup)]
-
-    def words(self) -> set[str] | None:
-        """Return the normalised words whose vectors alone decide the outcomes.
-
-        It is None if other vectors may count too, as when a kind ranks the whole vocabulary.
-        """
-        return None
+        return [self.outcomes(model)]
 
     def secrets(self) -> Sequence[Sequence[str]]:
         """Return the sets of words that give an answer away if they are trained on together."""
@@ -166,6 +151,12 @@ class Benchmark(ABC):
     def covered(self, lookup: WordLookup) -> list[bool]:
         """Return for each item whether the vocabulary has all its words."""
         return [NOT_FOUND not in rows for rows in self.rows(lookup)]
+
+    def answered(self, model: Embedder) -> list[bool]:
+        """Return for each item whether it counts: all do for a model that answers for any word."""
+        if model.analyser.answers_any_word:
+            return [True] * len(self.items)
+        return self.covered(model.lookup)
 
     def scorable(self, items: Items) -> Items:
         """Return those of some covered items that have an outcome when no others are scored."""

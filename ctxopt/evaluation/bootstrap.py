@@ -48,11 +48,13 @@ def resampled_scores(target: Target, chosen: OutcomesByFold, seed: int) -> Numbe
 
 
 def difference_interval(ours: Numbers, theirs: Numbers) -> tuple[float, float]:
-    """Return the 95% percentile interval of one set of resampled scores less another.
+    """Return the 95% percentile interval of one set of resampled scores less another."""
+    return score_interval(ours - theirs)
 
-    A resample on which a score is undefined is left out.
-    """
-    low, high = np.nanpercentile(ours - theirs, [2.5, 97.5])
+
+def score_interval(resampled: Numbers) -> tuple[float, float]:
+    """Return the 95% percentile interval of resampled scores, without the undefined ones."""
+    low, high = np.nanpercentile(resampled, [2.5, 97.5])
     return float(low), float(high)
 
 

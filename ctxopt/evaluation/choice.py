@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from ctxopt.embedder.embedder import Embedder
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import (
     Benchmark,
@@ -17,12 +18,10 @@ from ctxopt.evaluation.benchmark import (
     Outcomes,
     class_name,
     mean_outcome,
-    words_of,
 )
 from ctxopt.evaluation.rows import Row, without_numbering
+from ctxopt.evaluation.word_vectors import WordVectors
 from ctxopt.files import read_entries
-from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
-from ctxopt.vectors.vectors import Vectors, unit_rows
 
 _NUMBERED = re.compile(r"(?:([0-9]+)|([a-z]))[.)]?\s+(.+)", re.IGNORECASE)
 _CLASS_OF_TAG = {"ADJ": "A", "ADV": "A", "NOUN": "N", "VERB": "V"}
@@ -40,16 +39,21 @@ class Choices(Benchmark):
         """Return the share of right answers."""
         return mean_outcome(outcomes, weights)
 
-    def words(self) -> set[str]:
-        return words_of(self.items)
-
-    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
+    def outcomes(self, model: Embedder) -> Outcomes:
+        """Return 1 or 0, or the chance of a blind pick if a choice is tied to the question."""
+        sizes = list(map(len, self.items))
+        starts = np.cumsum([0, *sizes[:-1]])
+        found = WordVectors(model, [word for item in self.items for word in item])
+        asked = np.repeat(starts, sizes)
+        cosines = (found.unit * found.unit[asked]).sum(axis=1)
+        is_tied = found.are_tied(asked, np.arange(len(asked)))
         right = np.full(len(self.items), np.nan, np.float32)
-        for index, rows in enumerate(self.rows(lookup)):
-            if NOT_FOUND not in rows:
-                unit = unit_rows(vectors.matrix[rows])
-                cosines = unit[1:] @ unit[0]
-                right[index] = cosines[0] > cosines[1:].max()
+        for item, (start, size) in enumerate(zip(starts, sizes, strict=True)):
+            words = slice(start, start + size)
+            if is_tied[words].any():
+                right[item] = 1 / (size - 1)
+            elif found.is_known[words].all():
+                right[item] = cosines[words][1] > cosines[words][2:].max()
         return right
 
     def classified(self, tag_of: Callable[[str], str]) -> Self:

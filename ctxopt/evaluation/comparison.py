@@ -1,4 +1,4 @@
-"""Compares two sets of vectors on the items of a benchmark that both cover."""
+"""Compares two models on the items of a benchmark that both have vectors for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ctxopt.embedder.embedder import Embedder
 from ctxopt.evaluation.benchmark import Benchmark, Fold, Outcomes
 from ctxopt.evaluation.bootstrap import difference_interval, resampled_scores
 from ctxopt.evaluation.scoring import check_coverage
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target
-from ctxopt.vectors.lookup import WordLookup
-from ctxopt.vectors.vectors import Vectors
 
 MIN_INTERVAL_ITEMS = 10
 
@@ -24,22 +23,21 @@ class SubsetComparison:
     benchmark: str
     subset: str
     scores: tuple[float | None, float | None]
-    difference: float | None  # A less B
+    difference: float | None  # A − B
     interval: tuple[float, float] | None
     items: int  # that both cover, and that the scores are on
     covered: tuple[int, int]  # by each alone
     total: int
 
 
-def compare_vectors(
-    name: str, benchmark: Benchmark, a: Vectors, b: Vectors
+def compare_models(
+    name: str, benchmark: Benchmark, a: Embedder, b: Embedder
 ) -> list[SubsetComparison]:
     """Return the comparison on each subset. No other items take part than those that both cover."""
-    sides = [(vectors, WordLookup(vectors.words)) for vectors in (a, b)]
-    alone = [benchmark.scorable(np.flatnonzero(benchmark.covered(lookup))) for _, lookup in sides]
+    alone = [benchmark.scorable(np.flatnonzero(benchmark.answered(side))) for side in (a, b)]
     both = np.intersect1d(alone[0], alone[1])
     folds = [Fold(both, held_out=both[:0])]
-    of_a, of_b = (benchmark.outcomes_by_fold(*side, folds)[0] for side in sides)
+    of_a, of_b = (benchmark.outcomes_by_fold(side, folds)[0] for side in (a, b))
     covered = [np.isin(np.arange(len(benchmark.items)), items) for items in alone]
     return compare_outcomes(name, benchmark, of_a, of_b, covered=covered)
 

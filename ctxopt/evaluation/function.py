@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.vectors import Vectors
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, Units, mean_outcome
 from ctxopt.user_code import import_function
-from ctxopt.vectors.lookup import WordLookup
-from ctxopt.vectors.vectors import Vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,8 @@ class UserFunction(Benchmark):
         """Return the mean of the examples' scores."""
         return mean_outcome(outcomes, weights)
 
-    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
-        classes, scores = _call(self.reference, self.function, vectors)
+    def outcomes(self, model: Embedder) -> Outcomes:
+        classes, scores = _call(self.reference, self.function, model.form_vectors())
         if classes != self.classes:
             raise CtxoptError(
                 f"{self.reference} must return the same names and number of scores for all vectors."
@@ -61,7 +61,7 @@ def probe_function(reference: str, probe: Vectors) -> list[str]:
 def load_function(reference: str, classes: list[str]) -> UserFunction:
     """Return the benchmark of a function, which must return numbers of these classes."""
     function = import_function(reference, "objective")
-    return UserFunction([()] * len(classes), classes, "the user's function", reference, function)
+    return UserFunction([()] * len(classes), classes, "your own function", reference, function)
 
 
 def _call(

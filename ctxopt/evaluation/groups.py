@@ -2,6 +2,7 @@
 
 A word's outcome is the reciprocal rank of its nearest mate among the words that are scored with
 it. The rest of the vocabulary takes no part, so it does not matter what else has a vector.
+Nor do the words that are tied to it, such as its other forms in a model of lemmas.
 """
 
 import math
@@ -13,8 +14,9 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
+from ctxopt.embedder.embedder import Embedder
 from ctxopt.evaluation.benchmark import (
     MAX_CATEGORIES,
     Benchmark,
@@ -25,16 +27,14 @@ from ctxopt.evaluation.benchmark import (
     Units,
     checksum,
     mean_outcome,
-    words_of,
 )
-from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
-from ctxopt.vectors.vectors import Vectors, unit_rows
+from ctxopt.evaluation.word_vectors import WordVectors
 
 Words = tuple[str, ...]
 
 _PART_SIZE = 4  # the fewest words in a part of a large group
 _BLOCK_COSINES = 2**20  # few enough to be compared while they are in the processor's cache
-_TIE = 1e-6  # equal vectors can get cosines that differ in the last digits
+_DRAW = 1e-6  # equal vectors can get cosines that differ in the last digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +84,6 @@ class Groups(Benchmark):
             parts=[*self.parts, *other.parts],
         )
 
-    def words(self) -> set[str]:
-        return words_of(self.items)
-
     def secrets(self) -> Sequence[Sequence[str]]:
         return [[self.items[item][0] for item in group] for group in self.groups]
 
@@ -106,26 +103,22 @@ class Groups(Benchmark):
         is_shared = membership.sum(axis=0) > 1
         return items[np.flatnonzero(membership @ is_shared)]
 
-    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
-        return self._outcomes_within([np.arange(len(self.items))], vectors, lookup)
+    def outcomes(self, model: Embedder) -> Outcomes:
+        return self._outcomes_within([np.arange(len(self.items))], model)
 
-    def outcomes_by_fold(
-        self, vectors: Vectors, lookup: WordLookup, folds: Sequence[Fold]
-    ) -> list[Outcomes]:
+    def outcomes_by_fold(self, model: Embedder, folds: Sequence[Fold]) -> list[Outcomes]:
         """Score each half as if it were a file of its own, so that neither sees the other."""
-        return [self._outcomes_within(folds[0], vectors, lookup)]
+        return [self._outcomes_within(folds[0], model)]
 
-    def _outcomes_within(
-        self, halves: Iterable[Items], vectors: Vectors, lookup: WordLookup
-    ) -> Outcomes:
+    def _outcomes_within(self, halves: Iterable[Items], model: Embedder) -> Outcomes:
         outcomes = np.full(len(self.items), np.nan, np.float32)
         for half in halves:
-            row_of = {item: lookup.find(self.items[item][0]) for item in half.tolist()}
-            known = [item for item, row in row_of.items() if row != NOT_FOUND]
-            items = self.scorable(np.array(known, np.int64))
+            found = WordVectors(model, [self.items[item][0] for item in half.tolist()])
+            items = self.scorable(half[found.is_known])
             if len(items):
-                unit = unit_rows(vectors.matrix[[row_of[item] for item in items.tolist()]])
-                outcomes[items] = 1 / _nearest_mate_ranks(unit, self._membership[items])
+                places = np.searchsorted(half, items)
+                unit, lemmas = found.unit[places], found.lemmas[places]
+                outcomes[items] = 1 / _nearest_mate_ranks(unit, self._membership[items], lemmas)
         return outcomes
 
     @cached_property
@@ -137,15 +130,19 @@ class Groups(Benchmark):
         return csr_array((np.ones(len(items), np.int32), (items, groups)), shape)
 
 
-def _nearest_mate_ranks(unit: NDArray[np.float32], membership: csr_array) -> NDArray[np.int64]:
-    """Return the rank of each word's nearest mate among its neighbours. A mate loses a tie.
+def _nearest_mate_ranks(
+    unit: NDArray[np.float32], membership: csr_array, lemmas: csr_array
+) -> NDArray[np.float64]:
+    """Return the rank of each word's nearest mate among its neighbours. A mate loses a draw.
 
-    The cosine of two words counts for both, so only half of the square of all pairs is computed.
+    It is NaN if all its mates are tied to it. The cosine of two words counts for both, so only
+    half of the square of all pairs is computed.
     """
     blocks = _blocks(len(unit))
     membership = membership.astype(bool)
-    groups_of = [membership[block] for block in blocks]
-    least = _nearest_mate_cosines(unit, membership) - _TIE
+    skipped = hstack([membership, lemmas], format="csr")  # neither a mate nor a tied word counts
+    groups_of = [skipped[block] for block in blocks]
+    least = _nearest_mate_cosines(unit, membership, lemmas) - _DRAW
     ranks = np.ones(len(unit), np.int64)
     for number, columns in enumerate(blocks):
         across, members = unit[columns].T.copy(), groups_of[number].T.tocsr()
@@ -156,10 +153,12 @@ def _nearest_mate_ranks(unit: NDArray[np.float32], membership: csr_array) -> NDA
             ranks[rows] += _count(cosines >= least[rows, None], axis=1)
             if rows != columns:
                 ranks[columns] += _count(cosines >= least[columns], axis=0)
-    return ranks
+    return np.where(np.isfinite(least), ranks, np.nan)
 
 
-def _nearest_mate_cosines(unit: NDArray[np.float32], membership: csr_array) -> NDArray[np.float32]:
+def _nearest_mate_cosines(
+    unit: NDArray[np.float32], membership: csr_array, lemmas: csr_array
+) -> NDArray[np.float32]:
     """Return each word's highest cosine with a mate. A block is compared with its mates alone."""
     members = membership.T.tocsr()
     nearest = np.full(len(unit), -np.inf, np.float32)
@@ -168,7 +167,7 @@ def _nearest_mate_cosines(unit: NDArray[np.float32], membership: csr_array) -> N
         others = np.unique(members[np.unique(groups.indices)].indices)
         for columns in (others[block] for block in _blocks(len(others))):
             is_mate = (groups @ membership[columns].T).toarray()
-            is_mate &= np.arange(rows.start, rows.stop)[:, None] != columns
+            is_mate &= ~(lemmas[rows] @ lemmas[columns].T).toarray()  # a word is tied to itself
             cosines = unit[rows] @ unit[columns].T.copy()
             highest = np.where(is_mate, cosines, np.float32(-np.inf)).max(axis=1)
             nearest[rows] = np.maximum(nearest[rows], highest)

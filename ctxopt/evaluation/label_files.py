@@ -5,7 +5,7 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from ctxopt.corpus.segmentation import PIECE_END, SENTENCE_END, segment
+from ctxopt.embedder.segmentation import words_of_pieces
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.records import has_records, read_records
@@ -21,7 +21,6 @@ from ctxopt.evaluation.rows import (
     table_lines,
     without_titles,
 )
-from ctxopt.words import normalise_in
 
 MAX_LABELS = 1000
 
@@ -65,7 +64,8 @@ def read_labels(path: Path, encoding: str, columns: str | None, language: str | 
         note += f"; labels of one text only: {len(lone):,}, such as {lone[0][:40]!r}"
     if len(kept) < len(body):
         note += f"; rows passed over for having no text: {len(body) - len(kept):,}"
-    return Labels(_tokenised([row.cell(text) for row in kept], language), labels, note)
+    texts = [row.cell(text) for row in kept]
+    return Labels(_tokenised(texts, language), labels, note, texts)
 
 
 def _from_header(rows: list[Row]) -> list[Row]:
@@ -96,14 +96,8 @@ def _first_fault(rows: list[Row], label: int, width: int) -> str | None:
 
 def _tokenised(texts: list[str], language: str | None) -> list[tuple[str, ...]]:
     """Return each text's words, as a raw corpus in this language has them."""
-    # JSON can spell half of a surrogate pair, and the mark of a sentence's end.
-    texts = [text.encode(errors="ignore").decode().replace(SENTENCE_END, " ") for text in texts]
     pieces = list(dict.fromkeys(piece for text in texts for piece in text.split()))
-    segmented = segment("".join(f"{piece}\n" for piece in pieces), language)
-    words_of = {
-        piece: [normalise_in(language, word) for word in words.replace(SENTENCE_END, "").split()]
-        for piece, words in zip(pieces, segmented.split(PIECE_END)[:-1], strict=True)
-    }
+    words_of = dict(zip(pieces, words_of_pieces(pieces, language), strict=True))
     return [tuple(word for piece in text.split() for word in words_of[piece]) for text in texts]
 
 

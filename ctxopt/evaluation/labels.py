@@ -1,4 +1,4 @@
-"""Labelled texts. An outcome is 1 if a linear classifier on mean vectors finds the label, or 0."""
+"""Labelled texts. An outcome is 1 if a linear classifier finds a text's label, or 0."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.lookup import NOT_FOUND, WordLookup
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import (
     MAX_CATEGORIES,
@@ -18,12 +19,9 @@ from ctxopt.evaluation.benchmark import (
     Outcomes,
     Units,
     mean_outcome,
-    words_of,
 )
-from ctxopt.evaluation.ridge import Features, Integers, RidgeClassifier
+from ctxopt.evaluation.ridge import Integers, RidgeClassifier
 from ctxopt.evaluation.rows import one_spelling_each
-from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
-from ctxopt.vectors.vectors import Vectors
 from ctxopt.words import is_punctuation, normalise
 
 
@@ -35,11 +33,10 @@ class Labels(Benchmark):
     """
 
     kind = "labels"
-    score_meaning = (
-        "the share of texts that a linear classifier labels rightly from the mean of their words'"
-        " vectors"
-    )
+    score_meaning = "the share of texts that a linear classifier labels rightly from their vectors"
     max_half_items = 6000
+
+    texts: Sequence[str]  # as they were written
 
     @staticmethod
     def metric(outcomes: Outcomes, ratings: Numbers | None, weights: Numbers) -> Numbers:
@@ -62,10 +59,9 @@ class Labels(Benchmark):
                 f"The test file has none of the training file's labels: it has "
                 f"{other.classes[0]!r} where that has {self.classes[0]!r}. Spell them alike."
             )
-        return replace(super().followed_by(other), classes=classes)
-
-    def words(self) -> set[str]:
-        return words_of(self.items)
+        return replace(
+            super().followed_by(other), classes=classes, texts=[*self.texts, *other.texts]
+        )
 
     def secrets(self) -> Sequence[Sequence[str]]:
         """Return each text with its label. A text alone gives nothing away."""
@@ -77,64 +73,41 @@ class Labels(Benchmark):
 
     def covered(self, lookup: WordLookup) -> list[bool]:
         """Return for each text whether any of its words is known. Punctuation is not enough."""
-        covered: list[bool] = self._has_word(self._word_rows(lookup)).tolist()
-        return covered
+        words = {word for item in self.items for word in item}
+        known = {w for w in words if lookup.find(w) != NOT_FOUND and not is_punctuation(w)}
+        return [not known.isdisjoint(item) for item in self.items]
 
-    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
+    def outcomes(self, model: Embedder) -> Outcomes:
         items = np.arange(len(self.items))
-        return self.outcomes_by_fold(vectors, lookup, [Fold(items, items[:0])])[0]
+        return self.outcomes_by_fold(model, [Fold(items, items[:0])])[0]
 
-    def outcomes_by_fold(
-        self, vectors: Vectors, lookup: WordLookup, folds: Sequence[Fold]
-    ) -> list[Outcomes]:
+    def outcomes_by_fold(self, model: Embedder, folds: Sequence[Fold]) -> list[Outcomes]:
         """Classify held-out texts by the development texts, and each of those by the others."""
-        rows = self._word_rows(lookup)
-        has_word = self._has_word(rows)
-        is_known = rows != NOT_FOUND
         scored = np.unique(np.concatenate([half for fold in folds for half in fold]))
-        scored = scored[has_word[scored]]
-        counts = self._counts[scored][:, is_known]
-        means = counts @ vectors.matrix[rows[is_known]]
-        means /= counts.sum(axis=1)[:, None]
-
-        def mean_vectors(items: Integers) -> Features:
-            return np.asarray(means[np.searchsorted(scored, items)], np.float32)
-
+        vectors = model.text_vectors([self.texts[item] for item in scored.tolist()])
+        with_vector = scored[vectors.any(axis=1)]
         by_fold = []
         for fold in folds:
-            training, held_out = (items[has_word[items]] for items in fold)
+            training, held_out = (np.intersect1d(items, with_vector) for items in fold)
             right = np.full(len(self.items), np.nan, np.float32)
             labels, texts = self._label_numbers, self._text_numbers[training]
             if len(np.unique(texts)) > 1:
-                classifier = RidgeClassifier.fit(mean_vectors(training), labels[training], texts)
+                features = vectors[np.searchsorted(scored, training)]
+                classifier = RidgeClassifier.fit(features, labels[training], texts)
                 right[training] = classifier.left_out_predictions == labels[training]
-                right[held_out] = classifier.predict(mean_vectors(held_out)) == labels[held_out]
+                predictions = classifier.predict(vectors[np.searchsorted(scored, held_out)])
+                right[held_out] = predictions == labels[held_out]
             by_fold.append(right)
         return by_fold
 
-    def _word_rows(self, lookup: WordLookup) -> Integers:
-        return np.array([lookup.find(word) for word in self._columns], np.int64)
-
-    def _has_word(self, rows: Integers) -> NDArray[np.bool_]:
-        return np.asarray(self._counts @ ((rows != NOT_FOUND) & ~self._is_punctuation) > 0)
-
-    @cached_property
-    def _columns(self) -> dict[str, int]:
-        """The column of each distinct word in `_counts`."""
-        distinct = sorted({word for words in self.items for word in words})
-        return {word: column for column, word in enumerate(distinct)}
-
-    @cached_property
-    def _is_punctuation(self) -> NDArray[np.bool_]:
-        return np.array([is_punctuation(word) for word in self._columns], bool)
-
-    @cached_property
-    def _counts(self) -> csr_array:
-        """How often each text has each word."""
-        columns = [self._columns[word] for words in self.items for word in words]
-        texts = np.repeat(np.arange(len(self.items)), [len(words) for words in self.items])
-        shape = len(self.items), len(self._columns)
-        return csr_array((np.ones(len(columns), np.float32), (texts, columns)), shape)
+    def selected(self, items: Sequence[int]) -> "Labels":
+        """Return the benchmark of some of the texts."""
+        return Labels(
+            [self.items[item] for item in items],
+            [self.classes[item] for item in items],
+            self.note,
+            [self.texts[item] for item in items],
+        )
 
     @cached_property
     def _label_numbers(self) -> Integers:
@@ -154,7 +127,7 @@ class HeldOutLabels(Labels):
     both: Labels  # the training texts, and then these
 
     @classmethod
-    def of(cls, training: Labels, test: Benchmark) -> Self:
+    def of(cls, training: Labels, test: Labels) -> Self:
         """Return the test texts, with the training texts that are not among them."""
         in_test = {unit for (unit,) in test.units()}
         kept = [item for item, (unit,) in enumerate(training.units()) if unit not in in_test]
@@ -163,18 +136,11 @@ class HeldOutLabels(Labels):
         note = f"{test.note}. The classifier is fitted to {len(kept):,} training texts"
         if shared := len(training.items) - len(kept):
             note += f", without the {shared:,} that the test file has too"
-        rest = Labels([training.items[n] for n in kept], [training.classes[n] for n in kept], "")
-        return cls(
-            test.items, test.classes, note, rest.followed_by(Labels(test.items, test.classes, ""))
-        )
+        both = training.selected(kept).followed_by(test)
+        return cls(test.items, test.classes, note, test.texts, both)
 
-    def words(self) -> set[str]:
-        return self.both.words()
-
-    def outcomes_by_fold(
-        self, vectors: Vectors, lookup: WordLookup, folds: Sequence[Fold]
-    ) -> list[Outcomes]:
+    def outcomes_by_fold(self, model: Embedder, folds: Sequence[Fold]) -> list[Outcomes]:
         first = len(self.both.items) - len(self.items)
         items = np.arange(len(self.both.items))
-        (right,) = self.both.outcomes_by_fold(vectors, lookup, [Fold(items[:first], items[first:])])
+        (right,) = self.both.outcomes_by_fold(model, [Fold(items[:first], items[first:])])
         return [right[first:]]

@@ -1,15 +1,14 @@
-"""Scores a set of vectors on a whole benchmark, outside any study."""
+"""Scores a model on a whole benchmark, outside any study."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ctxopt.embedder.embedder import Embedder
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.split import BenchmarkSplit
-from ctxopt.vectors.lookup import WordLookup
-from ctxopt.vectors.vectors import Vectors
 
 
 @dataclass(frozen=True)
@@ -21,24 +20,37 @@ class Score:
     score: float | None  # None if it is undefined
     scored: int
     total: int
+    covered: int  # the items whose words needed no guess
 
 
-def score_vectors(vectors: Vectors, name: str, benchmark: Benchmark) -> list[Score]:
-    """Return each subset's score. Items with an unknown word are left out, as in gensim."""
-    outcomes = benchmark.outcomes(vectors, WordLookup(vectors.words))
-    known = (~np.isnan(outcomes)).tolist()
-    check_coverage(name, known, f"has vectors for its words{_examples(vectors, benchmark)}")
-    split = BenchmarkSplit.whole(name, benchmark, known)
+def score_model(model: Embedder, name: str, benchmark: Benchmark) -> list[Score]:
+    """Return each subset's score.
+
+    For a word file, items without an outcome are left out, as in gensim. A model is scored on all.
+    """
+    covered = np.array(benchmark.covered(model.lookup))
+    outcomes = benchmark.outcomes(model)
+    counted = np.ones_like(covered) if model.analyser.answers_any_word else ~np.isnan(outcomes)
+    condition = f"has vectors for its words{_examples(model, benchmark)}"
+    check_coverage(name, (~np.isnan(outcomes)).tolist(), condition)
+    split = BenchmarkSplit.whole(name, benchmark, counted.tolist())
     return [
-        Score(name, subset, score, len(split.items(subset)), split.total(subset))
+        Score(
+            benchmark=name,
+            subset=subset,
+            score=score,
+            scored=len(split.items(subset)),
+            total=split.total(subset),
+            covered=int(covered[split.subsets[subset]].sum()),
+        )
         for subset, score in split.subset_scores([outcomes]).items()
     ]
 
 
-def _examples(vectors: Vectors, benchmark: Benchmark) -> str:
+def _examples(model: Embedder, benchmark: Benchmark) -> str:
     """Return some words of each side, which show a prefix, a tag or a language that differs."""
-    ours = ", ".join(map(repr, benchmark.items[0][:2]))
-    theirs = ", ".join(map(repr, vectors.words[len(vectors) // 2 :][:3]))
+    ours, words = ", ".join(map(repr, benchmark.items[0][:2])), model.lookup.words
+    theirs = ", ".join(map(repr, words[len(words) // 2 :][:3]))
     return f", such as {ours}. The vectors are of words such as {theirs}"
 
 

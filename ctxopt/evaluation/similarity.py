@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.lookup import WordLookup
 from ctxopt.errors import CtxoptError
-from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, class_name, words_of
+from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, class_name
 from ctxopt.evaluation.columns import Layout, find_layout
 from ctxopt.evaluation.rows import Row, is_number, to_number
-from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
-from ctxopt.vectors.vectors import Vectors, unit_rows
+from ctxopt.evaluation.word_vectors import WordVectors
 from ctxopt.words import normalise
 
 SIMLEX_CLASSES = ["A"] * 111 + ["N"] * 666 + ["V"] * 222
@@ -68,9 +69,6 @@ class Similarity(Benchmark):
             word_classes=[*self.word_classes, *other.word_classes],
         )
 
-    def words(self) -> set[str]:
-        return words_of(self.items)
-
     def ratings(self) -> list[float]:
         return list(self.scores)
 
@@ -80,12 +78,14 @@ class Similarity(Benchmark):
             for words, classes in zip(self.items, self.word_classes, strict=True)
         ]
 
-    def outcomes(self, vectors: Vectors, lookup: WordLookup) -> Outcomes:
-        rows = np.array(self.rows(lookup))
-        known = (rows != NOT_FOUND).all(axis=1)
-        cosines = np.full(len(rows), np.nan, np.float32)
-        cosines[known] = unit_rows(vectors.matrix[rows[known]]).prod(axis=1).sum(axis=1)
-        return cosines
+    def outcomes(self, model: Embedder) -> Outcomes:
+        """Return each pair's cosine, or NaN if a word has no vector or the two are tied."""
+        words = [word for pair in self.items for word in pair]
+        found = WordVectors(model, words, [name for pair in self.word_classes for name in pair])
+        first, second = np.arange(len(words)).reshape(-1, 2).T
+        cosines = (found.unit[first] * found.unit[second]).sum(axis=1)
+        is_scored = found.is_known[first] & found.is_known[second] & ~found.are_tied(first, second)
+        return np.where(is_scored, cosines, np.float32(np.nan))
 
 
 def _centred_ranks(values: NDArray[Any], weights: Numbers) -> Numbers:

@@ -78,7 +78,7 @@ class Target:
 
     @property
     def scored_items(self) -> int:
-        """The number of items whose words are in the corpus."""
+        """The number of items that count: all in `auto`, and else those of the corpus's words."""
         return sum(len(split.items(subset)) for split, subset in self.parts)
 
     @property
@@ -86,8 +86,8 @@ class Target:
         """The number of items, scored or not."""
         return sum(split.total(subset) for split, subset in self.parts)
 
-    def covered_items(self, outcomes: TrialOutcomes) -> int:
-        """Return for how many of the scored items some vectors have all the words."""
+    def items_with_outcomes(self, outcomes: TrialOutcomes) -> int:
+        """Return how many of the scored items needed no stand-in."""
         covered = 0
         for part in self.parts:
             scored = part.outcomes_in(outcomes, 0)[part.split.items(part.subset)]

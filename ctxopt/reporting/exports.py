@@ -1,58 +1,71 @@
-"""What `study export` says of the vectors that it saved."""
+"""What `study export` says of what it saved."""
 
 from pathlib import Path
 
 from ctxopt.reporting.sentences import short_name
-from ctxopt.study.export import Export
+from ctxopt.study.export import Export, ScoredView
 
 _WIDE = 500  # dimensions, from which a cut is suggested
 
 
-def export_lines(saved: Export, path: Path) -> list[str]:
-    """Return what a file holds, how it scores, and which flags would change it."""
-    dim = saved.vectors.matrix.shape[1]
+def export_lines(export: Export, saved: ScoredView, path: Path, layout: str | None) -> list[str]:
+    """Return what a file or folder holds, how it scores, and what would change that."""
+    model = saved.model
     lines = [
-        f"{path} holds {len(saved.vectors):,} words, trained as {short_name(saved.configuration)}.",
-        _score_sentence(saved),
+        f"{path} holds {len(model.lookup.words):,} words in {model.dim:,} dimensions, trained as "
+        f"{short_name(export.configuration)}.",
+        _score_sentence(export, saved),
     ]
-    if saved.uncut:
-        lines.append(_cut_sentence(*saved.uncut, dim, saved.score))
-    elif dim >= _WIDE:
-        lines.append(f"It has {dim:,} dimensions. --dim 300 makes a smaller file, at a small cost.")
-    if saved.unit == "lemma":
-        lines.append("Its words are lemmas. With --forms, it has every form that the corpus has.")
+    if _rounded(saved) != _rounded(export.as_studied):
+        lines += _difference_sentences(export, saved)
+    if model.dim >= _WIDE and export.model is export.uncut:
+        lines.append("--dim 300 would make it smaller, at a small cost.")
+    if layout == "ctxopt":
+        lines.append(f"In Python: ctxopt.load({str(path)!r}).encode(texts)")
+    elif layout is None:
+        lines.append(_word_file_advice(export, saved))
     return lines
 
 
-def _score_sentence(saved: Export) -> str:
+def _rounded(view: ScoredView) -> list[float | None]:
+    return [None if score is None else round(score, 3) for score in (view.score, view.held_out)]
+
+
+def _score_sentence(export: Export, saved: ScoredView) -> str:
+    target = export.target
     score = "has no score" if saved.score is None else f"scores {saved.score:.3f}"
-    text = f"On {saved.target.name} it {score}"
-    if saved.target.has_words:
-        text += f", and covers {saved.covered:,} of the {saved.target.total_items:,} items"
-    return f"{text}." if saved.score is None else f"{text}. {_held_out_sentence(saved)}"
+    text = f"On {target.name} it {score}"
+    if target.has_words:
+        text += f", and covers {saved.covered:,} of the {target.total_items:,} items"
+    if saved.score is None:
+        return f"{text}."
+    if export.answer:
+        text += ". That is a little high, since those items chose it"
+    else:
+        text += ". That is a little high if you chose it by those items"
+    if saved.held_out is None:
+        return f"{text}."
+    if target.split_method == "given":
+        return f"{text}. On the test file it scores {saved.held_out:.3f}."
+    return f"{text}: the held-out score is {saved.held_out:.3f}."
 
 
-def _held_out_sentence(saved: Export) -> str:
-    """Return how the file's score stands to the held-out one, which may be for other vectors."""
-    answer = saved.answer
-    if answer is None:
-        return "That is optimistic if you chose it by those items."
-    optimistic = "That is optimistic, since those items chose it"
-    if answer.held_out is None:
-        return f"{optimistic}."
-    differences = []
-    if saved.unit == "lemma" and saved.covered < (answer.covered or 0):
-        differences.append(f"with --forms, which covers {answer.covered:,},")
-    if saved.uncut:
-        differences.append("without --dim")
-    if differences:
-        export = " and ".join(differences)
-        return f"An export {export} has the study's held-out score of {answer.held_out:.3f}."
-    return f"{optimistic}: the held-out score is {answer.held_out:.3f}."
+def _difference_sentences(export: Export, saved: ScoredView) -> list[str]:
+    """Return how the study's own scores differ, which are not those of what was saved."""
+    studied = export.as_studied
+    if studied.score is None or saved.score is None:
+        return []
+    what = "the whole model" if export.inputs.scoring == "model" else "a word file"
+    if export.model is not export.uncut:
+        what += f" in {export.uncut.dim:,} dimensions"
+    text = f"The study scored {what}, which gets {studied.score:.3f}"
+    if studied.held_out is not None:
+        text += f", and {studied.held_out:.3f} held out"
+    return [f"{text}. What was saved differs by {saved.score - studied.score:+.3f}."]
 
 
-def _cut_sentence(dim_before: int, before: float | None, dim: int, after: float | None) -> str:
-    text = f"The cut from {dim_before:,} to {dim:,} dimensions"
-    if before is None or after is None:
-        return f"{text} has no known cost, since the score is undefined."
-    return f"{text} changes the score by {after - before:+.3f}, from {before:.3f}."
+def _word_file_advice(export: Export, saved: ScoredView) -> str:
+    advice = "A model folder (-o NAME/) also embeds texts, and words that the corpus lacks."
+    if export.model.unit != "form" and saved.model.lookup.words is export.model.lookup.words:
+        return f"Its words are lemmas. With --forms, it has every form. {advice}"
+    return advice

@@ -65,7 +65,7 @@ def score_against_time(summary: Summary, target: Target) -> go.Figure | None:
     ]
     if not trials:
         return None
-    own = summary.definition.space.own_baselines().values()
+    own = summary.definition.searched_baselines.values()
     baselines = [trial for trial in trials if trial.stage != SEARCH or trial.configuration in own]
     answer = summary.result_for(target).answer
     best = [each for each in trials if answer and each.configuration.text == answer.configuration]

@@ -22,9 +22,9 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     workers = "1 worker" if estimate.workers == 1 else f"{estimate.workers} workers"
     work = f"about {estimate.trials:,} trainings"
     search = f"{space.sampler_name} over {', '.join(space.choices)}"
-    if space.blends_models:
+    if space.blends:
         search = "which models to blend, with what weights, and how much to whiten them"
-        work = f"{len(space.models)} models and their blends"
+        work = f"{len(space.blends.models)} models and their blends"
     expected = (
         f"{work} in {duration_text(estimate.seconds)} on {workers}, "
         f"and {bytes_text(estimate.disk_bytes)} more on disk"

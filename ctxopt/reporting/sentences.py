@@ -96,10 +96,8 @@ def export_command(result: StudyResult, target: TargetResult, flags: Sequence[st
     stem, arguments = result.name, []
     if len(result.results) > 1:
         stem, arguments = f"{result.name}-{target.target}", ["--target", target.target]
-    if target.answer and "unit=lemma" in target.answer.configuration:
-        flags = ["--forms", *flags]
-    file = re.sub(r"[^\w-]+", "_", stem)[:60].strip("_-") or "vectors"
-    return study_command("export", result.name, [*arguments, "-o", f"{file}.bin", *flags])
+    file = re.sub(r"[^\w-]+", "_", stem)[:60].strip("_-") or "model"
+    return study_command("export", result.name, [*arguments, "-o", f"{file}/", *flags])
 
 
 def study_command(verb: str, name: str, arguments: Sequence[str]) -> str:
@@ -134,7 +132,9 @@ def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
         _search_sentence(target, finished),
     ]
     if short_name(answer.configuration) != answer.configuration:
-        sentences.append(f"The blend is: {answer.configuration}")
+        sentences.append(f"The blend is: {answer.full_configuration}")
+    elif answer.full_configuration != answer.configuration:
+        sentences.append(f"With the study's settings, it is: {answer.full_configuration}")
     return [sentence for sentence in sentences if sentence]
 
 
@@ -169,7 +169,7 @@ def _steps_sentence(answer: Answer) -> str:
 
 
 def _search_sentence(target: TargetResult, finished: bool) -> str:
-    if finished and target.recommended is None:
+    if finished and target.search_best is None:
         return "The search found no winner."
     if target.interval is None:
         if finished and target.answer and target.answer.versus:

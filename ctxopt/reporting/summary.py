@@ -9,7 +9,7 @@ from ctxopt.evaluation.target import Target
 from ctxopt.reporting.status import study_status
 from ctxopt.study.analysis import result_of
 from ctxopt.study.definition import SEARCH
-from ctxopt.study.faults import stored_faults
+from ctxopt.study.faults import may_score_by_identity, stored_faults
 from ctxopt.study.results import TargetResult
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
@@ -73,6 +73,11 @@ class Summary:
     def remarks(self) -> list[str]:
         """Return all that a reader should know beside the figures."""
         remarks = stored_faults(self.definition)
+        if may_score_by_identity(self.definition):
+            remarks.append(
+                "Its scores on analogies such as cat : cats are too high, since ctxopt 0.3 let "
+                "models of lemmas solve them without any training. Create the study afresh."
+            )
         if self.definition.may_have_old_lemmas:
             remarks.append(
                 "Any lemmas from a dictionary are those of ctxopt 0.3, which drop negation and "

@@ -8,7 +8,6 @@ from ctxopt.evaluation.comparison import SubsetComparison
 from ctxopt.reporting.formats import Cell, Table
 from ctxopt.reporting.sentences import short_name
 from ctxopt.reporting.summary import Summary
-from ctxopt.search_space.configuration import Configuration
 from ctxopt.study.procedures import verdict
 from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN
 from ctxopt.study.storage.trial_result import TrialResult
@@ -75,7 +74,7 @@ def winner_table(summary: Summary) -> Table:
     rows: list[list[Cell]] = [
         [
             result.target,
-            short_name(result.recommended_text),
+            short_name(result.search_best or ""),
             "; ".join(map(short_name, result.fold_winners)),
             result.held_out,
             f"{result.scored} of {result.total}" if target.has_words else "",
@@ -131,7 +130,7 @@ def cost_table(summary: Summary) -> Table:
             label = contexts if contexts.startswith(f"{name}:") else name  # bow:2 for bow
             labelled.append((label, configuration.text))
     for result in summary.result.results:
-        labelled.append((f"best for {result.target}", result.recommended_text))
+        labelled.append((f"best for {result.target}", result.search_best or ""))
 
     all_arcs = summary.trial_by_text.get("deps-all")
     header = ["contexts", "pairs", "seconds"]
@@ -170,8 +169,11 @@ def model_table(summary: Summary) -> Table:
         if (answer := result.answer)
     }
     rows: list[list[Cell]] = []
-    for name, model in summary.definition.space.models.items():
-        for trial in summary.snapshot.trials_of([Configuration.blend({model: 1})]):
+    blends = summary.definition.space.blends
+    alone = {name: blends.alone(name) for name in blends.models} if blends else {}
+    for name, configuration in alone.items():
+        model = configuration.ingredient
+        for trial in summary.snapshot.trials_of([configuration]):
             shares = [answer.shares.get(model) for answer in answers.values()]
             scores = _score_cells(summary, trial)
             rows.append([name, trial.measurement.seconds, *scores, *shares, model.text])
@@ -234,13 +236,13 @@ def trial_table(summary: Summary) -> Table:
 def result_table(summary: Summary) -> Table:
     """Return one row a target, with all that is known of it, for a spreadsheet."""
     baselines = list(summary.definition.baselines)
-    header = ["study", "target", "recommended", "fold_winners", "held_out", *baselines]
+    header = ["study", "target", "search_best", "fold_winners", "held_out", *baselines]
     header += ["gain", "interval_low", "interval_high", "verdict", "scored", "total"]
     header += ["comparator", "answer", "answer_source", "answer_held_out", "answer_covered"]
     rows = []
     for result in summary.result.results:
         low, high = result.interval or (None, None)
-        row: list[Cell] = [summary.result.name, result.target, result.recommended_text]
+        row: list[Cell] = [summary.result.name, result.target, result.search_best or ""]
         row += ["; ".join(result.fold_winners), result.held_out]
         row += [result.baselines.get(name) for name in baselines]
         row += [result.gain, low, high, result.verdict, result.scored, result.total]
@@ -303,7 +305,7 @@ def comparison_table(a: str, b: str, comparisons: Sequence[SubsetComparison]) ->
         better = _BETTER[verdict([each.interval])] if each.interval else ""
         row: list[Cell] = [each.benchmark, each.subset, *each.scores, each.difference, low, high]
         rows.append([*row, better, each.items, *each.covered, each.total])
-    header = ["benchmark", "subset", "A", "B", "A less B", "95% from", "to", "better"]
+    header = ["benchmark", "subset", "A", "B", "A − B", "95% from", "to", "better"]
     header += ["items", "A covers", "B covers", "of"]
     return Table(
         f"A is {a}, and B is {b}", header, rows, "Scores are on the items that both cover."

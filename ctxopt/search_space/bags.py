@@ -7,13 +7,18 @@ from optuna.distributions import CategoricalDistribution
 
 from ctxopt.contexts import custom
 from ctxopt.contexts.arc_pairs import arc_table
-from ctxopt.contexts.bags import Bags, count_bags, parse_bags
-from ctxopt.contexts.context import Context
-from ctxopt.contexts.union import Union
+from ctxopt.contexts.bags import count_bags, parse_bags
 from ctxopt.errors import CtxoptError
+from ctxopt.ingredients.configuration import Configuration
+from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.samplers.beam import MAX_EXHAUSTIVE
-from ctxopt.search_space.configuration import Configuration
-from ctxopt.search_space.models import ModelFactory
+from ctxopt.search_space.bag_pool import (
+    BagPool,
+    bag_configuration,
+    bag_contexts,
+    bag_rates,
+    is_custom,
+)
 from ctxopt.search_space.sampling import forms_a_pool
 from ctxopt.search_space.settings import SpaceSettings
 from ctxopt.search_space.space import POOL_ALL, Allowance, Params, Preparation, SearchSpace
@@ -35,6 +40,13 @@ class BagSpace(SearchSpace):
     tables = ("bags",)
     figures = ("single-bags", "effects", "lattice")
 
+    pool: BagPool
+
+    def __init__(self, settings: SpaceSettings, facts: Mapping[str, Any]) -> None:
+        super().__init__(settings, facts)
+        is_formed = forms_a_pool(self.sampler_name)
+        self.pool = BagPool(facts["bag_pairs"], settings.search.threshold, is_formed)
+
     @classmethod
     def check(cls, settings: SpaceSettings) -> None:
         bags, weights = _chosen_bags(settings), settings.search.weights
@@ -55,11 +67,11 @@ class BagSpace(SearchSpace):
         cls, settings: SpaceSettings, models: ModelFactory, allowance: Allowance
     ) -> Preparation:
         """Count the pairs of each bag, and leave out the bags that have none."""
-        source = models.base_source()
+        source = models.source()
         in_corpus = arc_table(source, bagged=True).group_pairs()
         bags = _chosen_bags(settings)
-        for bag in filter(_is_custom, bags):
-            in_corpus[bag] = _contexts({bag: 1}).size(source).pairs
+        for bag in filter(is_custom, bags):
+            in_corpus[bag] = bag_contexts({bag: 1}).size(source).pairs
         bag_pairs = {bag: in_corpus[bag] for bag in bags if in_corpus.get(bag)}
         if not bag_pairs:
             unmapped = list(count_bags(source.corpus, source.scheme).unmapped)
@@ -85,10 +97,10 @@ class BagSpace(SearchSpace):
     @property
     def distributions(self) -> dict[str, CategoricalDistribution]:
         weights = sorted(set(self.settings.search.weights or ()))
-        return dict.fromkeys(self.costs(), CategoricalDistribution(weights or [False, True]))
+        return dict.fromkeys(self.pool.costs, CategoricalDistribution(weights or [False, True]))
 
     def configuration(self, params: Params) -> Configuration:
-        return Configuration.of(_contexts({bag: rate for bag, rate in params.items() if rate}))
+        return bag_configuration({bag: rate for bag, rate in params.items() if rate})
 
     def canonical(self, params: Params) -> dict[str, Any] | None:
         return dict(params) if any(params.values()) else None
@@ -101,9 +113,7 @@ class BagSpace(SearchSpace):
         }
 
     def parameters_of(self, configuration: Configuration) -> dict[str, Any]:
-        rates: dict[str, float] = {}
-        for model, _ in configuration.members:
-            rates |= _rates(model.contexts)
+        rates = bag_rates(configuration)
         return {bag: f"{rates.get(bag, 0):g}" for bag in self.choices}
 
     def typical_configuration(self) -> Configuration:
@@ -111,37 +121,7 @@ class BagSpace(SearchSpace):
         return self.configuration(dict.fromkeys(every_other_bag, True))
 
     def largest_configuration(self) -> Configuration:
-        return self.full_pool()
-
-    def costs(self) -> Mapping[str, float]:
-        """Return the pairs of each bag that is searched."""
-        return dict(self.facts["bag_pairs"])
-
-    def full_pool(self) -> Configuration:
-        return self.configuration(dict.fromkeys(self.choices, True))
-
-    def search_note(
-        self, pool: Configuration | None, scores: Mapping[Configuration, float], has_ended: bool
-    ) -> str | None:
-        """Say if the pool was topped up with bags below the threshold, or is empty."""
-        threshold = self.settings.search.threshold
-        singles = {bag: self.configuration({bag: True}) for bag in sorted(self.choices)}
-        alone = {bag: scores[single] for bag, single in singles.items() if single in scores}
-        if pool is not None:
-            pooled = _rates(pool.model.contexts)
-            added = [bag for bag in pooled if bag not in alone or alone[bag] < threshold]
-            if added:
-                return (
-                    f"search.min_pool added {', '.join(added)} to the pool, "
-                    f"though below the threshold {threshold:g}."
-                )
-        elif has_ended and alone and forms_a_pool(self.sampler_name):
-            best = max(alone, key=lambda bag: alone[bag])
-            return (
-                f"the pool is empty. The best bag, {best}, scores {alone[best]:.3f}, "
-                f"below search.threshold={threshold:g}. Lower it, or set search.min_pool."
-            )
-        return None
+        return self.pool.full
 
 
 def _chosen_bags(settings: SpaceSettings) -> Sequence[str]:
@@ -155,31 +135,3 @@ def _chosen_bags(settings: SpaceSettings) -> Sequence[str]:
     if terms or not named:
         chosen.update(dict(parse_bags("+".join(terms), bags, "search.bags", extractors).rates))
     return [bag for bag in [*bags, *extractors] if bag in chosen]
-
-
-def _is_custom(bag: str) -> bool:
-    return bag.startswith(custom.PREFIX)
-
-
-def _contexts(rates: Mapping[str, float]) -> Context:
-    """Return the contexts of some bags, each sampled at its rate."""
-    parts: list[Context] = [
-        custom.Custom.of(bag.removeprefix(custom.PREFIX), rate)
-        for bag, rate in rates.items()
-        if _is_custom(bag)
-    ]
-    arcs = {bag: rate for bag, rate in rates.items() if not _is_custom(bag)}
-    if arcs or not parts:
-        parts.append(Bags.of(arcs))
-    return Union.of(parts)
-
-
-def _rates(contexts: Context) -> dict[str, float]:
-    """Return the rate of each bag in some contexts, which may have other kinds too."""
-    rates: dict[str, float] = {}
-    for part in contexts.parts if isinstance(contexts, Union) else [contexts]:
-        if isinstance(part, Bags):
-            rates |= part.rates
-        elif isinstance(part, custom.Custom):
-            rates[custom.PREFIX + part.name] = part.rate
-    return rates

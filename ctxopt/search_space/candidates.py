@@ -4,7 +4,7 @@ They were chosen by WordNet's synonyms, WordSim-353 and Rare Words: see docs/aut
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,20 +12,17 @@ from ctxopt.contexts import custom
 from ctxopt.contexts.bags import Bags
 from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.lemmas import lemma_source
-from ctxopt.search_space.configuration import Configuration, Model
-from ctxopt.search_space.models import BaseSettings, ModelFactory
-from ctxopt.settings import Settings
+from ctxopt.ingredients.configuration import Configuration
+from ctxopt.ingredients.corpora import BaseSettings
+from ctxopt.ingredients.factory import ModelFactory
+from ctxopt.ingredients.sgns import Sgns
 from ctxopt.training.settings import Training
 
 AUTO = "auto"
 REFERENCE = "word2vec"
 # These two differ in their unit alone, and so show what lemmas gain.
 LEMMA_PROBE, FORM_PROBE = "window2", "window2-forms"
-# `auto` takes raw text, and keeps the words that gensim keeps.
-AUTO_DEFAULTS: dict[str, dict[str, Any]] = {
-    "reading": {"tokenise": True},
-    "training": {"min_count": 5},
-}
+MIN_COUNT = 5  # `auto` keeps the words that gensim keeps
 SomeSettings = TypeVar("SomeSettings", bound=BaseSettings)
 
 _LARGE_CORPUS = 15_000_000  # from here on, more dimensions and more whitening pay
@@ -102,24 +99,25 @@ def fit_candidates(
 
     They take the `fixed` training settings from the base settings, and choose the others.
     """
-    settings, source = models.settings, models.base_source()
+    settings, source = models.settings, models.source()
     tokens = source.corpus.tokens
     has_lemmas = "unit" not in fixed and lemma_source(source.corpus, settings.reading) is not None
-    fitted: dict[Model, FittedModel] = {}
+    fitted: dict[Sgns, FittedModel] = {}
     for row in [*_TABLE, *_own_rows(settings)]:
         text = _with_bags(row.text, source)
-        model = settings.configuration(text).model if text else None
-        if model is None or (model.contexts.needs_heads and not source.corpus.has_heads):
+        model = settings.configuration(text).ingredient if text else None
+        if not isinstance(model, Sgns) or (
+            model.contexts.needs_heads and not source.corpus.has_heads
+        ):
             continue
         if row.name != REFERENCE:
             epochs = max(1, round(_usual_epochs(tokens) * row.effort * epoch_share))
             dim = 200 if row.is_wide and tokens >= _LARGE_CORPUS else 100
             unit = "lemma" if has_lemmas else "form"
             own = {"epochs": epochs, "dim": dim, "unit": unit} | dict(model.own_settings)
-            model = Model(model.contexts).with_settings(_departures(own, settings, fixed))
-        if model.training(settings.training).model == "cbow" and not model.supports_cbow:
-            model = model.with_settings({"model": "sgns"})
-        work = row.cost * tokens * _relative_work(model.training(settings.training))
+            model = Sgns(model.contexts).with_settings(_departures(own, settings, fixed))
+        model = model.suited_to(settings).completed(settings)
+        work = row.cost * tokens * _relative_work(model.training(settings))
         weight = _DEFAULT_WEIGHTS.get(row.name, 0)
         # Without lemmas, a row for forms can be the same model as an earlier row.
         fitted.setdefault(model, FittedModel(row.name, model.text, work, row.like, weight))
@@ -133,13 +131,11 @@ def _own_rows(settings: BaseSettings) -> list[_Row]:
 
 
 def with_auto_defaults(settings: SomeSettings) -> SomeSettings:
-    """Return the settings with AUTO_DEFAULTS for the keys that the user has not named."""
-    sections = {}
-    for name, defaults in AUTO_DEFAULTS.items():
-        section: Settings = getattr(settings, name)
-        named = section.model_dump(exclude_unset=True, exclude_none=True)
-        sections[name] = section.model_copy(update=defaults | named)
-    return settings.model_copy(update=sections)
+    """Return the settings with the count cut of `auto`, unless the user has named one."""
+    if "min_count" in settings.training.model_fields_set:
+        return settings
+    training = settings.training.model_copy(update={"min_count": MIN_COUNT})
+    return settings.model_copy(update={"training": training})
 
 
 def default_whitening(tokens: int) -> float:
@@ -149,17 +145,14 @@ def default_whitening(tokens: int) -> float:
 
 def default_blend(models: ModelFactory) -> Configuration:
     """Return what `auto` stands for outside a study."""
-    fitted = fit_candidates(models, named_settings(models.settings))
-    tokens = models.base_source().corpus.tokens
-    return blend_of(fitted, models.settings).whitened(default_whitening(tokens))
-
-
-def blend_of(fitted: Iterable[FittedModel], settings: BaseSettings) -> Configuration:
-    """Return the blend of some candidates under their default weights."""
-    members = [each for each in fitted if each.default_weight]
-    return Configuration.blend(
-        {settings.configuration(each.text).model: each.default_weight for each in members}
-    )
+    settings = models.settings
+    weights = {
+        settings.configuration(each.text).ingredient: each.default_weight
+        for each in fit_candidates(models, named_settings(settings))
+        if each.default_weight
+    }
+    whiten = default_whitening(models.source().corpus.tokens)
+    return Configuration.blend(weights).whitened(whiten).completed(settings)
 
 
 def named_settings(settings: BaseSettings) -> list[str]:

@@ -42,12 +42,12 @@ def make_sampler(space: SearchSpace, searches: Mapping[str, Fitness]) -> Claimin
             searches=searches,
             lease=search.lease,
         )
-    if name == "blend":
-        return BlendSampler(space.blend_problem(), searches, search.lease)
+    if space.blends:
+        return BlendSampler(space.blends.problem(), searches, search.lease)
     if name == "guided":
         return GuidedSampler(
             list(space.choices),
-            costs=space.costs(),
+            costs=space.pool.costs if space.pool else None,
             max_trials=search.trials,
             seed=seed,
             searches=searches,
@@ -68,8 +68,8 @@ def expected_search_trials(space: SearchSpace, searches: int) -> int:
     name, search = space.sampler_name, space.settings.search
     if name == "grid":
         return len({space.configuration(cell) for cell in space.cells()})
-    if name == "blend":
-        return len(space.models) * (1 + searches * _BLENDS_PER_MODEL)
+    if space.blends:
+        return len(space.blends.models) * (1 + searches * _BLENDS_PER_MODEL)
     bags = len(space.choices)
     pool = min(bags, max(search.min_pool, bags // 2))
     if name in _OPTUNA_SAMPLERS:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from ctxopt.contexts import custom
 from ctxopt.errors import CtxoptError
+from ctxopt.ingredients.factory import ModelFactory
+from ctxopt.ingredients.timing import build_seconds
 from ctxopt.progress import duration_text
 from ctxopt.search_space.candidates import REFERENCE, FittedModel, fit_candidates
-from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.space import Allowance
-from ctxopt.search_space.timing import training_seconds
 
 # Few steps, so that studies under like budgets share their models in the cache.
 _EPOCH_SHARES = (1, 0.7, 0.5, 0.35, 0.25, 0.15, 0)
@@ -32,8 +32,8 @@ def schedule(
 ) -> Schedule:
     """Return the first `count` candidates, such that their default blend fits the allowance."""
     candidates = _first(count, fit_candidates(models, fixed))
-    first = models.settings.configuration(candidates[0].text).model
-    speed = training_seconds(first, models, _TIMED_SECONDS, allowance.workers) / candidates[0].work
+    first = models.settings.configuration(candidates[0].text).ingredient
+    speed = build_seconds(first, models, _TIMED_SECONDS, allowance.workers) / candidates[0].work
     work_of_a_worker = _DEFAULT_SHARE * allowance.seconds / speed
 
     notes = []

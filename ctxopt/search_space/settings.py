@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from ctxopt.contexts.windows import WindowShape
 from ctxopt.errors import unknown
-from ctxopt.search_space.models import BaseSettings
+from ctxopt.ingredients.configuration import ModelSettings
 from ctxopt.settings import Duration, OneOrMore, Settings
 from ctxopt.training.settings import Training
 
@@ -27,7 +27,7 @@ class SearchSettings(Settings):
     lease: float = Field(default=30.0, gt=0)
 
 
-class SpaceSettings(BaseSettings):
+class SpaceSettings(ModelSettings):
     """All that a search space and its sampler may depend on."""
 
     space: str = "bags"

@@ -10,9 +10,10 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 from optuna.distributions import CategoricalDistribution
 from optuna.trial import BaseTrial
 
-from ctxopt.samplers.blends import BlendProblem
-from ctxopt.search_space.configuration import Configuration, Model
-from ctxopt.search_space.models import ModelFactory
+from ctxopt.ingredients.configuration import Configuration
+from ctxopt.ingredients.factory import ModelFactory
+from ctxopt.search_space.bag_pool import BagPool
+from ctxopt.search_space.blends import Blends
 from ctxopt.search_space.settings import SpaceSettings
 
 Params = Mapping[str, Any]
@@ -47,9 +48,7 @@ class SearchSpace(ABC):
     description: ClassVar[str] = "definitions of context"  # it follows "The study searches"
     own_keys: ClassVar[tuple[str, ...]] = ()  # keys of a study file that no other space takes
     needs_heads: ClassVar[bool] = False
-    # Whether trials blend models. Those are then kept in the cache, and since their units differ,
-    # all are scored by word form.
-    blends_models: ClassVar[bool] = False
+    blends_models: ClassVar[bool] = False  # and so has `blends`
     # The tables and figures that it has beside those of every study, by their names in reporting/.
     tables: ClassVar[tuple[str, ...]] = ()
     figures: ClassVar[tuple[str, ...]] = ()
@@ -58,6 +57,8 @@ class SearchSpace(ABC):
         self.settings = settings
         self.facts = facts
         self.sampler_name = self.sampler_in(settings)
+        self.blends: Blends | None = None  # of a space whose trials blend kept tables
+        self.pool: BagPool | None = None  # of a space whose trials are subsets of bags
 
     @classmethod
     def sampler_in(cls, settings: SpaceSettings) -> str:
@@ -125,49 +126,6 @@ class SearchSpace(ABC):
     def largest_configuration(self) -> Configuration:
         """Return the configuration that needs the most memory."""
         return self.typical_configuration()
-
-    def costs(self) -> Mapping[str, float] | None:
-        """Return the relative cost of switching each parameter on, if they differ."""
-        return None
-
-    def full_pool(self) -> Configuration | None:
-        """Return POOL_ALL for a sampler that forms no pool, or None if the space has none."""
-        return None
-
-    def own_baselines(self) -> dict[str, Configuration | None]:
-        """Return, by name, the baselines that its search trains anyway. None is left out."""
-        return {}
-
-    @cached_property
-    def models(self) -> dict[str, Model]:
-        """The models that it blends, by their parameters' names."""
-        return {}
-
-    def planned_seconds(self) -> Mapping[Model, float]:
-        """Return how long each of `models` was expected to train when the study was created."""
-        return {}
-
-    def blend_problem(self) -> BlendProblem:
-        """Return what the sampler `blend` searches, if that is one of `samplers`."""
-        raise NotImplementedError
-
-    def penalty(self, configuration: Configuration, items: int) -> float:
-        """Return what is taken off a configuration's score when so many items choose."""
-        return 0.0
-
-    def needed_lead(self, configuration: Configuration, items: int) -> float:
-        """Return the lead, on so many items, that a procedure needs for this to be the answer."""
-        return 0.0
-
-    def gain_steps(self, chosen: Configuration) -> dict[str, list[Configuration]]:
-        """Return the steps from a baseline to a fold's choice, each with what it picks among."""
-        return {}
-
-    def search_note(
-        self, pool: Configuration | None, scores: Mapping[Configuration, float], has_ended: bool
-    ) -> str | None:
-        """Return what a user should know of one search, given its development scores."""
-        return None
 
     @cached_property
     def choices(self) -> dict[str, Sequence[Any]]:

@@ -7,8 +7,9 @@ from optuna.distributions import CategoricalDistribution
 
 from ctxopt.contexts.positional import Positional
 from ctxopt.contexts.windows import Window, WindowShape
-from ctxopt.search_space.configuration import Configuration
-from ctxopt.search_space.models import ModelFactory
+from ctxopt.ingredients.configuration import Configuration
+from ctxopt.ingredients.factory import ModelFactory
+from ctxopt.ingredients.sgns import Sgns
 from ctxopt.search_space.settings import TRAINING_AXES, SpaceSettings
 from ctxopt.search_space.space import Allowance, Params, Preparation, SearchSpace
 
@@ -38,7 +39,7 @@ class WindowSpace(SearchSpace):
         """Write the whole grid out, and load the stop words, so that the study stores both."""
         grid = PAPER_GRID | settings.grid
         if "remove" in grid["stop"]:
-            models.base_source().stop_words()
+            models.source().stop_words()
         return Preparation(settings={"grid": grid})
 
     @classmethod
@@ -57,7 +58,7 @@ class WindowSpace(SearchSpace):
             for axis, value in params.items()
             if axis in TRAINING_AXES and value != getattr(self.settings.training, axis)
         }
-        return Configuration.of(Window.of(shape), own_settings)
+        return Configuration.blend({Sgns(Window.of(shape)).with_settings(own_settings): 1})
 
     def canonical(self, params: Params) -> dict[str, Any]:
         """Give size 1 the first weighting, since all weightings are the same there."""
@@ -67,8 +68,12 @@ class WindowSpace(SearchSpace):
 
     def parameters_of(self, configuration: Configuration) -> dict[str, Any]:
         """Return the shape of a window, or of positional contexts. Training axes are left out."""
-        (model, _), *others = configuration.members
-        if isinstance(model.contexts, Window | Positional) and not others:
+        model, *others = configuration.ingredients
+        if (
+            isinstance(model, Sgns)
+            and isinstance(model.contexts, Window | Positional)
+            and not others
+        ):
             return model.contexts.shape.model_dump()
         absent = super().parameters_of(configuration)
         return {axis: absent[axis] for axis in PAPER_GRID}

@@ -56,7 +56,7 @@ def _target_result(snapshot: Snapshot, target: Target, finished: bool) -> Target
         benchmark=target.benchmark,
         scored=target.scored_items,
         total=target.total_items,
-        trainings=sum(trial.configuration.is_plain for trial in proposed),
+        trainings=sum(trial.configuration.is_single for trial in proposed),
         pools=[search.pool.text for search in searches if search.pool],
         baselines=_baseline_scores(snapshot, scorer, choices) if target.holds_out else {},
         answer=choose_answer(snapshot, target, scorer, provisional=not finished),
@@ -67,9 +67,7 @@ def _target_result(snapshot: Snapshot, target: Target, finished: bool) -> Target
         return result
     result = replace(
         result,
-        recommended=best.configuration.contexts_text,
-        recommended_training=best.configuration.own_settings,
-        recommended_score=best.score(target),
+        search_best=best.configuration.text,
         fold_winners=[trial.configuration.text for trial in winners],
         held_out=scorer.score(one_each(winners)),
     )
@@ -143,21 +141,23 @@ def _search_note(snapshot: Snapshot, search: FoldSearch) -> str | None:
             scores[trial.configuration] = score
     if search.has_ended and search.proposed and not scores:
         return f"{search.name}: no trial has a defined score. Too few of the words were trained."
-    note = snapshot.definition.space.search_note(search.pool, scores, search.has_ended)
+    bags = snapshot.definition.space.pool
+    note = bags.search_note(search.pool, scores, search.has_ended) if bags else None
     return f"{search.name}: {note}" if note else None
 
 
 def _skipped_note(snapshot: Snapshot) -> str | None:
     ended = [*snapshot.trials, *snapshot.failures]
-    tried = {model for trial in ended for model in trial.configuration.models}
-    models = snapshot.definition.space.models
+    tried = {model for trial in ended for model in trial.configuration.ingredients}
+    blends = snapshot.definition.space.blends
+    models = blends.models if blends else {}
     if skipped := [name for name, model in models.items() if model not in tried]:
         return f"The budget had no time for these models: {', '.join(skipped)}."
     return None
 
 
 def _trainer_note(trainings: Sequence[TrialResult]) -> str | None:
-    if len({trial.measurement.trainer_version for trial in trainings}) < 2:
+    if len({t.measurement.trainer_version - t.configuration.version for t in trainings}) < 2:
         return None
     releases = dict.fromkeys(trial.measurement.versions["ctxopt"] for trial in trainings)
     return (

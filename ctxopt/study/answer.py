@@ -54,7 +54,7 @@ def choose_answer(
     """Return a target's answer, or None if no trial has a score yet."""
     candidates = _candidates(snapshot, target)
     coverage = {
-        trial: target.covered_items(trial.outcomes)
+        trial: trial.covered_items(target)
         for by_fold in candidates.values()
         for trials in by_fold
         for trial in trials
@@ -74,8 +74,10 @@ def choose_answer(
     was_overruled_by_test = target.split_method == "given" and best is not ranked[0]
     return Answer(
         configuration=best.choice.configuration.text,
+        full_configuration=best.choice.configuration.completed(snapshot.definition.settings).text,
         source=best.source,
         held_out=scorer.score(one_each(best.fold_choices)),
+        interval=scorer.interval(one_each(best.fold_choices)),
         score=best.choice.score(target),
         covered=coverage[best.choice] if target.has_words else None,
         chosen_by=CHOSEN_BY_TEST if was_overruled_by_test else CHOSEN_BY[target.split_method],
@@ -85,11 +87,9 @@ def choose_answer(
                 found.gain,
                 found.interval,
                 verdict([found.interval]),
-                min(target.covered_items(each.outcomes) for each in theirs)
-                if target.has_words
-                else None,
+                min(each.covered_items(target) for each in theirs) if target.has_words else None,
             )
-            for name, theirs in _baseline_choices(snapshot, target).items()
+            for name, theirs in baseline_choices(snapshot, target).items()
             if (found := scorer.compare(one_each(best.fold_choices), one_each(theirs)))
         },
         steps=gain_steps(snapshot, target, best.fold_choices, scorer),
@@ -121,10 +121,10 @@ def _ranked(
             procedures.append(procedure)
 
     def rank(procedure: _Procedure) -> float:
-        if not target.holds_out:
+        blends, chosen = snapshot.definition.space.blends, procedure.choice.configuration
+        if not (blends and target.holds_out):
             return procedure.merit
-        space, chosen = snapshot.definition.space, procedure.choice.configuration
-        return procedure.merit - space.needed_lead(chosen, choosing_items(target, fold=None))
+        return procedure.merit - blends.needed_lead(chosen, choosing_items(target, fold=None))
 
     return sorted(procedures, key=rank, reverse=True)
 
@@ -164,7 +164,7 @@ def _first_unbeaten(
 ) -> _Procedure:
     """Return the first procedure that is not clearly worse than another on held-out items."""
     rivals = [procedure.fold_choices for procedure in ranked]
-    rivals += _baseline_choices(snapshot, target).values()
+    rivals += baseline_choices(snapshot, target).values()
     for procedure in ranked:
         ours = one_each(procedure.fold_choices)
         comparisons = (scorer.compare(ours, one_each(theirs)) for theirs in rivals)
@@ -173,7 +173,7 @@ def _first_unbeaten(
     return max(ranked, key=lambda procedure: scorer.score(one_each(procedure.fold_choices)) or 0)
 
 
-def _baseline_choices(snapshot: Snapshot, target: Target) -> dict[str, list[TrialResult]]:
+def baseline_choices(snapshot: Snapshot, target: Target) -> dict[str, list[TrialResult]]:
     """Return each fold's choice for every baseline that all folds have scored."""
     choices = [fold_choices(snapshot, search) for search in snapshot.searches_of(target)]
     return {

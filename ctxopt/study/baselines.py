@@ -1,7 +1,7 @@
 """Which baselines a study trains, which of them each fold chooses, and what is reseeded."""
 
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.search_space.candidates import AUTO
-from ctxopt.search_space.configuration import Configuration, Model
 from ctxopt.search_space.space import POOL_ALL
 from ctxopt.search_space.spaces import space_type
 from ctxopt.study.definition import StudyDefinition
@@ -29,27 +29,19 @@ def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
             texts = [f"{name}:{size} subsample=pairs" for size in sizes]
         else:
             texts = [name]
-        baselines[name] = [_trainable(settings.configuration(text), settings) for text in texts]
+        baselines[name] = [
+            settings.configuration(text).changed(lambda each: each.suited_to(settings))
+            for text in texts
+        ]
     return baselines
-
-
-def _trainable(configuration: Configuration, settings: StudySettings) -> Configuration:
-    """Return a baseline with skip-gram in place of CBOW, if CBOW cannot train it."""
-
-    def change(model: Model) -> Model:
-        if model.training(settings.training).model == "cbow" and not model.supports_cbow:
-            return model.with_settings({"model": "sgns"})
-        return model
-
-    return configuration.with_models(change)
 
 
 def fold_candidates(snapshot: Snapshot, search: FoldSearch) -> dict[str, list[Configuration]]:
     """Return, by baseline, the configurations that one fold chooses among."""
     candidates = dict(snapshot.definition.baselines)
     if POOL_ALL in candidates:
-        pool = search.pool or snapshot.definition.space.full_pool()
-        candidates[POOL_ALL] = [pool] if pool else []
+        bags = snapshot.definition.space.pool
+        candidates[POOL_ALL] = [search.pool or bags.full] if bags else []
     return candidates
 
 
@@ -77,7 +69,7 @@ def fixed_baselines(definition: StudyDefinition) -> list[Configuration]:
 
 def separate_baselines(definition: StudyDefinition) -> list[Configuration]:
     """Return the fixed baselines that the search does not train itself."""
-    searched = definition.space.own_baselines().values()
+    searched = definition.searched_baselines.values()
     return [each for each in fixed_baselines(definition) if each not in searched]
 
 

@@ -11,10 +11,10 @@ from ctxopt.corpus.notes import reading_notes
 from ctxopt.data.catalogue import PREFIX
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.scoring import check_coverage
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress, duration_text
 from ctxopt.search_space.candidates import AUTO, default_blend
-from ctxopt.search_space.configuration import Configuration
 from ctxopt.search_space.sampling import forms_a_pool
 from ctxopt.search_space.space import POOL_ALL, Allowance, SearchSpace
 from ctxopt.search_space.spaces import check_space, space_type, with_space
@@ -26,7 +26,14 @@ from ctxopt.study.estimate import default_workers
 from ctxopt.study.faults import word_libraries
 from ctxopt.study.inputs import Inputs, corpus_has_heads
 from ctxopt.study.settings import StudySettings
-from ctxopt.study.targets import POOLED, find_targets, split_benchmarks, target_notes, term_notes
+from ctxopt.study.targets import (
+    POOLED,
+    find_targets,
+    guessing_notes,
+    split_benchmarks,
+    target_notes,
+    term_notes,
+)
 from ctxopt.user_code import source_fingerprint
 
 SMALL_CORPUS = 1_000_000
@@ -45,12 +52,18 @@ def define_study(
     baselines = named_baselines(settings)
 
     inputs = Inputs.new(settings, progress)
-    source = inputs.models.base_source()
-    splits = split_benchmarks(inputs, settings.seed, pooled=POOLED in settings.targets)
+    source = inputs.models.source()
+    split_all = partial(split_benchmarks, inputs, settings.seed, pooled=POOLED in settings.targets)
+    splits = split_all()
     for split in splits:
         condition = f"has words that occur {source.min_count} times in the corpus"
         check_coverage(split.name, split.covered, condition)
     targets = find_targets(settings.targets, splits)
+    notes = corpus_notes(source)
+    if inputs.scoring == "model":  # which answers for any word
+        notes += guessing_notes(targets)
+        splits = split_all(all_items=True)
+        targets = find_targets(settings.targets, splits)
 
     budget = Budget(settings.budget, time.monotonic() - started)
     _check_time_is_left(budget)
@@ -58,14 +71,14 @@ def define_study(
     progress("Preparing the search", 0)
     preparation = space_type(settings).prepare(settings, inputs.models, allowance)
     space = space_type(settings)(settings, preparation.facts)
-    if POOL_ALL in baselines and space.full_pool() is None:
+    if POOL_ALL in baselines and space.pool is None:
         raise CtxoptError(f"The space {settings.space} has no pool, so no baseline {POOL_ALL}.")
-    notes = [*corpus_notes(source), *target_notes(targets), *inputs.notes, *preparation.notes]
+    notes += [*target_notes(targets), *inputs.notes, *preparation.notes]
     notes += term_notes(inputs)
     baseline_texts = {}
     for name, configurations in _resolved(baselines, space, inputs).items():
-        models = [model for each in configurations for model in each.models]
-        if all(inputs.models.size(model, progress).pairs for model in models):
+        models = [model for each in configurations for model in each.ingredients]
+        if all(model.cost(inputs.models, progress).table_bytes for model in models):
             baseline_texts[name] = [each.text for each in configurations]
         else:
             notes.append(f"The baseline {name} is skipped: it has no pairs in this corpus.")
@@ -124,8 +137,10 @@ def _resolved(
     baselines: dict[str, list[Configuration]], space: SearchSpace, inputs: Inputs
 ) -> dict[str, list[Configuration]]:
     """Return the baselines, with those that depend on the corpus or the budget filled in."""
-    own, resolved = space.own_baselines(), {}
+    own, resolved = space.blends.baselines if space.blends else {}, {}
     for name, configurations in baselines.items():
+        if space.blends:  # as its trials are, so that any answer's text is complete
+            configurations = [each.completed(space.settings) for each in configurations]
         if name not in own:
             resolved[name] = [default_blend(inputs.models)] if name == AUTO else configurations
         elif configuration := own[name]:

@@ -7,7 +7,7 @@ from typing import Any
 from ctxopt.corpus.settings import Unit
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TargetPart
-from ctxopt.search_space.configuration import Configuration
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.search_space.space import SearchSpace
 from ctxopt.search_space.spaces import space_type
 from ctxopt.study.settings import StudySettings
@@ -74,6 +74,11 @@ class StudyDefinition:
         }
 
     @property
+    def searched_baselines(self) -> dict[str, Configuration | None]:
+        """By name, the baselines that the search trains anyway. None is one that was left out."""
+        return self.space.blends.baselines if self.space.blends else {}
+
+    @property
     def search_names(self) -> list[str]:
         """The names of the searches: one for each target and fold."""
         return [name for target in self.targets for name in target.search_names]
@@ -81,6 +86,6 @@ class StudyDefinition:
     @property
     def helper_stages(self) -> list[str]:
         """The stages that this study has beside its search."""
-        separate = self.baseline_texts.keys() - self.space.own_baselines().keys()
+        separate = self.baseline_texts.keys() - self.searched_baselines.keys()
         is_needed = {BASELINES: separate, RESEEDS: self.settings.evaluation.reseeds}
         return [stage for stage in HELPER_STAGES if is_needed[stage]]

@@ -10,11 +10,11 @@ from joblib import cpu_count
 
 from ctxopt.cache import cache_folder
 from ctxopt.errors import CtxoptError
+from ctxopt.ingredients.factory import ModelFactory
+from ctxopt.ingredients.kept_tables import cap_bytes
+from ctxopt.ingredients.timing import build_seconds
 from ctxopt.progress import bytes_text
-from ctxopt.search_space.model_cache import cap_bytes
-from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.sampling import expected_search_trials
-from ctxopt.search_space.timing import training_seconds
 from ctxopt.study.baselines import baselines_to_train, fixed_baselines, reseeds_to_train
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.memory import kept_model_bytes, parent_bytes, worker_memory
@@ -71,9 +71,9 @@ def estimate_study(
     trials = expected_trials(definition)
     items = sum(len(split.classes) for split in definition.splits)
     disk_bytes = trials * (_STORED_TRIAL_BYTES + _STORED_ITEM_BYTES * items)
-    sizes = [models.size(model) for each in fixed_baselines(definition) for model in each.models]
+    baselines = [model for each in fixed_baselines(definition) for model in each.ingredients]
     disk_bytes += int(min(kept_model_bytes(definition, models), cap_bytes()))
-    disk_bytes += sum(size.index_bytes for size in sizes if not size.is_indexed)
+    disk_bytes += sum(model.cost(models).new_disk_bytes for model in baselines)
 
     free_memory = psutil.virtual_memory().available
     runs_here = workers is not None
@@ -82,11 +82,11 @@ def estimate_study(
         _check_memory(workers, memory.private_bytes, free_memory)
     _check_disk(disk_bytes)
     seconds = math.nan  # a study for a larger machine cannot be timed on this one
-    if planned := definition.space.planned_seconds():
-        seconds = sum(planned.values()) + trials * _BLEND_SECONDS
+    if blends := definition.space.blends:
+        seconds = sum(blends.planned_seconds.values()) + trials * _BLEND_SECONDS
     elif memory.private_bytes < free_memory:
-        typical = definition.space.typical_configuration().model
-        seconds = trials * training_seconds(typical, models, _TIMED_SECONDS)
+        typical = definition.space.typical_configuration().ingredient
+        seconds = trials * build_seconds(typical, models, _TIMED_SECONDS)
     return Estimate(
         trials=trials,
         seconds=seconds / workers,

@@ -1,28 +1,29 @@
-"""Makes the vectors of a study's answer, or of another configuration, and scores them."""
+"""Builds the model of a study's answer, or of another configuration, and scores what is saved."""
 
 import logging
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 
+import numpy as np
+
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.folder import in_layout
 from ctxopt.errors import CtxoptError, unknown
-from ctxopt.evaluation.target import Target
+from ctxopt.evaluation.target import Target, TrialOutcomes
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress
-from ctxopt.search_space.amounts import configuration_amounts
 from ctxopt.search_space.candidates import AUTO, default_blend
-from ctxopt.search_space.configuration import Configuration
+from ctxopt.study.amounts import configuration_amounts
 from ctxopt.study.analysis import result_of
 from ctxopt.study.baselines import fold_candidates
+from ctxopt.study.card_scores import held_out_rows, own_rows
 from ctxopt.study.definition import SEARCH
 from ctxopt.study.estimate import default_workers
 from ctxopt.study.inputs import Inputs
 from ctxopt.study.procedures import best_trial
 from ctxopt.study.results import Answer
-from ctxopt.study.storage.measurement import subset_scores
 from ctxopt.study.storage.snapshot import Snapshot
-from ctxopt.training.trainer import TRAINER_VERSION
-from ctxopt.vectors.postprocess import check_dimensions, reduce_dimensions
-from ctxopt.vectors.vectors import Vectors
 
 _log = logging.getLogger("ctxopt")
 
@@ -34,69 +35,131 @@ class ExportRequest:
     target: str | None = None
     configuration: str | None = None
     trial: int | None = None  # its number in the main Optuna study
-    forms: bool = False  # whether every word form gets a row
     dim: int | None = None  # to which the vectors are cut
-    register: str | None = None  # the name of the MLflow model that the vectors become
+
+
+@dataclass(frozen=True)
+class ScoredView:
+    """A model, or what a file keeps of it, with its own scores on a target."""
+
+    model: Embedder
+    outcomes: TrialOutcomes
+    score: float | None  # on all the target's items but those of a test file
+    covered: int
+    # On a test file. Or else the answer's, if it does what the study's trial did on every item.
+    held_out: float | None
 
 
 @dataclass(frozen=True)
 class Export:
-    """Trained vectors, and how they do on a target."""
+    """A model that a study has built again. Each way to save it is scored by itself."""
 
-    vectors: Vectors
-    configuration: str
-    answer: Answer | None  # None if the user chose the configuration
+    snapshot: Snapshot
+    inputs: Inputs
     target: Target
-    score: float | None  # on all the target's items but those of a test file
-    covered: int
-    unit: str  # what the words of `vectors` are
-    uncut: tuple[int, float | None] | None  # the dimensions and the score before a cut
+    answer: Answer | None  # None if the user chose the configuration
+    uncut: Embedder
+    model: Embedder  # with any cut that the request asked for
+    configuration: str  # of that, complete
+
+    @cached_property
+    def as_studied(self) -> ScoredView:
+        """What the study's trial scored."""
+        view = self._scored(self.inputs.scored(self.uncut))
+        if self.answer and self._has_folds_score:
+            return replace(view, held_out=self.answer.held_out)
+        return view
+
+    def word_file(self, *, by_form: bool) -> ScoredView:
+        """Return what a file of word vectors holds."""
+        is_same = self.model is self.uncut and self.inputs.scoring == "entries" and not by_form
+        return self.as_studied if is_same else self._view(self.model.word_file(by_form=by_form))
+
+    def folder(self, layout: str = "ctxopt") -> ScoredView:
+        """Return what a model folder holds, with its scores on its card."""
+        model = in_layout(self.model, layout)
+        is_same = model is self.uncut and self.inputs.scoring == "model"
+        view = self.as_studied if is_same else self._view(model)
+        if self.answer and self._has_folds_score and view.held_out is not None:
+            rows = held_out_rows(self.snapshot, self.target, self.answer)
+        else:
+            rows = own_rows(self.snapshot, self.target, view.outcomes, view.score)
+        provenance = replace(model.provenance, scores=rows)
+        return replace(view, model=Embedder(model.analyser, model.rows, provenance))
+
+    @property
+    def _has_folds_score(self) -> bool:
+        """Whether this is an answer, whose held-out score is that of the folds' choices."""
+        return self.answer is not None and self.target.split_method == "drawn"
+
+    def _view(self, model: Embedder) -> ScoredView:
+        view = self._scored(model)
+        if self._has_folds_score and _agree(view.outcomes, self.as_studied.outcomes, self.target):
+            return replace(view, held_out=self.as_studied.held_out)
+        return view
+
+    def _scored(self, model: Embedder) -> ScoredView:
+        target = self.target
+        splits = [split for split, _ in target.parts]
+        outcomes = self.inputs.outcomes(model, splits)
+        score = target.score(
+            {each.name: each.subset_scores(outcomes[each.name]) for each in splits}
+        )
+        covered = self.inputs.covered_items(model, [target])[target.name]
+        on_test = target.held_out_score(outcomes, 0) if target.split_method == "given" else None
+        return ScoredView(model, outcomes, score, covered, on_test)
 
 
-def train_export(snapshot: Snapshot, request: ExportRequest, progress: Progress) -> Export:
-    """Train what a request names, with the study's settings on the study's corpus."""
+def build_export(snapshot: Snapshot, request: ExportRequest, progress: Progress) -> Export:
+    """Build what a request names, with the study's settings on the study's corpus."""
     definition = snapshot.definition
+    settings = definition.settings
     wants_answer = request.configuration is None and request.trial is None
     target = _choose_target(snapshot, request.target, is_needed=wants_answer)
     open_inputs = cache(partial(Inputs.of_study, definition, progress=progress, to_run=False))
     if request.configuration == AUTO and AUTO not in definition.baselines:
-        configuration = definition.space.own_baselines().get(AUTO)
+        configuration = definition.searched_baselines.get(AUTO)
         configuration = configuration or default_blend(open_inputs().models)
     else:
         configuration = _named_configuration(snapshot, request, target)
     answer = None
     if configuration is None:
         answer = _answer(snapshot, target)
-        configuration = definition.settings.configuration(answer.configuration)
+        configuration = settings.configuration(answer.configuration)
 
     earlier = snapshot.trained.get(configuration)
     if request.configuration and not earlier:
         check_limits(configuration_amounts(configuration))
-    if earlier and earlier.measurement.trainer_version != TRAINER_VERSION:
+    if earlier and earlier.measurement.trainer_version != configuration.version:
         release = earlier.measurement.versions["ctxopt"]
         _log.warning("ctxopt %s ran this trial, so the new vectors may score otherwise.", release)
-    training = definition.settings.training
-    if request.dim is not None:
-        check_dimensions(configuration.dim(training), request.dim)
+    complete = configuration.completed(settings)
+    _check_cut(complete.post_processing.max_dim or complete.width(settings), request.dim)
+
     inputs = open_inputs()
-    keep, workers = definition.space.blends_models, default_workers(training)
-    trained = inputs.models.train(configuration, progress, keep=keep, workers=workers)
-    vectors = trained.form_vectors() if request.forms else trained.vectors
-    uncut = None
-    if request.dim is not None:
-        scores = subset_scores(definition, inputs.outcomes(vectors, definition.splits))
-        uncut = configuration.dim(training), target.score(scores)
-        vectors = reduce_dimensions(vectors, request.dim)
-    outcomes = inputs.outcomes(vectors, definition.splits)
-    return Export(
-        vectors=vectors,
-        configuration=configuration.text,
-        answer=answer,
-        target=target,
-        score=target.score(subset_scores(definition, outcomes)),
-        covered=target.covered_items(outcomes),
-        unit="form" if request.forms else trained.unit,
-        uncut=uncut,
+    cut = complete.cut(request.dim, settings)
+    # A table that is used twice is kept, so that it is trained once.
+    keep, workers = (
+        definition.space.blends_models or cut != complete,
+        default_workers(settings.training),
+    )
+    uncut = inputs.models.build(complete, progress, keep=keep, workers=workers)
+    _check_cut(uncut.dim, request.dim)
+    model = uncut if cut == complete else inputs.models.build(cut, progress, keep=True)
+    return Export(snapshot, inputs, target, answer, uncut, model, cut.text)
+
+
+def _check_cut(present: int | None, wanted: int | None) -> None:
+    if present and wanted is not None and not 1 <= wanted <= present:
+        raise CtxoptError(f"The vectors have {present} dimensions, and cannot be cut to {wanted}.")
+
+
+def _agree(ours: TrialOutcomes, theirs: TrialOutcomes, target: Target) -> bool:
+    """Return whether two models have the same outcome on each scored item, but for rounding."""
+    return all(
+        np.allclose(a[split.items(subset)], b[split.items(subset)], atol=1e-5, equal_nan=True)
+        for split, subset in target.parts
+        for a, b in zip(ours[split.name], theirs[split.name], strict=True)
     )
 
 

@@ -1,11 +1,17 @@
 """What makes a stored study's scores wrong, or its new trials unlike its old ones."""
 
 import logging
+from collections.abc import Mapping
 
-from ctxopt.corpus.lemmas import dictionary_versions
+from ctxopt.corpus.lemmas import dictionary_versions, word_of_form
+from ctxopt.evaluation.analogy import Analogies
+from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.labels import Labels
-from ctxopt.search_space.models import ModelFactory
+from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.study.definition import StudyDefinition
+from ctxopt.words import normalise
+
+_MAX_TIED_SHARE = 0.02
 
 _log = logging.getLogger("ctxopt")
 
@@ -31,9 +37,45 @@ def stored_faults(definition: StudyDefinition) -> list[str]:
     return faults
 
 
+def may_score_by_identity(definition: StudyDefinition) -> bool:
+    """Return whether ctxopt 0.3 scored a study's lemma models on analogies such as cat : cats."""
+    has_analogies = any(split.kind == Analogies.kind for split in definition.splits)
+    return has_analogies and _gave_credit_for_ties(definition)
+
+
+def lemma_faults(
+    definition: StudyDefinition, benchmarks: Mapping[str, Benchmark], models: ModelFactory
+) -> list[str]:
+    """Return a fault for each target's benchmark on which ctxopt 0.3 scored a lemma's forms."""
+    if not _gave_credit_for_ties(definition):
+        return []
+    corpus = models.source(unit="lemma").corpus
+    lemmas = word_of_form(corpus, models.cache).tolist()
+    lemma_of = dict(zip(corpus.forms.names, lemmas, strict=True))
+    steering = {split.name for target in definition.targets for split, _ in target.parts}
+    faults = []
+    for name, benchmark in benchmarks.items():
+        if name in steering and benchmark.kind != Labels.kind:
+            rows = [set(map(normalise, words)) for words in benchmark.secrets()]
+            tied = sum(len({lemma_of.get(word, word) for word in row}) < len(row) for row in rows)
+            if tied > _MAX_TIED_SHARE * len(rows):
+                faults.append(
+                    f"{tied:,} rows of {name} have two forms of one lemma, for which ctxopt 0.3 "
+                    "gave models of lemmas credit without any training."
+                )
+    return faults
+
+
+def _gave_credit_for_ties(definition: StudyDefinition) -> bool:
+    settings, blends = definition.settings, definition.space.blends
+    if settings.reading.version >= 3 or settings.reading.unit != "form" or not blends:
+        return False
+    return any(model.unit(settings) == "lemma" for model in blends.models.values())
+
+
 def changed_words(definition: StudyDefinition, models: ModelFactory) -> str | None:
     """Return what has changed, if the corpus no longer gives the words that a study began with."""
-    source = models.base_source()
+    source = models.source()
     is_same = (source.corpus.tokens, len(source.words)) == (definition.tokens, definition.words)
     for unit, digest in definition.vocabularies.items():
         is_same &= models.vocabulary_digest(unit) == digest

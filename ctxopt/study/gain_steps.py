@@ -19,9 +19,11 @@ def gain_steps(
     At each step a fold picks by its development half. If some fold lacks the trials of a step, that
     step is counted with the next.
     """
-    space = snapshot.definition.space
-    options = [space.gain_steps(choice.configuration) for choice in fold_choices]
-    if not (target.holds_out and all(options)):
+    blends = snapshot.definition.space.blends
+    if not (blends and target.holds_out):
+        return []
+    options = [blends.gain_steps(choice.configuration) for choice in fold_choices]
+    if not all(options):
         return []
     baselines = snapshot.trials_of(fixed_baselines(snapshot.definition))
     seen = [{*search.proposed, *baselines} for search in snapshot.searches_of(target)]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -14,25 +15,24 @@ from ctxopt.cache import Cache
 from ctxopt.corpus.file_types import first_chunk_has_heads
 from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.data.catalogue import locate
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.vectors import Vectors
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.function import load_function, probe_function
 from ctxopt.evaluation.loading import OBJECTIVE, find_benchmarks, read_benchmark
 from ctxopt.evaluation.split import BenchmarkSplit
-from ctxopt.evaluation.target import TrialOutcomes
+from ctxopt.evaluation.target import Target, TrialOutcomes
 from ctxopt.files import find_files, fingerprint
+from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.progress import Progress, no_progress
-from ctxopt.search_space.models import ModelFactory
 from ctxopt.search_space.spaces import space_type
-from ctxopt.search_space.trained import TrainedConfiguration
 from ctxopt.study.definition import Fingerprints, StudyDefinition
-from ctxopt.study.faults import changed_words, stored_faults
+from ctxopt.study.faults import changed_words, lemma_faults, stored_faults
 from ctxopt.study.leaks import LeakCheck, with_answer_key
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.stored_files import stored_files
 from ctxopt.user_code import source_fingerprint
-from ctxopt.vectors.lookup import WordLookup
-from ctxopt.vectors.vectors import Vectors
 
 _log = logging.getLogger("ctxopt")
 
@@ -114,7 +114,8 @@ class Inputs:
     benchmark_files: Fingerprints
     stamp: str
     cache: Cache
-    mixes_units: bool  # whether trials differ in what their words are
+    # What of a model is scored: all of it, as in `auto`, or else a word file, as in the papers.
+    scoring: Literal["model", "entries", "forms"]
 
     @classmethod
     def new(cls, settings: StudySettings, progress: Progress = no_progress) -> "Inputs":
@@ -122,10 +123,10 @@ class Inputs:
         files = _InputFiles(settings)
         hashes = _fingerprints(files.corpus_paths), _fingerprints(files.benchmark_paths)
         inputs = _open(settings, files, *hashes, Cache(), progress)
-        files.leaks.refuse_pasted_rows(inputs.models.base_source().corpus)
+        files.leaks.refuse_pasted_rows(inputs.models.source().corpus)
         if not settings.objective:
             return inputs
-        words = inputs.models.base_source().words
+        words = inputs.models.source().words
         shape = len(words), settings.training.dim
         probe = Vectors(words, np.random.default_rng(0).random(shape, np.float32) - 0.5)
         return _with_objective(
@@ -157,12 +158,13 @@ class Inputs:
         inputs = _open(settings, files, *hashes, cache, progress)
         if check is None:
             faults = [*stored_faults(definition), changed_words(definition, inputs.models)]
+            faults += lemma_faults(definition, inputs.benchmarks, inputs.models)
             for fault in filter(None, faults):
                 if to_run:
                     raise CtxoptError(f"{fault} So the study cannot go on. Create a new one.")
                 _log.warning(fault)
         # This verifies or rebuilds the index that the search's trials share, if they have one.
-        inputs.models.size(definition.space.typical_configuration().model)
+        definition.space.typical_configuration().ingredient.cost(inputs.models)
         if not settings.objective:
             return inputs
         inputs = _with_objective(inputs, settings.objective, definition.splits[0].classes)
@@ -174,40 +176,32 @@ class Inputs:
         """Return the proof that these inputs have been checked."""
         return InputCheck(self.stamp, sorted(self.cache.verified))
 
-    def scored_vectors(self, trained: TrainedConfiguration) -> Vectors:
-        """Return the vectors by which a study scores a configuration.
+    def scored(self, model: Embedder) -> Embedder:
+        """Return a model as the study scores it."""
+        if self.scoring == "model":
+            return model
+        if self.scoring == "forms" and self.models.settings.reading.unit == "form":
+            return model.word_file(by_form=True, forms=self.models.source().words)
+        return model.word_file()
 
-        Where units differ, these are the vectors of the forms that pass the study's count cut.
-        """
-        if not self.mixes_units:
-            return trained.vectors
-        are_forms = self.models.settings.reading.unit == "form"
-        return trained.vectors_of(self._scored_words, are_forms=are_forms)
+    def outcomes(self, model: Embedder, splits: Sequence[BenchmarkSplit]) -> TrialOutcomes:
+        """Return a model's outcomes on every benchmark."""
+        return {
+            split.name: self.benchmarks[split.name].outcomes_by_fold(model, split.folds("all"))
+            for split in splits
+        }
 
-    @cached_property
-    def _scored_words(self) -> Sequence[str]:
-        """The words that pass the cut, without those that no benchmark depends on."""
-        source = self.models.base_source()
-        wanted: set[str] = set()
-        for benchmark in self.benchmarks.values():
-            words = benchmark.words()
-            if words is None:
-                return source.words
-            wanted |= words
-        lookup = WordLookup(source.words)
-        rows = {lookup.find(word) for word in wanted}
-        return [
-            source.words[row] for row in np.flatnonzero(np.isin(lookup.first_variants, list(rows)))
-        ]
-
-    def outcomes(self, vectors: Vectors, splits: Sequence[BenchmarkSplit]) -> TrialOutcomes:
-        """Return the outcomes of some vectors on every benchmark."""
-        lookup = WordLookup(vectors.words)
-        found = {}
-        for split in splits:
-            benchmark = self.benchmarks[split.name]
-            found[split.name] = benchmark.outcomes_by_fold(vectors, lookup, split.folds("all"))
-        return found
+    def covered_items(self, model: Embedder, targets: Sequence[Target]) -> dict[str, int]:
+        """Return, by target, for how many of its scored items a model needs no guess."""
+        names = {split.name for target in targets for split, _ in target.parts}
+        covered = {name: np.array(self.benchmarks[name].covered(model.lookup)) for name in names}
+        return {
+            target.name: sum(
+                int(covered[split.name][split.items(subset)].sum())
+                for split, subset in target.parts
+            )
+            for target in targets
+        }
 
 
 def refuse_benchmarks_in_corpus(settings: StudySettings) -> None:
@@ -255,7 +249,10 @@ def _open(
     corpus = CorpusFiles(", ".join(settings.corpus), files.corpus_paths, hashes)
     models = ModelFactory(corpus, settings, cache)
     space = space_type(settings)
-    models.base_source(progress, needs_heads=space.needs_heads)
+    models.source(progress, needs_heads=space.needs_heads)
+    scoring: Literal["model", "entries", "forms"] = "entries"
+    if space.blends_models:  # ctxopt 0.3 scored the forms that pass the count cut
+        scoring = "model" if settings.reading.version >= 3 else "forms"
     return Inputs(
         models,
         benchmarks,
@@ -265,7 +262,7 @@ def _open(
         benchmark_files,
         files.stamp,
         cache,
-        space.blends_models,
+        scoring,
     )
 
 

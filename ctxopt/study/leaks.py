@@ -34,7 +34,9 @@ class LeakCheck:
             if any(is_labels for _, is_labels in self._rows):
                 advice = "To train on a table's texts without their labels, give --text-column."
             leak = leaks[paths[0]]
-            raise CtxoptError(f"The corpus is {leak}. Training on it would inflate scores. {advice}")
+            raise CtxoptError(
+                f"The corpus is {leak}. Training on it would inflate scores. {advice}"
+            )
         if not quietly:
             for leak in leaks.values():
                 _log.info("Not trained on: %s.", leak)

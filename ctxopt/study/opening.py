@@ -46,7 +46,7 @@ def open_study(url: str, name: str, *, to_run: bool = False) -> StoredStudy:
 
 
 def _migrate(storage: BaseStorage, name: str) -> None:
-    """Bring a study to the present format. Format 2 lacks only fields that have defaults.
+    """Bring a study to the present format.
 
     Each step only adds attributes, and can be repeated. The format is raised last, so an
     interrupted migration starts again at the next opening.

@@ -7,9 +7,9 @@ held-out halves estimates what the procedure is worth.
 from collections.abc import Callable, Iterable, Sequence
 
 from ctxopt.evaluation.benchmark import Numbers
-from ctxopt.evaluation.bootstrap import difference_interval, resampled_scores
+from ctxopt.evaluation.bootstrap import difference_interval, resampled_scores, score_interval
 from ctxopt.evaluation.target import Target, mean_score
-from ctxopt.search_space.configuration import Configuration
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.search_space.space import SearchSpace
 from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN, Comparison
 from ctxopt.study.storage.trial_result import TrialResult
@@ -33,6 +33,10 @@ class HeldOutScorer:
             scores = [self._target.held_out_score(trial.outcomes, fold) for trial in trials]
             by_fold.append(mean_score(scores))
         return mean_score(by_fold)
+
+    def interval(self, choices: Choices) -> tuple[float, float] | None:
+        """Return the 95% interval of `score`, or None if that is undefined."""
+        return None if self.score(choices) is None else score_interval(self._resample(choices))
 
     def compare(self, ours: Choices, theirs: Choices) -> Comparison | None:
         """Return our gain over them with its interval, or None if a score is undefined."""
@@ -71,7 +75,9 @@ def penalty(
     space: SearchSpace, target: Target, configuration: Configuration, fold: int | None
 ) -> float:
     """Return what a search takes off a score, on a fold's development half or on all items."""
-    return space.penalty(configuration, choosing_items(target, fold)) if target.holds_out else 0.0
+    if not (space.blends and target.holds_out):
+        return 0.0
+    return space.blends.penalty(configuration, choosing_items(target, fold))
 
 
 def choosing_items(target: Target, fold: int | None) -> int:

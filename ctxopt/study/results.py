@@ -43,8 +43,10 @@ class Answer:
     """The configuration to use for a target, which `export` saves."""
 
     configuration: str
+    full_configuration: str  # with the study's settings written in, for `train --contexts`
     source: str  # SEARCH_SOURCE, or the name of a baseline
     held_out: float | None  # None if nothing was held out
+    interval: tuple[float, float] | None  # of that. A result of format 2 has none.
     score: float | None  # on all the items that chose it, and so optimistic
     covered: int | None  # the items whose words it has; None for a user's function
     chosen_by: str  # the scores that decided between the search and the baselines
@@ -62,10 +64,7 @@ class TargetResult:
     scored: int  # items, of `total`
     total: int
     trainings: int  # that its searches asked for
-    # The best of those on all items, as its contexts and its own settings. Its score is optimistic.
-    recommended: str | None = None
-    recommended_training: dict[str, Any] = field(default_factory=dict)
-    recommended_score: float | None = None
+    search_best: str | None = None  # the best of those on all items; a baseline may beat it
     fold_winners: list[str] = field(default_factory=list)
     pools: list[str] = field(default_factory=list)
     held_out: float | None = None  # estimates the search
@@ -77,12 +76,6 @@ class TargetResult:
     verdict: str | None = None
     reseeded: Comparison | None = None
     answer: Answer | None = None
-
-    @property
-    def recommended_text(self) -> str:
-        """The text of the recommended configuration, or "" if there is none."""
-        settings = [f"{key}={value}" for key, value in sorted(self.recommended_training.items())]
-        return " ".join([self.recommended or "", *settings])
 
 
 @dataclass(frozen=True)

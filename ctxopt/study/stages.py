@@ -16,9 +16,9 @@ from optuna import Study, Trial
 from optuna.trial import FrozenTrial
 
 from ctxopt.evaluation.target import Target
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.samplers import GridSampler
 from ctxopt.samplers.claiming import ClaimingSampler
-from ctxopt.search_space.configuration import Configuration
 from ctxopt.search_space.sampling import make_sampler
 from ctxopt.study.analysis import analyse
 from ctxopt.study.baselines import baselines_to_train, reseeds_to_train, separate_baselines
@@ -98,7 +98,7 @@ class Stages:
         """Return the score by which one fold's search ranks a trial."""
         score = search_fitness(target.search_names[fold], trial)
         space = self._stored.definition.space
-        if score is None or not space.blends_models:
+        if score is None or not space.blends:
             return score
         return score - penalty(space, target, space.configuration(trial.params), fold)
 

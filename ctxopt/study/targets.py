@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from ctxopt.contexts.source import ContextSource
+from ctxopt.embedder.lookup import NOT_FOUND, WordLookup
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.evaluation.halves import draw_halves
 from ctxopt.evaluation.kinds import KINDS
@@ -12,7 +13,6 @@ from ctxopt.evaluation.loading import OBJECTIVE
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TargetPart
 from ctxopt.study.inputs import Inputs
-from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 from ctxopt.words import normalise, term_words
 
 POOLED = "pooled"  # the target that is the mean score on all benchmarks
@@ -22,14 +22,16 @@ _LOW_COVERAGE_SHARE = 0.8
 _NOTABLE_TERM_SHARE = 0.05
 
 
-def split_benchmarks(inputs: Inputs, seed: int, *, pooled: bool = False) -> list[BenchmarkSplit]:
-    """Return each benchmark's split.
+def split_benchmarks(
+    inputs: Inputs, seed: int, *, pooled: bool = False, all_items: bool = False
+) -> list[BenchmarkSplit]:
+    """Return each benchmark's split. See `whole_splits` for `all_items`.
 
     If they are `pooled`, an item that several benchmarks have lies in the same half of each.
     """
     shared_halves: dict[Hashable, int] | None = {} if pooled else None
     splits: list[BenchmarkSplit] = []
-    for split in whole_splits(inputs):
+    for split in whole_splits(inputs, all_items=all_items):
         benchmark = inputs.benchmarks[split.name]
         if inputs.test_items and not splits:
             split = _with_test_file(split, inputs.test_items)
@@ -40,15 +42,16 @@ def split_benchmarks(inputs: Inputs, seed: int, *, pooled: bool = False) -> list
     return splits
 
 
-def whole_splits(inputs: Inputs) -> list[BenchmarkSplit]:
-    """Return each benchmark without halves. An item is covered if its words pass the count cut."""
-    source = inputs.models.base_source()
+def whole_splits(inputs: Inputs, *, all_items: bool = False) -> list[BenchmarkSplit]:
+    """Return each benchmark without halves, to score all items or those that pass the count cut."""
+    source = inputs.models.source()
     lookup = WordLookup(source.words)
     tag_of = _usual_tag_finder(source, lookup)
-    return [
-        BenchmarkSplit.whole(name, benchmark.classified(tag_of), benchmark.covered(lookup))
-        for name, benchmark in inputs.benchmarks.items()
-    ]
+    splits = []
+    for name, benchmark in inputs.benchmarks.items():
+        scored = [True] * len(benchmark.items) if all_items else benchmark.covered(lookup)
+        splits.append(BenchmarkSplit.whole(name, benchmark.classified(tag_of), scored))
+    return splits
 
 
 def _with_test_file(split: BenchmarkSplit, test_items: int) -> BenchmarkSplit:
@@ -156,9 +159,20 @@ def target_notes(targets: Sequence[Target]) -> list[str]:
     return notes
 
 
+def guessing_notes(in_corpus: Sequence[Target]) -> list[str]:
+    """Return a note for each target of which many items will be scored by guessed vectors."""
+    return [
+        f"{target.total_items - target.scored_items:,} of the {target.total_items:,} items of the "
+        f"target {target.name} have a word that is rare in the corpus, or not in it. They count, "
+        "with vectors that are guessed from their spelling. More text would help."
+        for target in in_corpus
+        if target.scored_items < _LOW_COVERAGE_SHARE * target.total_items
+    ]
+
+
 def term_notes(inputs: Inputs) -> list[str]:
     """Return a note for each benchmark with many terms of several words that have no vector."""
-    lookup = WordLookup(inputs.models.base_source().words)
+    lookup = WordLookup(inputs.models.source().words)
     notes = []
     for name, benchmark in inputs.benchmarks.items():
         words = dict.fromkeys(word for item in benchmark.items for word in item)
@@ -167,7 +181,8 @@ def term_notes(inputs: Inputs) -> list[str]:
         are_joined = len(missing) < len(terms) / 2
         if len(missing) > _NOTABLE_TERM_SHARE * len(words) and not are_joined:
             notes.append(
-                f"{len(missing):,} terms of {name} have several words and get no vector, such as "
-                f"{missing[0]!r}. `ctxopt corpus phrases --benchmark` joins them in the corpus."
+                f"{len(missing):,} terms of {name} have several words and no vector of their own, "
+                f"such as {missing[0]!r}. `ctxopt corpus phrases --benchmark` joins them in the "
+                "corpus."
             )
     return notes

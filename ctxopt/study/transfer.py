@@ -10,9 +10,9 @@ from ctxopt.corpus.settings import Reading
 from ctxopt.errors import CtxoptError, TrainingError
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TrialOutcomes, mean_score
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress
-from ctxopt.search_space.configuration import Configuration
 from ctxopt.settings import apply_overrides
 from ctxopt.study.amounts import check_changed_limits
 from ctxopt.study.create import corpus_notes
@@ -54,7 +54,7 @@ def transfer(
 ) -> TransferResult:
     """Score a finished study's choices under settings that name other data."""
     definition, result = snapshot.definition, snapshot.result
-    if result is None or not all(target.recommended for target in result.results):
+    if result is None or not all(target.search_best for target in result.results):
         raise CtxoptError(f"The study {snapshot.name!r} has no winners yet. Run it to its end.")
     keys = apply_overrides(definition.settings.model_dump(), _RESET)
     if apply_overrides({}, overrides).get("reading", {}).get("language"):
@@ -63,7 +63,7 @@ def transfer(
     check_changed_limits(settings, definition.settings)
     check_limits([("--workers", workers or 0)])
     inputs = Inputs.new(settings, progress)
-    notes = corpus_notes(inputs.models.base_source())
+    notes = corpus_notes(inputs.models.source())
 
     rows, columns, match_notes = _rows(snapshot, result, inputs)
     workers = workers or default_workers(settings.training)
@@ -132,13 +132,13 @@ def _rows(
     rows = []
     for name, configurations in definition.baselines.items():
         for configuration in configurations:
-            label = name if len(configurations) == 1 else configuration.model.contexts.text
+            label = name if len(configurations) == 1 else configuration.ingredient.name
             rows.append(_Row(label, configuration, [configuration], first))
     parse = definition.settings.configuration
     for target, columns in zip(result.results, columns_by_target, strict=True):
         winners = [parse(text) for text in target.fold_winners]
         name = f"best for {target.target}"
-        rows.append(_Row(name, parse(target.recommended_text), winners, columns))
+        rows.append(_Row(name, parse(target.search_best or ""), winners, columns))
 
     notes = []
     original = definition.targets[0].benchmark
@@ -161,7 +161,7 @@ def _rows(
 def _columns(definition: StudyDefinition, target: Target, inputs: Inputs) -> list[Target]:
     """Return a column for each headline subset, split like a target where they share items."""
     originals = original_splits(definition, target)
-    splits = whole_splits(inputs)
+    splits = whole_splits(inputs, all_items=inputs.scoring == "model")
     columns = []
     for new in splits:
         split = split_like(originals, new, definition.settings.seed)
@@ -183,10 +183,10 @@ def _train_all(
 
     def train(configuration: Configuration) -> dict[int, TrialOutcomes] | TrainingError:
         try:
-            vectors = inputs.scored_vectors(inputs.models.train(configuration))
+            model = inputs.scored(inputs.models.build(configuration))
         except TrainingError as error:
             return error
-        return {first: inputs.outcomes(vectors, splits[first]) for first in set(firsts)}
+        return {first: inputs.outcomes(model, splits[first]) for first in set(firsts)}
 
     pool = Parallel(workers, backend="threading", return_as="generator")
     trainings = pool(delayed(train)(configuration) for configuration in configurations)

@@ -1,6 +1,6 @@
 """Says where an export's copy lies in MLflow and what it holds, and registers it as a model."""
 
-import json
+import hashlib
 import re
 from importlib.metadata import version
 from pathlib import Path
@@ -9,24 +9,27 @@ from typing import Any
 
 import numpy as np
 
+from ctxopt.embedder.embedder import Embedder
 from ctxopt.errors import CtxoptError
-from ctxopt.study.export import Export
+from ctxopt.study.export import Export, ScoredView
 from ctxopt.tracking.mlflow_experiment import StudyIdentity, open_experiment
 from ctxopt.tracking.mlflow_settings import upload_timeout
 from ctxopt.tracking.mlflow_store import open_client
 from ctxopt.tracking.mlflow_text import MAX_VALUE_LENGTH, safe_name
-from ctxopt.vectors.vectors import Vectors
 
 # Models have an experiment of their own, so that they outlive the studies that they came from.
 MODELS_EXPERIMENT = StudyIdentity("ctxopt models", uid="models", has_copy=False)
 MAX_MODEL_NAME = 200
 _MAX_FOLDER_NAME = 60
 _MODEL_FOLDER = "model"
+# What a served model imports beside MLflow. The rest of its code is copied into it.
+_REQUIREMENTS = ["icu4py", "numpy", "safetensors", "scipy"]
+_COPIED_CODE = ["errors.py", "words.py", "embedder/*.py"]
 
 
-def export_folder(export: Export) -> str:
+def export_folder(export: Export, saved: ScoredView) -> str:
     """Return an export's folder in the parent run: `vectors/TARGET/CONFIGURATION/WORDSxDIM`."""
-    words, dim = export.vectors.matrix.shape
+    words, dim = saved.model.rows.shape
     target, configuration = _folder_name(export.target.name), _folder_name(export.configuration)
     return f"vectors/{target}/{configuration}/{words}x{dim}"
 
@@ -36,12 +39,12 @@ def _folder_name(text: str) -> str:
     return safe_name(text, r"[^\w+=,-]+", _MAX_FOLDER_NAME)
 
 
-def export_facts(study: str, export: Export) -> dict[str, Any]:
+def export_facts(study: str, export: Export, saved: ScoredView) -> dict[str, Any]:
     """Return what someone who finds the vectors has to know of them."""
     exported_as = "named by the user"
     if export.answer:
         exported_as = "provisional answer" if export.answer.provisional else "answer"
-    words, dim = export.vectors.matrix.shape
+    words, dim = saved.model.rows.shape
     return {
         "study": study,
         "target": export.target.name,
@@ -49,8 +52,8 @@ def export_facts(study: str, export: Export) -> dict[str, Any]:
         "exported_as": exported_as,
         "words": words,
         "dim": dim,
-        "score": export.score,
-        "held_out": export.answer.held_out if export.answer else None,
+        "score": saved.score,
+        "held_out": saved.held_out,
     }
 
 
@@ -69,7 +72,8 @@ def register_export(uri: str, name: str, study: str, export: Export) -> str:
     from mlflow import MlflowException
     from mlflow.entities import Metric, Param
 
-    facts = export_facts(study, export)
+    served = export.folder()
+    facts = export_facts(study, export, served)
     scores = {key: facts.pop(key) for key in ("score", "held_out")}
     texts = {key: str(value)[:MAX_VALUE_LENGTH] for key, value in facts.items()}
     experiment_id = open_experiment(client, uri, MODELS_EXPERIMENT, MODELS_EXPERIMENT.name)
@@ -83,7 +87,7 @@ def register_export(uri: str, name: str, study: str, export: Export) -> str:
         ]
         client.log_batch(run.run_id, metrics, [Param(*item) for item in texts.items()])
         with TemporaryDirectory() as scratch, upload_timeout():
-            folder = _save_model(export.vectors, Path(scratch), facts)
+            folder = _save_model(served.model, Path(scratch), facts)
             client.log_artifacts(run.run_id, str(folder), _MODEL_FOLDER)
         try:
             client.create_registered_model(name)
@@ -92,7 +96,7 @@ def register_export(uri: str, name: str, study: str, export: Export) -> str:
                 raise
         # Unlike a path, an address of this form stays true when the workspace moves.
         source = f"runs:/{run.run_id}/{_MODEL_FOLDER}"
-        description = "Word vectors. `predict` takes a list of words. An unknown word gets zeros."
+        description = "`predict` takes words or texts, and gives a vector of length 1 for each."
         registered = client.create_model_version(
             name, source, run.run_id, tags=texts, description=description
         )
@@ -102,25 +106,46 @@ def register_export(uri: str, name: str, study: str, export: Export) -> str:
     return f"models:/{name}/{registered.version}"
 
 
-def _save_model(vectors: Vectors, scratch: Path, facts: dict[str, Any]) -> Path:
+def _save_model(model: Embedder, scratch: Path, facts: dict[str, Any]) -> Path:
     """Write an MLflow model of plain files and source code into a folder, and return its path."""
-    from mlflow.models import Model
+    from mlflow.models import ModelSignature
     from mlflow.pyfunc import save_model
-    from mlflow.types import Schema, TensorSpec
+    from mlflow.types import ColSpec, Schema, TensorSpec
 
-    words, matrix, model = scratch / "words.json", scratch / "matrix.npy", scratch / _MODEL_FOLDER
-    words.write_text(json.dumps(list(vectors.words)))
-    np.save(matrix, vectors.matrix)
+    model.save(scratch / "embedder")
+    package = _copy_code(scratch)
+    folder = scratch / _MODEL_FOLDER
     save_model(
-        model,
-        python_model=str(Path(__file__).with_name("served_vectors.py")),
-        artifacts={"words": str(words), "matrix": str(matrix)},
-        input_example=[word for word in vectors.words[:1000] if word.isalnum()][:3] or ["word"],
-        pip_requirements=[f"mlflow=={version('mlflow')}", "numpy"],
+        folder,
+        loader_module=f"{package.name}.served_model",
+        data_path=str(scratch / "embedder"),
+        code_paths=[str(package)],
+        signature=ModelSignature(
+            Schema([ColSpec("string")]), Schema([TensorSpec(np.dtype(np.float32), (-1, model.dim))])
+        ),
+        pip_requirements=[f"mlflow=={version('mlflow')}", *_REQUIREMENTS],
         metadata=facts,
     )
-    saved = Model.load(model)
-    shape = -1, vectors.matrix.shape[1]
-    saved.signature.outputs = Schema([TensorSpec(np.dtype(np.float32), shape)])
-    saved.save(model / "MLmodel")
-    return model
+    return folder
+
+
+def _copy_code(scratch: Path) -> Path:
+    """Copy the code that runs a model, as a package that is named after its content.
+
+    So it needs no ctxopt, hides none that is installed, and loads beside another release's model.
+    """
+    root = Path(__file__).parents[1]
+    files = sorted(file for pattern in _COPIED_CODE for file in root.glob(pattern))
+    sources = {file.relative_to(root): file.read_text("utf-8") for file in files}
+    sources[Path("served_model.py")] = (
+        Path(__file__).with_name("served_model.py").read_text("utf-8")
+    )
+    sources[Path("__init__.py")] = ""
+    digest = hashlib.sha256("".join(sources.values()).encode()).hexdigest()
+    package = scratch / f"ctxopt_model_{digest[:12]}"
+    for path, source in sources.items():
+        (package / path).parent.mkdir(parents=True, exist_ok=True)
+        (package / path).write_text(
+            source.replace("from ctxopt.", f"from {package.name}."), "utf-8"
+        )
+    return package

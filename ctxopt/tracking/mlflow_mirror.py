@@ -16,7 +16,7 @@ from ctxopt.errors import CtxoptError
 from ctxopt.files import writing
 from ctxopt.reporting.report import render_report
 from ctxopt.reporting.summary import Summary
-from ctxopt.study.export import Export
+from ctxopt.study.export import Export, ScoredView
 from ctxopt.study.settings import as_toml
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
@@ -227,12 +227,16 @@ class MlflowMirror:
             self._client.update_run(parent, name=self._name)
             self._client.set_terminated(parent, end_time=logged.info.end_time)
 
-    def log_export(self, path: Path, export: Export) -> None:
-        """Add a file of vectors to the parent run, with a record of what it holds."""
+    def log_export(self, path: Path, export: Export, saved: ScoredView) -> None:
+        """Add a saved file or folder to the parent run, with a record of what it holds."""
         if self._reaches_artifacts():
-            folder, facts = export_folder(export), export_facts(self._name, export)
+            folder, facts = export_folder(export, saved), export_facts(self._name, export, saved)
             with upload_timeout():
-                self._log_file(path, folder)
+                if path.is_dir():
+                    for file in sorted(path.iterdir()):
+                        self._log_file(file, f"{folder}/{path.name}")
+                else:
+                    self._log_file(path, folder)
             self._log_text(f"{path.name}.json", json.dumps(facts, indent=2), folder)
 
     def _log_text(self, name: str, text: str, folder: str | None = None) -> None:

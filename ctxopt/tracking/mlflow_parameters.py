@@ -8,10 +8,10 @@ import re
 from statistics import fmean
 from typing import Any
 
-from ctxopt.search_space.configuration import Configuration
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.search_space.space import POOL_ALL
 from ctxopt.study.definition import BASELINES, SEARCH, StudyDefinition
-from ctxopt.study.storage.trial_result import EndedTrial
+from ctxopt.study.storage.trial_result import EndedTrial, TrialResult
 
 
 def run_parameters(definition: StudyDefinition, trial: EndedTrial) -> dict[str, str]:
@@ -19,6 +19,8 @@ def run_parameters(definition: StudyDefinition, trial: EndedTrial) -> dict[str, 
     space = definition.space
     own = trial.params if trial.stage == SEARCH else space.parameters_of(trial.configuration)
     params = _training_parameters(definition, trial.configuration)
+    if isinstance(trial, TrialResult) and trial.measurement.dim:
+        params["dim"] = trial.measurement.dim
     params |= space.logged_parameters(own)
     params |= study_parameters(definition) | {"source": _source(definition, trial)}
     return {re.sub(r"[^\w. -]", ".", key): _as_text(value) for key, value in params.items()}
@@ -32,7 +34,7 @@ def study_parameters(definition: StudyDefinition) -> dict[str, str]:
 def _source(definition: StudyDefinition, trial: EndedTrial) -> str:
     """Return the baseline that a trial trained, or else its stage."""
     if trial.stage != BASELINES:
-        own = definition.space.own_baselines()
+        own = definition.searched_baselines
         return next((name for name in own if own[name] == trial.configuration), trial.stage)
     names = (name for name, each in definition.baselines.items() if trial.configuration in each)
     return next(names, POOL_ALL)
@@ -43,13 +45,13 @@ def _training_parameters(
 ) -> dict[str, Any]:
     """Return a configuration's settings. A blend has its models' total `dim`, and their means."""
     settings = definition.settings
-    models = [
-        model.training(settings.training).model_dump()
-        | {"unit": model.reading(settings.reading).unit}
-        for model, _ in configuration.members
-    ]
-    params = {key: _shared_value([model[key] for model in models]) for key in models[0]}
-    params["dim"] = sum(model["dim"] for model in models)
+    models = [model.parameters(settings) for model in configuration.ingredients]
+    usual = settings.training.model_dump() | {"unit": settings.reading.unit}
+    params = {}
+    for key, value in usual.items():
+        values = [model[key] for model in models if key in model]
+        params[key] = _shared_value(values or [0 if isinstance(value, int | float) else None])
+    params["dim"] = configuration.width(settings) or 0
     params["models"] = len(models)
     whiten = configuration.post_processing.whiten
     params["whiten"] = -1 if whiten is None else whiten  # 0 centres the vectors

@@ -3,8 +3,9 @@
 import re
 from statistics import mode
 
+from ctxopt.ingredients.configuration import Configuration
+from ctxopt.search_space.blends import Blends
 from ctxopt.search_space.candidates import AUTO
-from ctxopt.search_space.configuration import Configuration
 from ctxopt.search_space.space import SearchSpace
 from ctxopt.study.definition import SEARCH
 from ctxopt.study.storage.trial_result import EndedTrial
@@ -24,11 +25,11 @@ def run_name(space: SearchSpace, trial: EndedTrial) -> str:
     configuration = trial.configuration
     if len(configuration.text) <= MAX_SHOWN:
         return configuration.text
-    text, default = configuration.text, space.own_baselines().get(AUTO)
-    if len(configuration.members) > 1 and default and trial.stage == SEARCH:
-        text = " ".join([AUTO, *_changes(space, default, configuration)])
+    text = configuration.text
+    if len(configuration.members) > 1 and space.blends and trial.stage == SEARCH:
+        text = " ".join([AUTO, *_changes(space.blends, configuration)])
     elif len(configuration.members) > 1:
-        contexts = dict.fromkeys(model.contexts.text for model, _ in configuration.members)
+        contexts = dict.fromkeys(model.name for model in configuration.ingredients)
         text = f"blend of {len(configuration.members)}: {' & '.join(contexts)}"
     for pattern, short in _SHORT_FORMS.items():
         text = re.sub(pattern, short, text)
@@ -37,13 +38,14 @@ def run_name(space: SearchSpace, trial: EndedTrial) -> str:
     return name if len(name) <= MAX_RUN_NAME else name[: MAX_RUN_NAME - 1] + "…"
 
 
-def _changes(space: SearchSpace, default: Configuration, blend: Configuration) -> list[str]:
+def _changes(blends: Blends, blend: Configuration) -> list[str]:
     """Return how a blend differs from the default: `+NAME`, `NAME×2`, `-NAME` and its whitening."""
+    default = blends.default
     before, after = dict(default.members), dict(blend.members)
     ratios = {model: after[model] / before[model] for model in after if model in before}
     unchanged = mode(ratios.values()) if ratios else 1  # only the ratios of weights matter
     added, reweighted, removed = [], [], []
-    for name, model in space.models.items():
+    for name, model in blends.models.items():
         if model in ratios:
             if ratios[model] != unchanged:
                 reweighted.append(f"{name}×{ratios[model] / unchanged:g}")

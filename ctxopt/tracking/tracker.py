@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ctxopt.errors import CtxoptError
 from ctxopt.reporting.summary import Summary
-from ctxopt.study.export import Export
+from ctxopt.study.export import Export, ScoredView
 from ctxopt.study.storage.connection import redact
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
@@ -96,14 +96,16 @@ class Tracker:
         with mlflow_errors(self._uri):
             self._mirror.log_study(summary)
 
-    def log_export(self, path: Path, export: Export, model_name: str | None) -> None:
-        """Add saved vectors to the study's parent run, and register them if a model is named.
+    def log_export(
+        self, path: Path, export: Export, saved: ScoredView, model_name: str | None
+    ) -> None:
+        """Add what was saved to the study's parent run, and register the model if it is named.
 
         A failure to register is an error, since the user has asked for it.
         """
-        if path.is_file():  # and not a pipe
+        if path.is_file() or path.is_dir():  # and not a pipe
             with self._mlflow_warning():
-                self._mirror.log_export(path, export)
+                self._mirror.log_export(path, export, saved)
         if model_name is None:
             return
         try:

@@ -1,7 +1,8 @@
-"""Character n-grams, which give vectors to rare and unseen words (Bojanowski et al. 2017).
+"""Character n-grams, which help rare words to learn from those that are spelled like them.
 
-A word's vector is the mean of a row of its own and the rows of its n-grams. An unseen word has
-only the latter. N-grams are listed, not hashed, so one that training never met adds no noise.
+A word's vector is the mean of a row of its own and the rows of its n-grams (Bojanowski et al.
+2017). N-grams are listed, not hashed. Their rows end with the training: `embedder/unseen.py` finds
+an unseen word's vector from the words that share its n-grams.
 """
 
 from collections import Counter
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array, hstack
 
-from ctxopt.vectors.vectors import Vectors, first_rows
+from ctxopt.embedder.vectors import first_rows
 
 MAX_NGRAMS = 500_000  # those that the most words have
 MAX_WORD_LENGTH = 50  # a longer token, such as an address, has no n-grams
@@ -37,34 +38,15 @@ def _ngram_table(words: Sequence[str], lengths: range, ids: Mapping[str, int]) -
     return csr_array((np.ones(len(columns), np.float32), columns, starts), (len(words), len(ids)))
 
 
-def _means(table: csr_array, matrix: NDArray[np.float32]) -> NDArray[np.float32]:
-    sizes = np.maximum(np.diff(table.indptr), 1).astype(np.float32)
-    return np.asarray((table @ matrix) / sizes[:, None])
-
-
-class Subwords:
-    """The trained vectors of n-grams."""
-
-    def __init__(self, vectors: Vectors, lengths: range) -> None:
-        self.vectors = vectors
-        self._lengths = lengths
-
-    def compose(self, words: Sequence[str]) -> NDArray[np.float32]:
-        """Return the mean of each word's known n-grams, or zeros if it has none."""
-        table = _ngram_table(words, self._lengths, self.vectors.row_of)
-        return _means(table, self.vectors.matrix)
-
-
 class SubwordInputs:
     """The input rows of a training with n-grams: those of the words, then those of the n-grams."""
 
     def __init__(self, words: Sequence[str], lengths: range) -> None:
         counts = Counter(ngram for word in words for ngram in ngrams(word, lengths))
         common = counts.most_common(MAX_NGRAMS)
-        self._names = [ngram for ngram, count in common if count >= _MIN_WORDS]
-        self._lengths = lengths
+        names = [ngram for ngram, count in common if count >= _MIN_WORDS]
         own_rows = eye_array(len(words), dtype=np.float32, format="csr")
-        self._table = hstack([own_rows, _ngram_table(words, lengths, first_rows(self._names))])
+        self._table = hstack([own_rows, _ngram_table(words, lengths, first_rows(names))])
         self.rows: int = self._table.shape[1]
 
     def expand(
@@ -76,9 +58,5 @@ class SubwordInputs:
 
     def word_matrix(self, inputs: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return the vector of each word."""
-        return _means(self._table, inputs)
-
-    def subwords(self, inputs: NDArray[np.float32]) -> Subwords:
-        """Return the vectors of the n-grams."""
-        first = self.rows - len(self._names)
-        return Subwords(Vectors(self._names, inputs[first:]), self._lengths)
+        sizes = np.diff(self._table.indptr).astype(np.float32)
+        return np.asarray((self._table @ inputs) / sizes[:, None])

@@ -13,17 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.contexts.stream import Batch, Stream
+from ctxopt.embedder.provenance import TrainingRecord
+from ctxopt.embedder.vectors import Vectors
 from ctxopt.errors import TrainingError, unknown
 from ctxopt.progress import Progress, no_progress
 from ctxopt.training import _rows, _sgns
 from ctxopt.training.settings import Training
-from ctxopt.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
-    from ctxopt.training.subwords import SubwordInputs, Subwords
-
-# Trials record this. Raise it whenever the same seed and kernel give other vectors than before.
-TRAINER_VERSION = 3
+    from ctxopt.training.subwords import SubwordInputs
 
 LAST_LR_SHARE = 1e-4
 NOISE_POWER = 0.75
@@ -43,17 +41,9 @@ class TrainedModel:
     """The outcome of a training."""
 
     vectors: Vectors
+    record: TrainingRecord
     context_matrix: NDArray[np.float32]
-    losses: list[float | None]  # per pair, by epoch; None where subsampling left no pair
-    updates: int  # pairs trained on over all epochs, after subsampling
-    seconds: float
-    kernel: str
-    subwords: "Subwords | None"
     _stream: Stream
-
-    def pairs_per_epoch(self) -> int:
-        """Return the expected pairs of one epoch, before subsampling."""
-        return self._stream.pair_count()
 
     def context_vectors(self) -> Vectors:
         """Return the vectors of the contexts, under names such as `stars_obj`."""
@@ -86,7 +76,10 @@ def train(
     progress: Progress = no_progress,
     after_epoch: AfterEpoch | None = None,
 ) -> TrainedModel:
-    """Train vectors. With one thread they depend on the seed and the kernel alone."""
+    """Train vectors. With one thread they depend on the seed and the kernel alone.
+
+    A change that gives other vectors for the same seed and kernel must raise `Sgns.version`.
+    """
     started = time.perf_counter()
     if settings.model == "cbow":
         stream = stream.by_context()
@@ -101,17 +94,10 @@ def train(
         raise TrainingError(f"Subsampling at sample={settings.sample:g} left no pair. Raise it.")
     matrix = trainer.words[:, : settings.dim]
     _check_convergence(losses, matrix, settings)
-    subwords = trainer.subword_inputs.subwords(matrix) if trainer.subword_inputs else None
-    return TrainedModel(
-        trainer.vectors(matrix),
-        trainer.contexts[:, : settings.dim],
-        losses,
-        updates,
-        time.perf_counter() - started,
-        kernel_name(),
-        subwords,
-        stream,
-    )
+    vectors = trainer.vectors(matrix)
+    seconds = time.perf_counter() - started
+    record = TrainingRecord(seconds, stream.pair_count(), updates, losses, kernel_name())
+    return TrainedModel(vectors, record, trainer.contexts[:, : settings.dim], stream)
 
 
 class _Trainer:
@@ -131,7 +117,9 @@ class _Trainer:
         random = np.random.default_rng(settings.seed)
         self.subword_inputs = _subword_inputs(stream, settings)
         rows = self.subword_inputs.rows if self.subword_inputs else len(stream.words)
-        self.words = _random_matrix(rows, settings.dim, random)
+        self.words = _sgns.zero_matrix(rows, settings.dim)
+        # N-grams start at zero, or words would be alike by their spelling before any training.
+        _randomise(self.words[: len(stream.words), : settings.dim], random)
         self.contexts = _sgns.zero_matrix(len(stream.context_counts), settings.dim)
         self._seeds = random.integers(2**62, size=(settings.epochs, 2))
         noise = _sgns.AliasTable(stream.context_counts**NOISE_POWER)
@@ -215,12 +203,11 @@ def _subword_inputs(stream: Stream, settings: Training) -> "SubwordInputs | None
     return SubwordInputs(stream.words, settings.ngram_lengths)
 
 
-def _random_matrix(rows: int, dim: int, random: np.random.Generator) -> NDArray[np.float32]:
-    """Return vectors that are uniform in ±0.5/dim, as in word2vec."""
-    matrix = _sgns.zero_matrix(rows, dim)
-    for block in np.array_split(matrix[:, :dim], rows // 1024 + 1):  # spares a second matrix
+def _randomise(matrix: NDArray[np.float32], random: np.random.Generator) -> None:
+    """Fill a matrix with vectors that are uniform in ±0.5/dim, as in word2vec."""
+    rows, dim = matrix.shape
+    for block in np.array_split(matrix, rows // 1024 + 1):  # spares a second matrix
         block[:] = (random.random(block.shape, np.float32) - 0.5) / dim
-    return matrix
 
 
 def _one_a_row(ids: NDArray[np.int32]) -> _Side:

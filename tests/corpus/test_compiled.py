@@ -18,8 +18,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctxopt import CtxoptError
+from ctxopt._strings import StringTable
 from ctxopt.corpus import chunks, conll, text
-from ctxopt.corpus._strings import StringTable
 from ctxopt.corpus.formats import CONLL, TEXT
 from ctxopt.corpus.sentences import Damage, NewDocument
 from ctxopt.corpus.settings import Reading

@@ -209,7 +209,7 @@ def test_a_study_of_release_0_2_keeps_reading_a_table_as_text():
 def test_many_small_files_stay_documents_in_order():
     for number in range(300):
         write(f"texts/{number:03}.txt", f"w{number} end" + "\n" * (number % 3))
-    corpus = model_factory("texts", parse_base_settings(None)).base_source().corpus
+    corpus = model_factory("texts", parse_base_settings(None)).source().corpus
     first_words = corpus.words.ids[corpus.documents[:-1]]
     assert [corpus.words.names[word] for word in first_words] == [f"w{n}" for n in range(300)]
     assert corpus.sentences.tolist() == corpus.documents.tolist()

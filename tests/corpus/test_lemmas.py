@@ -11,7 +11,7 @@ from helpers import conllu, write
 
 def lemma_corpus(text, name="c.txt", **reading):
     keys = {"reading": {"unit": "lemma", **reading}, "training.min_count": 1}
-    return model_factory(write(name, text), parse_base_settings(keys)).base_source().corpus
+    return model_factory(write(name, text), parse_base_settings(keys)).source().corpus
 
 
 def tokens(corpus):
@@ -134,7 +134,7 @@ def test_fewer_tokens_are_merged_with_a_wrong_word_than_by_the_dictionary_alone(
     def words(**reading):
         keys = {"reading": {"unit": "lemma", "language": "en", **reading}}
         files = list(public_data.glob("treebanks/en-ewt-ud2*"))
-        corpus = model_factory(files, parse_base_settings(keys)).base_source().corpus
+        corpus = model_factory(files, parse_base_settings(keys)).source().corpus
         return np.array(tokens(corpus)), np.array(corpus.forms.names)[corpus.forms.ids]
 
     gold, forms = words(lemmas="corpus")

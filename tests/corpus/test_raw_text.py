@@ -14,7 +14,7 @@ from ctxopt.api.training import model_factory, parse_base_settings
 from ctxopt.corpus import chunks, tokeniser
 from ctxopt.corpus.notes import reading_notes
 from ctxopt.corpus.settings import Reading
-from ctxopt.vectors.lookup import WordLookup
+from ctxopt.embedder.lookup import WordLookup
 from helpers import conllu, encode, sentences, write
 
 ON_PAPER = [
@@ -157,7 +157,7 @@ def test_the_language_sets_lemmas_and_stop_words():
     def source(language):
         keys = {"reading.language": language, "reading.unit": "lemma", "training.min_count": 1}
         path = write("a.txt", "Les chevaux d'Anne.")
-        return model_factory(path, parse_base_settings(keys)).base_source()
+        return model_factory(path, parse_base_settings(keys)).source()
 
     assert "cheval" in source("fr").words
     assert {"les", "d"} <= set(source("fr").stop_words())

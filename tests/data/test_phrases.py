@@ -53,7 +53,7 @@ def test_collocations_are_those_of_gensim(seed, monkeypatch):
     pieces += ["w25 w25 w25", "w26 w27 w28"]
     lines = [" ".join(random.choice(pieces, 8)) for _ in range(300)]
     base = parse_base_settings({"training.min_count": 1})
-    joiner = PhraseJoiner(model_factory(write("c.txt", "\n".join(lines)), base).base_source())
+    joiner = PhraseJoiner(model_factory(write("c.txt", "\n".join(lines)), base).source())
     joiner.add_collocations(min_count=5, threshold=0.2)
 
     sentences = [line.split() for line in lines]

@@ -11,11 +11,11 @@ from sklearn.neighbors import NearestNeighbors
 
 import ctxopt
 from ctxopt import Vectors
+from ctxopt.embedder.lookup import WordLookup
 from ctxopt.evaluation.comparison import compare_vectors
 from ctxopt.evaluation.groups import Groups
 from ctxopt.evaluation.halves import draw_halves
 from ctxopt.evaluation.split import BenchmarkSplit
-from ctxopt.vectors.lookup import WordLookup
 from helpers import write
 
 

@@ -11,10 +11,10 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 import ctxopt
 from ctxopt import CtxoptError, Vectors
 from ctxopt.api.scores import read_benchmarks
+from ctxopt.embedder.lookup import WordLookup
 from ctxopt.evaluation.benchmark import Fold
 from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.ridge import PENALTIES, RidgeClassifier
-from ctxopt.vectors.lookup import WordLookup
 from helpers import write
 
 

@@ -10,9 +10,9 @@ from scipy.stats import spearmanr
 
 import ctxopt
 from ctxopt import Vectors
+from ctxopt.embedder.lookup import WordLookup
 from ctxopt.evaluation.halves import draw_halves
 from ctxopt.evaluation.split import BenchmarkSplit
-from ctxopt.vectors.lookup import WordLookup
 from helpers import write
 
 GENSIM_DATA = distribution("gensim").locate_file("gensim/test/test_data")

@@ -5,7 +5,7 @@ import pytest
 
 from ctxopt import Vectors
 from ctxopt.api.scores import read_benchmarks
-from ctxopt.vectors.lookup import WordLookup
+from ctxopt.embedder.lookup import WordLookup
 from helpers import write
 
 ROWS = {

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ctxopt
-from ctxopt.search_space.configuration import parse_configuration
+from ctxopt.ingredients.configuration import parse_configuration
 from helpers import QUICK
 
 

@@ -7,8 +7,8 @@ from gensim.models.fasttext import compute_ngrams
 import ctxopt
 from ctxopt import CtxoptError
 from ctxopt.api.training import model_factory, parse_base_settings
+from ctxopt.ingredients.kept_tables import KeptModel
 from ctxopt.search_space import models
-from ctxopt.search_space.model_cache import KeptModel
 from ctxopt.training.subwords import ngrams
 from helpers import QUICK, conllu, pairs_of, write
 

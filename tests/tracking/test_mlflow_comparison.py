@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import ctxopt
-from ctxopt.search_space.configuration import Configuration, parse_configuration
+from ctxopt.ingredients.configuration import Configuration, parse_configuration
 from ctxopt.tracking.mlflow_description import DESCRIPTION_TAG, description
 from ctxopt.tracking.mlflow_parameters import run_parameters
 from ctxopt.tracking.notes import END_OF_OURS

@@ -1,12 +1,12 @@
 """Keeps a study's trials within its budget."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import mean
 
 from optuna import TrialPruned
 
+from ctxopt.ingredients.ingredient import Ingredient
 from ctxopt.progress import Progress, no_progress
-from ctxopt.search_space.configuration import Model
 from ctxopt.study.budget import LATE_TRAINING_SHARE, SEARCH_SHARE, TRAINING_SHARE, Budget
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
@@ -23,17 +23,19 @@ def is_spent(budget: Budget, stored: StoredStudy, share: float = SEARCH_SHARE) -
     return budget.left(share) <= 0 and bool(stored.snapshot().trials)
 
 
-def watch_training(budget: Budget, untrained: Sequence[Model], snapshot: Snapshot) -> Progress:
+def watch_training(budget: Budget, untrained: Sequence[Ingredient], snapshot: Snapshot) -> Progress:
     """Refuse models that would end too late, or return a callback that stops them if they do.
 
     Until a study has its first result, any training may take as long as it needs.
     """
     if not (budget.is_limited and untrained and snapshot.trials):
         return no_progress
-    planned = snapshot.definition.space.planned_seconds()
-    if planned:
+    if blends := snapshot.definition.space.blends:
+        planned = blends.planned_seconds
         usual = mean(planned.values())
-        seconds = sum(planned.get(model, usual) for model in untrained) * _slowness(snapshot)
+        seconds = sum(planned.get(model, usual) for model in untrained) * _slowness(
+            planned, snapshot
+        )
         if seconds > budget.left(TRAINING_SHARE):
             raise OutOfTime
 
@@ -44,12 +46,11 @@ def watch_training(budget: Budget, untrained: Sequence[Model], snapshot: Snapsho
     return stop_if_late
 
 
-def _slowness(snapshot: Snapshot) -> float:
+def _slowness(planned: Mapping[Ingredient, float], snapshot: Snapshot) -> float:
     """Return how many times longer than planned the latest models took."""
-    planned = snapshot.definition.space.planned_seconds()
-    done = [trial for trial in snapshot.trainings if trial.configuration.models[0] in planned]
+    done = [trial for trial in snapshot.trainings if trial.configuration.ingredients[0] in planned]
     recent = sorted(done, key=lambda trial: trial.ended)[-_RECENT_MODELS:]
     if not recent:
         return 1.0
     taken = sum(trial.measurement.seconds for trial in recent)
-    return taken / sum(planned[trial.configuration.models[0]] for trial in recent)
+    return taken / sum(planned[trial.configuration.ingredients[0]] for trial in recent)

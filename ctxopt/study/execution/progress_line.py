@@ -26,7 +26,8 @@ def trainings_line(snapshot: Snapshot, workers: int) -> tuple[str, float]:
 
 def scores_line(snapshot: Snapshot) -> str:
     """Return a line with the first target's best score so far, beside that of word2vec."""
-    done, models = len(snapshot.trainings), len(snapshot.definition.space.models)
+    blends = snapshot.definition.space.blends
+    done, models = len(snapshot.trainings), len(blends.models) if blends else 0
     line = f"{done} of {models} models trained" if models else f"{done} trainings done"
     target = snapshot.definition.targets[0]
     scorer = HeldOutScorer(target, snapshot.definition.settings.seed)

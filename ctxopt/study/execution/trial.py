@@ -10,8 +10,8 @@ from optuna.exceptions import UpdateFinishedTrialError
 from optuna.trial import TrialState
 
 from ctxopt.errors import TrainingError
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.samplers.lease import ask
-from ctxopt.search_space.configuration import Configuration
 from ctxopt.study.execution.abandoned import RUNNER
 from ctxopt.study.execution.deadline import OutOfTime, watch_training
 from ctxopt.study.inputs import Inputs
@@ -30,7 +30,6 @@ from ctxopt.study.storage.trial_result import (
     write_measurement,
     write_start,
 )
-from ctxopt.training.trainer import TRAINER_VERSION
 
 
 class TrialRunner:
@@ -102,21 +101,29 @@ class TrialRunner:
     def _measure(self, configuration: Configuration, snapshot: Snapshot) -> Measurement:
         definition, models = self._stored.definition, self._inputs.models
         keep = definition.space.blends_models
-        untrained = [each for each in configuration.models if not (keep and models.has_kept(each))]
+        untrained = [
+            each for each in configuration.ingredients if not (keep and models.has_kept(each))
+        ]
         stop_if_late = watch_training(self._budget, untrained, snapshot)
-        model = models.train(configuration, stop_if_late, keep=keep)
-        outcomes = self._inputs.outcomes(self._inputs.scored_vectors(model), definition.splits)
+        model = models.build(configuration, stop_if_late, keep=keep)
+        scored, training = self._inputs.scored(model), model.provenance.training
+        outcomes = self._inputs.outcomes(scored, definition.splits)
+        covered = None
+        if scored.analyser.answers_any_word:
+            covered = self._inputs.covered_items(scored, definition.targets)
         return Measurement(
             scores=subset_scores(definition, outcomes),
             development=development_scores(definition, outcomes),
             packed_outcomes=pack_outcomes(outcomes),
-            pairs=model.pairs_per_epoch(),
-            seconds=round(model.seconds, 3),
-            losses=model.losses,
-            updates=model.updates,
-            kernel=model.kernel,
-            trainer_version=TRAINER_VERSION,
+            pairs=training.pairs,
+            seconds=round(training.seconds, 3),
+            losses=training.losses,
+            updates=training.updates,
+            kernel=training.kernel,
+            trainer_version=configuration.version,
             versions=self._versions,
+            dim=model.dim,
+            covered=covered,
         )
 
 

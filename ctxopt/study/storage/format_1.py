@@ -10,7 +10,7 @@ import optuna
 from optuna.storages import BaseStorage
 from optuna.trial import FrozenTrial
 
-from ctxopt.search_space.configuration import Configuration
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.storage.attributes import write_attribute
 from ctxopt.study.storage.measurement import (

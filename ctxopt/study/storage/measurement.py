@@ -21,9 +21,11 @@ class Measurement:
     losses: list[float | None]
     updates: int
     kernel: str
-    trainer_version: int
+    trainer_version: int  # `Configuration.version` at the time
     versions: dict[str, str]  # of ctxopt and its libraries
     copy_of: str | None = None  # the trial of another stage that did the training
+    dim: int | None = None  # from format 3 on
+    covered: dict[str, int] | None = None  # by target, if words were guessed: the items without one
 
 
 def subset_scores(definition: StudyDefinition, outcomes: TrialOutcomes) -> SubsetScores:

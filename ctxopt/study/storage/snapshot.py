@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ctxopt.evaluation.target import Target
-from ctxopt.search_space.configuration import Configuration
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.results import StudyResult
 from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
@@ -54,7 +54,7 @@ class Snapshot:
             trial
             for trial in self.trials
             if not trial.measurement.copy_of
-            and (trial.configuration.is_plain or trial.stage != SEARCH)
+            and (trial.configuration.is_single or trial.stage != SEARCH)
         ]
 
     def trials_in(self, stage: str) -> list[TrialResult]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from ctxopt.samplers.lease import process_seems_gone
 from ctxopt.study.budget import Budget
 from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.results import StudyResult
+from ctxopt.study.storage import format_2
 from ctxopt.study.storage.attributes import from_json, read_attribute, to_json, write_attribute
 from ctxopt.study.storage.ownership import (
     DEFINITION,
@@ -96,7 +98,10 @@ class StoredStudy:
             self._load_studies()
 
     def raise_format(self) -> None:
-        """Mark a migrated study as one of the present format."""
+        """Convert any result of format 2, and then mark the study as one of the present format."""
+        if self.has_result():
+            stored = deepcopy(read_attribute(self._attributes(), RESULT))
+            self._write(RESULT, format_2.converted_result(stored, self.definition.settings))
         set_owner(self.studies[SEARCH], Owner(self.definition.uid, SEARCH, self.name, FORMAT))
 
     def check_still_there(self) -> None:

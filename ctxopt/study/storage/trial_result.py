@@ -15,9 +15,9 @@ from optuna import Trial
 from optuna.trial import FrozenTrial, TrialState
 
 from ctxopt.evaluation.target import Target, TrialOutcomes
+from ctxopt.ingredients.configuration import Configuration
 from ctxopt.samplers.lease import DIED, RELEASED
 from ctxopt.samplers.optuna_internals import set_system_attr
-from ctxopt.search_space.configuration import Configuration
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.storage import format_1
 from ctxopt.study.storage.attributes import (
@@ -67,6 +67,11 @@ class TrialResult(EndedTrial):
     def score(self, target: Target) -> float | None:
         """Return the score on all of a target's items but those of a test file."""
         return target.score(self.measurement.scores)
+
+    def covered_items(self, target: Target) -> int:
+        """Return for how many of a target's scored items the model has vectors of its own."""
+        covered = self.measurement.covered
+        return covered[target.name] if covered else target.items_with_outcomes(self.outcomes)
 
     def development_score(self, search: str) -> float | None:
         """Return the score that a search sees."""

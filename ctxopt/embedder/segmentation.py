@@ -5,8 +5,9 @@ segmented as one text.
 """
 
 import re
+from collections.abc import Sequence
 
-from ctxopt.words import plain_spelling
+from ctxopt.words import normalise_in, plain_spelling
 
 # These stand among the words. No piece holds either of them.
 PIECE_END = "\r"
@@ -17,7 +18,7 @@ SENTENCE_END = "\0"
 _FRENCH = r"(?<=\n[cdjlmnst]')|(?<=\nqu')|(?<=\njusqu')|(?<=\n(?:lors|puis|quoi)qu')"
 _ENGLISH = r"(?=(?:s|d|m|ll|re|ve)\n)"
 _ANYWHERE = r"(?=\D)"
-_PARTING_APOSTROPHES = {
+PARTING_APOSTROPHES = {
     None: f"{_FRENCH}|{_ENGLISH}",
     "en": _ENGLISH,
     "de": r"(?=[smn]\n)",
@@ -45,13 +46,24 @@ def segment(pieces: str, language: str | None) -> str:
 
     marked = _mark_sentence_ends(plain_spelling(pieces), language)
     words = "\n".join(["", *WordBreaker(marked, language or "und"), ""])
-    if language in _PARTING_APOSTROPHES:
-        parting = rf"'(?<!\n')(?:{_PARTING_APOSTROPHES[language]})"
+    if language in PARTING_APOSTROPHES:
+        parting = rf"'(?<!\n')(?:{PARTING_APOSTROPHES[language]})"
         words = re.sub(parting, "\n", words, flags=re.IGNORECASE)
     if any(mark in words for mark in "_\u200c\u200d"):
         words = _CLOSING_MARKS.sub("\n\\g<0>", _OPENING_MARKS.sub("\n\\1\n", words))
         words = _LONE_JOINERS.sub("", words)
     return words[1:]
+
+
+def words_of_pieces(pieces: Sequence[str], language: str | None) -> list[list[str]]:
+    """Return the normalised words of each piece of any text, as a raw corpus has them."""
+    # A Python string can hold half of a surrogate pair, and the mark of a sentence's end.
+    lines = "".join(f"{piece}\n" for piece in pieces).encode(errors="ignore").decode()
+    segmented = segment(lines.replace(SENTENCE_END, "\t"), language).replace(SENTENCE_END, "")
+    normalised = {word: normalise_in(language, word) for word in set(segmented.split())}
+    return [
+        [normalised[word] for word in words.split()] for words in segmented.split(PIECE_END)[:-1]
+    ]
 
 
 def _mark_sentence_ends(pieces: str, language: str | None) -> str:

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
 from ctxopt import CtxoptError, Vectors
-from ctxopt.vectors.blend import Blend, Moments, Sample
-from ctxopt.vectors.postprocess import reduce_dimensions
-from ctxopt.vectors.vectors import unit_rows
+from ctxopt.embedder.blend import Blend, Moments, Sample
+from ctxopt.embedder.postprocess import reduce_dimensions
+from ctxopt.embedder.vectors import unit_rows
 
 
 def members(seed, dims=(3, 5), words=60):

@@ -1,5 +1,6 @@
 """A vocabulary with a vector for each word."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.files import StrPath
-from ctxopt.vectors.word2vec_files import read_vectors, write_vectors
+Matrix = NDArray[np.float32]
+StrPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Vectors:
     """
 
     words: Sequence[str]
-    matrix: NDArray[np.float32]
+    matrix: Matrix
 
     @cached_property
     def row_of(self) -> dict[str, int]:
@@ -40,11 +41,11 @@ class Vectors:
     def __contains__(self, word: str) -> bool:
         return word in self.row_of
 
-    def __getitem__(self, word: str) -> NDArray[np.float32]:
-        vector: NDArray[np.float32] = self.matrix[self.row_of[word]]
+    def __getitem__(self, word: str) -> Matrix:
+        vector: Matrix = self.matrix[self.row_of[word]]
         return vector
 
-    def get(self, word: str, default: NDArray[np.float32]) -> NDArray[np.float32]:
+    def get(self, word: str, default: Matrix) -> Matrix:
         """Return a word's vector, or a default.
 
         Args:
@@ -74,6 +75,10 @@ class Vectors:
         Example:
             >>> Vectors(["cat"], np.ones((1, 2), np.float32)).save("pets.vec")
         """
+        from ctxopt.embedder.word2vec_files import (
+            write_vectors,
+        )  # which brings the archives' readers
+
         write_vectors(Path(path), self.words, self.matrix)
 
     @classmethod
@@ -96,6 +101,8 @@ class Vectors:
             >>> Vectors.load("pets.bin").words
             ['cat']
         """
+        from ctxopt.embedder.word2vec_files import read_vectors
+
         return cls(*read_vectors(Path(path), encoding))
 
 
@@ -105,7 +112,7 @@ def first_rows(words: Sequence[str]) -> dict[str, int]:
     return dict(zip(reversed(words), reversed(rows), strict=True))
 
 
-def unit_rows(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+def unit_rows(matrix: Matrix) -> Matrix:
     """Return the rows scaled to length 1. A row of zeros stays as it is."""
     norms = np.linalg.norm(matrix, axis=-1, keepdims=True)
     return np.asarray(matrix / np.where(norms > 0, norms, 1), np.float32)

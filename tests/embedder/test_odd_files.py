@@ -23,8 +23,8 @@ import ctxopt
 from ctxopt import CtxoptError, Vectors
 from ctxopt.api.corpora import corpus_stats
 from ctxopt.cli import app
+from ctxopt.embedder.lookup import NOT_FOUND, WordLookup
 from ctxopt.progress import no_progress
-from ctxopt.vectors.lookup import NOT_FOUND, WordLookup
 from helpers import write
 
 MATRIX = [[1, 0], [1, 0.5], [1, 2], [0, 1]]

@@ -1,0 +1,105 @@
+"""The commands that use a saved model: `ctxopt evaluate`, `neighbours` and `embed`."""
+
+import logging
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ctxopt
+from ctxopt.cli import options as o
+from ctxopt.cli.output import print_json, print_table, progress
+from ctxopt.errors import CtxoptError
+from ctxopt.reporting.formats import Table
+
+Model = Annotated[Path, Argument(help="A model folder, or word vectors as .bin, .vec or .txt.")]
+
+
+def evaluate(
+    model: Model,
+    benchmark: o.Benchmarks = None,
+    json: o.Json = False,
+    kind: o.Kind = None,
+    test: o.Test = None,
+    language: o.BenchmarkLanguage = None,
+    columns: o.Columns = None,
+    encoding: o.Encoding = None,
+    method: Annotated[
+        str | None, Option(help="For analogies: 3cosadd (default) or 3cosmul.")
+    ] = None,
+) -> None:
+    """Score a model on ratings, analogies, synonym questions, word groups or labelled texts."""
+    if not benchmark:
+        raise CtxoptError("Name a benchmark with --benchmark.")
+    entries = o.benchmark_entries(
+        benchmark, kind=kind, columns=columns, encoding=encoding, method=method
+    )
+    scores = ctxopt.evaluate(
+        model, entries, test=test, encoding=encoding or "utf-8", language=language
+    )
+    if json:
+        print_json(list(map(asdict, scores)))
+    else:
+        print_table(Table("", list(asdict(scores[0])), list(map(astuple, scores))))
+
+
+def neighbours(
+    model: Model,
+    words: Annotated[list[str], Argument(help="The words to look up.")],
+    count: Annotated[int, Option("--count", "-n", min=1, help="How many to list.")] = 10,
+    json: o.Json = False,
+    encoding: o.Encoding = None,
+) -> None:
+    """List the nearest neighbours of words, by cosine."""
+    from ctxopt.api.models import guess_note, neighbour_list, open_model
+
+    loaded = open_model(model, encoding or "utf-8")
+    lists, unknown = [], []
+    for word in words:
+        try:
+            lists.append(neighbour_list(loaded, word, count))
+        except CtxoptError as error:
+            unknown.append(str(error))
+            continue
+        if note := guess_note(loaded, word):
+            logging.getLogger("ctxopt").info(note)
+        if not json:
+            rows = [(each.word, each.cosine) for each in lists[-1].neighbours]
+            print_table(Table("", [f"near {word}", "cosine"], rows))
+    if json:
+        print_json(list(map(asdict, lists)))
+    if unknown:
+        raise CtxoptError("\n".join(unknown))
+
+
+def embed(
+    model: Model,
+    paths: Annotated[list[str], Argument(help="Files, folders or globs of documents.")],
+    output: Annotated[Path, Option("--output", "-o", help="The .npy file to write.")],
+    documents: Annotated[
+        str | None,
+        Option(
+            metavar="files|lines",
+            help="What a document of plain text is. Default: lines for a single file, else files.",
+        ),
+    ] = None,
+    text_column: o.TextColumn = None,
+    id_column: Annotated[
+        str | None, Option(metavar="NAME", help="A table's column of ids.")
+    ] = None,
+    encoding: o.Encoding = None,
+    skip_damaged: o.SkipDamaged = None,
+) -> None:
+    """Write a vector for each document as a NumPy file, and the documents' ids beside it."""
+    from ctxopt.api.embedding import embed_files
+
+    flags = {"encoding": encoding, "skip_damaged": skip_damaged, "text_column": text_column}
+    with progress() as report:
+        done = embed_files(
+            model, paths, output, o.gather(None, flags), documents, id_column, report
+        )
+    print(f"{output} holds {done.documents:,} vectors in {done.dim:,} dimensions.")
+    print(f"{done.ids_path} has the id of each, such as {done.first_id}")
+    if done.without_vector:
+        print(f"Documents with no word that the model knows got zeros: {done.without_vector:,}.")

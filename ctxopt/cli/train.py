@@ -1,0 +1,86 @@
+"""`ctxopt train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import ctxopt
+from ctxopt.cli import options as o
+from ctxopt.cli.output import progress
+from ctxopt.errors import CtxoptError
+from ctxopt.reporting.formats import cell_text
+
+
+def train(
+    output: o.ModelOutput,
+    corpus: o.Corpus = None,
+    contexts: Annotated[
+        str | None, Option(metavar="TEXT", help="auto, or a text such as amod+conj or word2vec.")
+    ] = None,
+    pairs: Annotated[list[str] | None, Option(metavar="FILE", help="word2vecf's pairs.")] = None,
+    dim: Annotated[
+        int | None, Option(help="Default: 100. With auto, that of the whole blend.")
+    ] = None,
+    negative: Annotated[int | None, Option(help="Default: 15.")] = None,
+    epochs: Annotated[int | None, Option(help="Default: 5.")] = None,
+    lr: Annotated[float | None, Option(help="Default: 0.05.")] = None,
+    sample: Annotated[float | None, Option(help="Default: 1e-4; 0 for no subsampling.")] = None,
+    min_count: Annotated[int | None, Option(help="Default: 10.")] = None,
+    threads: Annotated[int | None, Option(help="Default: 1, which is repeatable.")] = None,
+    seed: Annotated[int | None, Option(help="Default: 1.")] = None,
+    model: Annotated[str | None, Option(help="sgns (default) or cbow.")] = None,
+    subwords: Annotated[
+        str | None, Option(metavar="3-6", help="Add character n-grams of these lengths.")
+    ] = None,
+    max_dim: o.MaxDim = None,
+    format: o.Format = None,
+    forms: o.Forms = False,
+    context_vectors: Annotated[Path | None, Option(help="Save the context vectors too.")] = None,
+    encoding: o.Encoding = None,
+    skip_damaged: o.SkipDamaged = None,
+    language: o.Language = None,
+    tokenise: o.Tokenise = None,
+    text_column: o.TextColumn = None,
+    unit: o.Unit = None,
+    scheme: o.Scheme = None,
+    assignments: o.Assignments = None,
+) -> None:
+    """Train a model once, and save it as a folder or as a file of word vectors."""
+    from ctxopt.api.training import checked_output
+
+    training = {"dim": dim, "negative": negative, "epochs": epochs, "lr": lr, "sample": sample}
+    training |= {"min_count": min_count, "threads": threads, "seed": seed}
+    texts = {"model": model, "subwords": subwords}
+    flags = {f"training.{key}": value for key, value in {**training, **texts}.items()}
+    flags |= o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
+    settings = o.gather(assignments, flags | {"max_dim": max_dim})
+    inputs = [*(corpus or ()), *(pairs or ())]
+    path, layout = checked_output(output, format, context_vectors, inputs, settings, contexts)
+    with progress() as report:
+        if pairs and not corpus and not contexts:
+            trained = ctxopt.train_pairs(pairs, settings, progress=report)
+        elif corpus and contexts and not pairs:
+            trained = ctxopt.train(corpus, contexts, settings, progress=report)
+            if contexts == "auto":
+                print(f"auto is {trained.configuration}")
+        else:
+            raise CtxoptError("Give either --corpus and --contexts, or --pairs.")
+    if layout:
+        trained.save(path, layout)
+        held = f"a model of {len(trained.vectors):,} words"
+    else:
+        vectors = trained.form_vectors() if forms else trained.vectors
+        vectors.save(path)
+        held = f"{len(vectors):,} vectors"
+    if context_vectors:
+        trained.context_vectors().save(context_vectors)
+    speed = ""
+    if trained.updates:
+        speed = (
+            f", from {trained.updates:,} pairs in {trained.seconds:.2f} s "
+            f"({trained.updates / trained.seconds:,.0f} pairs/s)"
+        )
+    print(f"{path} holds {held} in {trained.dim:,} dimensions{speed}.")
+    if trained.losses:
+        print("Loss by epoch:", *(cell_text(loss) or "-" for loss in trained.losses))

@@ -1,0 +1,112 @@
+"""Reads files as documents, each with an id, and holds one at a time."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ctxopt.corpus.file_types import FILE_TYPES, FileType, file_type
+from ctxopt.corpus.sentences import Damage, NewDocument
+from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.tables import as_text
+from ctxopt.errors import CtxoptError
+from ctxopt.files import StrPath, find_files, read_lines
+
+Division = Literal["files", "lines"]
+"""What a document of plain text is."""
+
+
+class Document(NamedTuple):
+    """A text, and what names it to the user."""
+
+    id: str
+    text: str
+
+
+def read_documents(
+    paths: Sequence[StrPath], reading: Reading, division: Division, id_column: str | None = None
+) -> Iterator[Document]:
+    """Yield the documents of some files, folders or globs.
+
+    A table has one in each row. Any other file is one, unless `# newdoc` or WikiExtractor's tags
+    divide it. An id is the file's path under its folder, with `:N` for a row, a line or a part.
+    """
+    for path, name in _named_files(paths).items():
+        kind = file_type(path, reading)
+        if kind.cells:
+            yield from _rows(path, name, kind, reading, id_column)
+        elif id_column:
+            raise CtxoptError(f"{path} is {kind.description}, and so has no column {id_column!r}.")
+        elif division == "lines" and kind is FILE_TYPES["text"]:
+            lines = read_lines(path, reading.encoding)
+            yield from (Document(f"{name}:{number}", line) for number, line in lines)
+        else:
+            yield from _numbered(name, _parts(path, kind, reading))
+
+
+def _named_files(paths: Sequence[StrPath]) -> dict[Path, str]:
+    """Return each file with its path under the one folder that is named, or else as it is given."""
+    folder = Path(os.path.expanduser(paths[0]))
+    is_one_folder = len(paths) == 1 and folder.is_dir()
+    return {
+        file: (file.relative_to(folder) if is_one_folder else file).as_posix()
+        for file in find_files(paths)
+    }
+
+
+def _rows(
+    path: Path, name: str, kind: FileType, reading: Reading, id_column: str | None
+) -> Iterator[Document]:
+    assert kind.cells
+    texts = kind.cells(path, reading.encoding, reading.text_column)
+    ids = kind.cells(path, reading.encoding, id_column) if id_column else repeat(None)
+    for number, (cell, id_cell) in enumerate(zip(texts, ids, strict=False), 1):
+        text = cell if isinstance(cell, Damage) else as_text(*cell)
+        damage = next((each for each in (text, id_cell) if isinstance(each, Damage)), None)
+        if damage and not reading.skip_damaged:
+            raise _damaged(path, damage)
+        if damage or isinstance(text, Damage):
+            continue
+        if id_cell is None:
+            yield Document(f"{name}:{number}", text)
+        elif id_cell[0] != cell[0]:
+            raise CtxoptError(
+                "Give the text's and the id's column both by name, or both by number."
+            )
+        elif id_cell[1] in (None, ""):
+            raise CtxoptError(f"{path}, line {cell[0]}: the id is missing.")
+        else:
+            yield Document(str(id_cell[1]), text)
+
+
+def _parts(path: Path, kind: FileType, reading: Reading) -> Iterator[str]:
+    """Yield the texts between the marks of a new document, or one empty text if there is none."""
+    sentences: list[str] = []
+    is_empty = True
+    for chunk in kind.read(path, reading):
+        for event in [*chunk.damage, *kind.format.read(chunk.text.decode(), chunk.first_line)]:
+            if isinstance(event, Damage):
+                if not reading.skip_damaged:
+                    raise _damaged(path, event)
+            elif not isinstance(event, NewDocument):
+                sentences.append(" ".join(event.forms))
+            elif sentences:
+                yield "\n".join(sentences)
+                sentences, is_empty = [], False
+    if sentences or is_empty:
+        yield "\n".join(sentences)
+
+
+def _numbered(name: str, parts: Iterator[str]) -> Iterator[Document]:
+    """Yield a file's one part under its name, or its several parts under numbers."""
+    first, second = next(parts), next(parts, None)
+    if second is None:
+        yield Document(name, first)
+        return
+    for number, text in enumerate(chain([first, second], parts), 1):
+        yield Document(f"{name}:{number}", text)
+
+
+def _damaged(path: Path, damage: Damage) -> CtxoptError:
+    return CtxoptError(f"{path}, line {damage.line}: {damage.reason}. --skip-damaged skips it.")

@@ -1,0 +1,60 @@
+"""A model folder's README.md: what the model is, how it scores, and how to load it."""
+
+import re
+
+from ctxopt.embedder.provenance import CardScore, Provenance
+from ctxopt.embedder.vocabulary import Vocabulary
+
+_LOADING = {
+    "ctxopt": ["import ctxopt", 'model = ctxopt.load("FOLDER")'],
+    "model2vec": [
+        "from model2vec import StaticModel",
+        'model = StaticModel.from_pretrained("FOLDER")',
+    ],
+}
+_UNITS = {"form": "word forms", "lemma": "lemmas", "lemma_pos": "lemmas with tags"}
+
+
+def model_card(provenance: Provenance, vocabulary: Vocabulary, dim: int, format: str) -> str:
+    """Return the card as Markdown."""
+    corpus = f"{provenance.tokens:,} tokens" if provenance.tokens else "pairs of words and contexts"
+    lines = [
+        "# Word and text vectors made with ctxopt",
+        "",
+        f"{len(vocabulary.words):,} {_UNITS[vocabulary.unit]} in {dim:,} dimensions, trained on "
+        f"{corpus}. Language: {vocabulary.language or 'not stated'}.",
+        "",
+        "```python",
+        *_LOADING[format],
+        'vectors = model.encode(["any text", "another"])',
+        "```",
+    ]
+    if provenance.configuration:
+        lines += ["", "## Configuration", "", f"    {' '.join(provenance.configuration.split())}"]
+    lines += ["", "## Scores", "", *_score_lines(provenance.scores)]
+    if provenance.licences:
+        lines += ["", "## Pretrained sources", "", "Their licences apply to this model too.", ""]
+        lines += [f"- {_text(name)}: {_text(terms)}" for name, terms in provenance.licences.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _score_lines(scores: list[CardScore]) -> list[str]:
+    if not scores:
+        return ["No study scored this model. `ctxopt evaluate FOLDER --benchmark FILE` does."]
+    lines = ["| benchmark | items | model | score | this model's gain |", "|---|---|---|---|---|"]
+    for each in scores:
+        names = [_text(each.benchmark), each.items, _text(each.model) or "**this model**"]
+        score = _figure(each.score, each.interval, ".3f")
+        gain = _figure(each.gain, each.gain_interval, "+.3f")
+        lines.append(f"| {' | '.join([*names, score, gain])} |")
+    return [*lines, "", "95% intervals are in brackets. Only held-out items show what to expect."]
+
+
+def _figure(value: float | None, interval: tuple[float, float] | None, style: str) -> str:
+    text = "" if value is None else format(value, style)
+    return f"{text} ({interval[0]:{style}} to {interval[1]:{style}})" if interval else text
+
+
+def _text(name: str) -> str:
+    """Return a user's name for something such that Markdown shows it as it is."""
+    return re.sub(r"[\\`*_\[\]<>|&~]", r"\\\g<0>", " ".join(name.split()))

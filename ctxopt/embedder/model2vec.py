@@ -1,0 +1,94 @@
+"""A model as model2vec and sentence-transformers can run it: a tokenizer, and a row a token.
+
+They take the mean of a text's rows, so each word's weight is multiplied into its row. Every form
+has a row of its own, since sentence-transformers has not always followed a mapping to shared ones.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
+
+from ctxopt.embedder.analyser import Analyser, Weights
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.pooling import word_weights
+from ctxopt.embedder.segmentation import PARTING_APOSTROPHES
+from ctxopt.embedder.vocabulary import Vocabulary
+from ctxopt.errors import CtxoptError
+from ctxopt.words import DOTLESS_I_LANGUAGES
+
+UNKNOWN = "[UNK]"  # the last token. Its row is zero, since sentence-transformers adds it in.
+CONFIG = {"model_type": "model2vec", "normalize": True, "max_length": None}
+MODULES = [
+    {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"},
+    {
+        "idx": 1,
+        "name": "1",
+        "path": "1_Normalize",
+        "type": "sentence_transformers.models.Normalize",
+    },
+]
+_LANGUAGES_WITHOUT_SPACES = ("zh", "ja", "th", "lo", "km", "my")
+# As near to Unicode's rules as a pattern gets: "don't", "u.s" and "1,000.5" are one word each.
+_LETTER, _WORD = r"[\p{L}\p{M}]", r"[\p{L}\p{M}\p{N}_]+"
+_TOKEN = rf"{_WORD}(?:(?:(?<={_LETTER})['.](?={_LETTER})|(?<=\d)[.,](?=\d)){_WORD})*|\S"
+
+
+class TokenizerAnalyser(Analyser):
+    """That of a model2vec folder: its own tokenizer finds the rows, and skips unknown words."""
+
+    def __init__(self, vocabulary: Vocabulary, tokenizer: Tokenizer) -> None:
+        super().__init__(vocabulary)
+        self.tokenizer = tokenizer
+
+    def piece_weights(self, pieces: Sequence[str]) -> list[Weights]:
+        texts = [piece.encode(errors="ignore").decode() for piece in pieces]
+        unknown = len(self.lookup.words)
+        return [
+            {row: float(tokens.ids.count(row)) for row in tokens.ids if row != unknown}
+            for tokens in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        ]
+
+
+def check_language(language: str | None) -> None:
+    """Refuse a language whose words only a dictionary can find."""
+    if language in _LANGUAGES_WITHOUT_SPACES:
+        raise CtxoptError(
+            f"model2vec's tokenizer cannot find the words of the language {language}, which is "
+            "written without spaces. Use the format ctxopt."
+        )
+
+
+def as_model2vec(model: Embedder) -> Embedder:
+    """Return what is left of a model in model2vec's format."""
+    vocabulary = model.lookup
+    assert isinstance(vocabulary, Vocabulary)
+    check_language(vocabulary.language)
+    weights = word_weights(vocabulary)
+    forms = [form for form, row in vocabulary.known.items() if weights[row] and form != UNKNOWN]
+    rows = np.array([vocabulary.known[form] for form in forms], np.int64)
+    _, first_forms, lemmas = np.unique(
+        vocabulary.families[rows], return_index=True, return_inverse=True
+    )
+    by_form = Vocabulary(
+        forms, vocabulary.counts[rows], lemma_rows=first_forms[lemmas], language=vocabulary.language
+    )
+    analyser = TokenizerAnalyser(by_form, _tokenizer(forms, vocabulary.language))
+    provenance = replace(model.provenance, scores=[])  # they are those of the whole model
+    return Embedder(analyser, model.rows[rows] * weights[rows, None], provenance)
+
+
+def _tokenizer(forms: Sequence[str], language: str | None) -> Tokenizer:
+    ids = {form: number for number, form in enumerate([*forms, UNKNOWN])}
+    tokenizer = Tokenizer(models.WordLevel(ids, UNKNOWN))
+    steps = [normalizers.NFC(), normalizers.Replace(Regex("[\u2019\u02bc]"), "'")]
+    if language in DOTLESS_I_LANGUAGES:
+        steps.append(normalizers.Replace("I", "\N{LATIN SMALL LETTER DOTLESS I}"))
+    steps += [normalizers.Replace("\u0130", "i"), normalizers.Lowercase()]
+    if language in PARTING_APOSTROPHES:
+        parting = PARTING_APOSTROPHES[language].replace(r"\n", r"\b")
+        steps.append(normalizers.Replace(Regex(rf"(?<={_LETTER})'(?:{parting})"), " "))
+    tokenizer.normalizer = normalizers.Sequence(steps)
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(_TOKEN), "removed", invert=True)
+    return tokenizer

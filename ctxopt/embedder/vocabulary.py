@@ -1,0 +1,84 @@
+"""A model's vocabulary: its entries, their counts, and the forms that stand for them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ctxopt.embedder.lookup import NOT_FOUND, TAG_OF_CLASS, Positions, WordLookup
+from ctxopt.words import normalise_in, spellings
+
+
+class Vocabulary(WordLookup):
+    """Finds any form that the corpus had. It needs no dictionary, since it lists them all.
+
+    Attributes:
+        words: The entries, one for each row, the commonest first.
+        counts: How often the corpus has each entry.
+        unit: What the entries are: `form`, `lemma` or `lemma_pos`.
+        forms: If the entries are lemmas, the row that each form most often stands for.
+        lemma_rows: If the entries are forms that share their lemma's vector in part, its row.
+        language: By whose rules words are put in lower case.
+    """
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        counts: NDArray[np.int64],
+        unit: str = "form",
+        forms: Mapping[str, int] | None = None,
+        lemma_rows: Positions | None = None,
+        language: str | None = None,
+    ) -> None:
+        super().__init__(words, lemma_rows)
+        self.counts = counts
+        self.unit = unit
+        self.forms = forms or {}
+        self.language = language
+
+    def find(self, word: str, word_class: str = "") -> int:
+        """Return the row of a word as a user types it, or NOT_FOUND."""
+        if not word.strip():
+            return NOT_FOUND
+        name = self.normalised(word)
+        if self.unit == "lemma_pos":
+            for entry in (word, f"{name}_{TAG_OF_CLASS.get(word_class)}"):
+                if entry in self._entries:
+                    return self._entries[entry]
+        if name in self.known:
+            return self.known[name]
+        return next((self.known[each] for each in spellings(word) if each in self.known), NOT_FOUND)
+
+    def normalised(self, word: str) -> str:
+        """Return a word as the vocabulary would spell it."""
+        if word.isascii() and word.isalnum() and "I" not in word:  # most words, and much quicker
+            return word.lower()
+        return normalise_in(self.language, word)
+
+    def find_typed(self, word: str) -> int:
+        """Return what `find` does. A form comes before a lemma that is spelled like it."""
+        return self.find(word)
+
+    @cached_property
+    def known(self) -> dict[str, int]:
+        """The row of every form, the commonest first, and then of every lemma that is no form."""
+        known = dict(self.forms)
+        if self.unit != "lemma_pos":
+            for row, word in enumerate(self.words):
+                known.setdefault(word, row)
+        return known
+
+    @cached_property
+    def first_variants(self) -> Positions:
+        """Each entry's own row, unless entries have tags."""
+        if self.unit == "lemma_pos":
+            return super().first_variants
+        return np.arange(len(self.words))
+
+    def inflections(self) -> Iterator[tuple[str, str]]:
+        """Yield each form with its lemma, if the model knows them."""
+        if self.lemma_rows is not None:
+            yield from zip(self.words, (self.words[row] for row in self.lemma_rows), strict=True)
+        elif self.unit == "lemma":
+            yield from ((form, self.words[row]) for form, row in self.forms.items())

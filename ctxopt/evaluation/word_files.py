@@ -1,0 +1,46 @@
+"""Makes a file of word vectors ready for scoring, with the forms that share a vector marked."""
+
+import numpy as np
+
+from ctxopt.corpus.dictionary import has_dictionary, listed_lemma
+from ctxopt.corpus.lemmas import DEFAULT_LANGUAGE
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.lookup import Positions
+from ctxopt.embedder.vectors import Vectors
+
+_COMPARED_COLUMNS = 4  # rows that agree in these are then compared whole
+
+
+def as_embedder(vectors: Vectors, language: str | None) -> Embedder:
+    """Return vectors as an embedder that guesses nothing.
+
+    A file from `export --forms` repeats a lemma's vector for each of its forms, and does not say
+    so. Words count as such forms if their vectors are equal, and so is their stem or lemma.
+    """
+    groups = _equal_rows(vectors)
+    if not groups:
+        return Embedder.of_vectors(vectors, language)
+    lemma_rows: Positions = np.arange(len(vectors))
+    for rows in groups:
+        first_of: dict[str, int] = {}
+        for row in sorted(rows, key=lambda row: len(vectors.words[row])):
+            word = vectors.words[row].lower()
+            names = [word, _lemma(word, language or DEFAULT_LANGUAGE)]
+            stems = [word[:end] for end in range(1, len(word)) if word[end:].isalpha()]
+            lemma_rows[row] = next((first_of[n] for n in names + stems if n in first_of), row)
+            first_of |= dict.fromkeys(names, lemma_rows[row])
+    return Embedder.of_vectors(vectors, language, lemma_rows)
+
+
+def _equal_rows(vectors: Vectors) -> list[list[int]]:
+    """Return each group of rows that are the same."""
+    openings = vectors.matrix[:, :_COMPARED_COLUMNS]
+    _, places, counts = np.unique(openings, axis=0, return_inverse=True, return_counts=True)
+    groups: dict[bytes, list[int]] = {}
+    for row in np.flatnonzero(counts[places] > 1).tolist():
+        groups.setdefault(vectors.matrix[row].tobytes(), []).append(row)
+    return [rows for rows in groups.values() if len(rows) > 1]
+
+
+def _lemma(word: str, language: str) -> str:
+    return listed_lemma(word, language).lower() if word and has_dictionary(language) else word

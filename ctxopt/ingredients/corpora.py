@@ -1,0 +1,73 @@
+"""The corpus that tables are made from, and the settings that hold for all of them."""
+
+import hashlib
+
+from pydantic import Field
+
+from ctxopt.cache import Cache
+from ctxopt.contexts.settings import ContextSettings
+from ctxopt.contexts.source import ContextSource
+from ctxopt.corpus.loading import CorpusFiles, load_corpus
+from ctxopt.corpus.settings import Reading, Unit
+from ctxopt.corpus.store import no_heads
+from ctxopt.progress import Progress, no_progress
+from ctxopt.settings import Settings
+from ctxopt.training.settings import Training
+
+
+class BaseSettings(Settings):
+    """The keys of a study file that hold for every model, unless it has its own settings."""
+
+    reading: Reading = Field(default_factory=Reading)
+    contexts: ContextSettings = Field(default_factory=ContextSettings)
+    training: Training = Field(default_factory=Training)
+    max_dim: int | None = Field(default=None, ge=1)
+
+
+class Corpora:
+    """One corpus, which is opened once for each unit and count cut."""
+
+    def __init__(self, files: CorpusFiles, settings: BaseSettings, cache: Cache) -> None:
+        self._files = files
+        self.settings = settings
+        self.cache = cache
+        self._sources: dict[tuple[Unit, int], ContextSource] = {}
+
+    def source(
+        self,
+        progress: Progress = no_progress,
+        *,
+        unit: Unit | None = None,
+        min_count: int | None = None,
+        needs_heads: bool = False,
+    ) -> ContextSource:
+        """Return the corpus under a unit and a count cut, by default those of the settings."""
+        unit = unit or self.settings.reading.unit
+        min_count = min_count or self.settings.training.min_count
+        source = self._sources.get((unit, min_count))
+        if source:
+            corpus = source.corpus
+        else:
+            reading = self._reading(unit)
+            corpus = load_corpus(
+                self._files, reading, self.cache, progress, needs_heads=needs_heads
+            )
+        if needs_heads and not corpus.has_heads:
+            raise no_heads(corpus.name)
+        if not source:
+            source = ContextSource(corpus, self.settings.contexts, min_count, self.cache)
+            self._sources[unit, min_count] = source
+        return source
+
+    @property
+    def units(self) -> list[Unit]:
+        """The units under which the corpus has been opened so far."""
+        return sorted({unit for unit, _ in self._sources})
+
+    def vocabulary_digest(self, unit: Unit) -> str:
+        """Return a digest of the corpus's words under a unit, and of their counts."""
+        words = load_corpus(self._files, self._reading(unit), self.cache).words
+        return hashlib.sha256("\n".join(words.names).encode() + words.counts.tobytes()).hexdigest()
+
+    def _reading(self, unit: Unit) -> Reading:
+        return self.settings.reading.model_copy(update={"unit": unit})

@@ -1,0 +1,72 @@
+"""Builds a configuration on a corpus, for a trial, an export or `ctxopt train` alike."""
+
+from functools import partial
+
+from ctxopt.cache import Cache, cache_folder, cache_key
+from ctxopt.corpus.loading import CorpusFiles
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.ingredients.assembly import Assembler, Part
+from ctxopt.ingredients.configuration import Configuration, ModelSettings
+from ctxopt.ingredients.corpora import Corpora
+from ctxopt.ingredients.ingredient import Ingredient, Table
+from ctxopt.ingredients.kept_tables import MODEL_KIND, open_table, release_pages
+from ctxopt.progress import Progress, no_progress, run_tasks
+
+_LAYOUT = 2  # of a kept table's files
+
+
+class ModelFactory(Corpora):
+    """Makes embedders from one corpus."""
+
+    settings: ModelSettings
+
+    def __init__(self, files: CorpusFiles, settings: ModelSettings, cache: Cache) -> None:
+        super().__init__(files, settings, cache)
+        self._assembler = Assembler(cache)
+        self._kept: dict[Ingredient, Part] = {}
+
+    def build(
+        self,
+        configuration: Configuration,
+        progress: Progress = no_progress,
+        *,
+        keep: bool = False,
+        workers: int = 1,
+    ) -> Embedder:
+        """Build a configuration, up to `workers` of its tables at a time.
+
+        Tables come from the cache and go into it. A single one does so only with `keep`.
+        """
+        if configuration.is_single and not keep:
+            return self.of_table(configuration, configuration.ingredient.build(self, progress))
+        configuration = configuration.completed(self.settings)
+        for ingredient, part in self._kept.items():  # or a worker would hold all that it blended
+            if ingredient not in configuration.shares:
+                release_pages(part.table)
+        for ingredient in configuration.ingredients:  # threads would each open the corpus
+            ingredient.source(self, progress)
+        tasks = [partial(self._kept_part, each) for each in configuration.ingredients]
+        parts = run_tasks(tasks, workers, progress, "models")
+        return self._assembler.embedder(configuration, parts)
+
+    def of_table(self, configuration: Configuration, table: Table) -> Embedder:
+        """Return the model of a single ingredient whose table has just been made."""
+        part = Part("", table, configuration.ingredient.source(self).corpus)
+        return self._assembler.embedder(configuration.completed(self.settings), [part])
+
+    def has_kept(self, ingredient: Ingredient) -> bool:
+        """Return whether an ingredient's table is in the cache, and so needs no training."""
+        is_open = ingredient.completed(self.settings) in self._kept
+        return is_open or (cache_folder() / self._key(ingredient)).is_dir()
+
+    def _kept_part(self, ingredient: Ingredient, progress: Progress) -> Part:
+        if ingredient not in self._kept:
+            key = self._key(ingredient)
+            table = open_table(self.cache, key, partial(ingredient.build, self, progress))
+            self._kept[ingredient] = Part(key, table, ingredient.source(self).corpus)
+        return self._kept[ingredient]
+
+    def _key(self, ingredient: Ingredient) -> str:
+        ingredient = ingredient.completed(self.settings)
+        words = ingredient.source(self).corpus.key
+        return cache_key(MODEL_KIND, _LAYOUT, words, ingredient.version, ingredient.key(self))

@@ -1,0 +1,20 @@
+"""The table of kinds of ingredient. A new kind is one file, and one entry here."""
+
+from collections.abc import Callable, Collection
+
+from ctxopt.ingredients.ingredient import Ingredient
+from ctxopt.ingredients.sgns import parse_sgns
+from ctxopt.ingredients.vector_file import VectorFile
+
+# By prefix, what parses the text after it. Any other text names the contexts of a training.
+KINDS: dict[str, Callable[[str], Ingredient]] = {
+    "pretrained:": VectorFile.parse,
+}
+
+
+def parse_ingredient(name: str, bags: Collection[str]) -> Ingredient:
+    """Return the ingredient of a text without settings. `bags` are those of the table of bags."""
+    kind, colon, argument = name.partition(":")
+    if kind + colon in KINDS and name not in bags:
+        return KINDS[kind + colon](argument)
+    return parse_sgns(name, bags)

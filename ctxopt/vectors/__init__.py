@@ -1,1 +1,0 @@
-"""Word vectors: the `Vectors` class, its files, and looking words up."""
