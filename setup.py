@@ -17,7 +17,7 @@ def extension(name: str, sources: list[str]) -> Extension:
     return Extension(
         name,
         sources,
-        include_dirs=[KERNELS],
+        include_dirs=["ext", KERNELS],
         depends=glob("ext/**/*.h", recursive=True),
         extra_compile_args=FLAGS,
     )

@@ -38,6 +38,8 @@ def normalise_as_version_1(word: str) -> str:
 
 def plain_spelling(text: str) -> str:
     """Return text composed, with one kind of apostrophe, no ligatures and nothing invisible."""
+    if text.isascii():
+        return text
     for character, plain in _PLAIN.items():  # on a long text, quicker than `str.translate`
         text = text.replace(character, plain)
     return unicodedata.normalize("NFC", text)

@@ -59,13 +59,13 @@ def neighbour_list(model: Embedder, word: str, count: int) -> NeighbourList:
 
 def guess_note(model: Embedder, word: str) -> str | None:
     """Return what a model takes a word for, if it has no vector of its own for it."""
-    guess = None if word in model else model.analyser.guess(word)
-    if guess is None:
+    kind = None if word in model else model.analyser.guess_kind(word)
+    if kind is None:
         return None
-    words = ", ".join(model.lookup.words[row] for row in list(guess.shares)[:5])
+    words = [model.lookup.words[row] for row in model.weights_of(word)]
     taken_for = {
-        "inflection": f"It is taken for a form of {words}.",
-        "slip": f"It is taken for a misspelling of {words}.",
-        "relatives": f"Its vector is a guess from words that are spelled like it: {words}.",
+        "inflection": f"It is taken for a form of {words[0]}.",
+        "slip": f"It is taken for a misspelling of {words[0]}.",
+        "relatives": f"Its vector is guessed from words like it: {', '.join(words[:3])}.",
     }
-    return f"The model has not learned {word!r}. {taken_for[guess.kind]}"
+    return f"The model has not learned {word!r}. {taken_for[kind]}"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ctxopt.embedder.analyser import Analyser, Weights, WordFileAnalyser
+from ctxopt.embedder.analyser import Analyser, WordFileAnalyser
 from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup
 from ctxopt.embedder.provenance import Provenance
 from ctxopt.embedder.vectors import Matrix, StrPath, Vectors, unit_rows
@@ -125,7 +125,7 @@ class Embedder:
             >>> ctxopt.train("corpus.conllu", "obj").vector("Verbs0").shape
             (100,)
         """
-        weights = self._weights_of(word)
+        weights = self.weights_of(word)
         rows = self.rows[np.array(list(weights))]
         shares = np.array(list(weights.values()), np.float32)
         if len(rows) == 1:
@@ -268,14 +268,18 @@ class Embedder:
 
         return Encoder(self.analyser, self._matrix)
 
-    def _weights_of(self, word: str) -> Weights:
+    def weights_of(self, word: str) -> dict[int, float]:
+        """Return the rows that a word's vector is made of, the weightiest first."""
         if not isinstance(word, str):
             raise CtxoptError(f"A word is a string, not {repr(word)[:40]}.")
         if (row := self.lookup.find_typed(word)) != NOT_FOUND:
             return {row: 1}
-        (weights,) = self.analyser.unlisted_weights([word])
-        if weights:
-            return weights
+        weights = self.analyser.words([word])
+        if weights.nnz:
+            order = np.argsort(-weights.data, kind="stable")
+            return dict(
+                zip(weights.indices[order].tolist(), weights.data[order].tolist(), strict=True)
+            )
         message = f"There is no vector for {word[:100]!r}"
         if self.analyser.answers_any_word:
             raise CtxoptError(f"{message}: the model knows no word that is spelled like it.")
@@ -284,8 +288,8 @@ class Embedder:
 
     def _own_row(self, word: str) -> int:
         """Return the row of which a word is a form, or NOT_FOUND for a slip or a compound."""
-        weights, guess = self._weights_of(word), self.analyser.guess(word)
-        is_form = word in self or (guess.kind == "inflection" if guess else len(weights) == 1)
+        weights = self.weights_of(word)
+        is_form = word in self or (len(weights) == 1 and self.analyser.guess_kind(word) != "slip")
         return next(iter(weights)) if is_form else NOT_FOUND
 
     def _checked_vector(self, given: ArrayLike) -> Matrix:

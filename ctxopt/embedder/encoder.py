@@ -16,7 +16,7 @@ from ctxopt.embedder.vectors import Matrix
 from ctxopt.errors import CtxoptError
 
 MAX_TEXT_CHARACTERS = 2**28
-_MAX_PIECES = 500_000  # that are remembered. Past that, all are forgotten.
+_MAX_KEPT = 1_000_000  # pieces and their rows. Past that, all are forgotten.
 _BATCH_CHARACTERS = 2**22
 _THREAD_PIECES = 5000  # fewer are not worth a thread
 _TEXT_END = 0
@@ -48,7 +48,7 @@ class Encoder:
         """Return where each text's pieces start, and their ids. New ones are analysed."""
         known = len(self._pieces)
         # The two differ if Ctrl-C came while pieces were being analysed.
-        if known > _MAX_PIECES or known != len(self._starts) - 1:
+        if known + len(self._rows) > _MAX_KEPT or known != len(self._starts) - 1:
             self._forget()
             known = 0
         end = chr(_TEXT_END)
@@ -61,10 +61,11 @@ class Encoder:
         if len(self._pieces) > known:
             is_new = ids >= known
             new_spans = spans[is_new][np.unique(ids[is_new], return_index=True)[1]].tolist()
-            for weights in self._analyser.piece_weights([data[a:b].decode() for a, b in new_spans]):
-                self._rows.extend(weights)
-                self._weights.extend(weights.values())
-                self._starts.append(len(self._rows))
+            weights = self._analyser.pieces([data[a:b].decode() for a, b in new_spans])
+            ends = weights.indptr[1:].astype(np.int64) + len(self._rows)
+            self._rows.frombytes(weights.indices.astype(np.int32).tobytes())
+            self._weights.frombytes(weights.data.astype(np.float32).tobytes())
+            self._starts.frombytes(ends.tobytes())
         return firsts, ids
 
     def _pool(self, firsts: NDArray[np.int64], ids: NDArray[np.int32], out: Matrix) -> None:

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
-from ctxopt.embedder.analyser import Analyser, Weights
+from ctxopt.embedder.analyser import Analyser
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.pooling import word_weights
 from ctxopt.embedder.segmentation import PARTING_APOSTROPHES
@@ -42,13 +43,11 @@ class TokenizerAnalyser(Analyser):
         super().__init__(vocabulary)
         self.tokenizer = tokenizer
 
-    def piece_weights(self, pieces: Sequence[str]) -> list[Weights]:
+    def pieces(self, pieces: Sequence[str]) -> csr_array:
         texts = [piece.encode(errors="ignore").decode() for piece in pieces]
+        found = self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
         unknown = len(self.lookup.words)
-        return [
-            {row: float(tokens.ids.count(row)) for row in tokens.ids if row != unknown}
-            for tokens in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
-        ]
+        return self._table([[row for row in tokens.ids if row != unknown] for tokens in found])
 
 
 def check_language(language: str | None) -> None:

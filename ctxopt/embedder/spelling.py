@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 MAX_LENGTH = 40  # of a word that is indexed or looked up
 _NGRAM_LENGTHS = range(3, 7)
 # An n-gram of more words than this, such as "ing", says little and is slow to follow.
-_MAX_NGRAM_WORDS = 300
+_MAX_NGRAM_WORDS = 600
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _WORD_BITS = np.uint64(20)
 MAX_WORDS = 2 ** int(_WORD_BITS)

@@ -5,14 +5,16 @@ saved model. `benchmarks/unseen.py` measures it.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
 
+from ctxopt.embedder.sparse import as_shares, count_table
 from ctxopt.embedder.spelling import MAX_LENGTH, NgramIndex, SlipIndex, is_one_slip, shared_start
 from ctxopt.embedder.vocabulary import Vocabulary
 
@@ -22,21 +24,28 @@ _MAX_ENDING = 5
 _MIN_ENDING_FORMS = 20
 # A letter that is added or replaced could have been any of several, so that slip explains less.
 _WRONG_LETTER_CHANCE = 0.1
-_RELATIVES = 10
-_MIN_COSINE = 0.2  # of the closest relative's n-grams
-_MIN_SHARE_OF_CLOSEST = 0.4
-_BLOCK_WORDS = 4096
+# A slip's weight, in lengths of the relatives' weights. It makes the meant word the nearest, and
+# leaves a useful vector to a rare word that only looks like a slip.
+_SLIP_WEIGHT = 1.5
+# The most relatives of a word, and their least cosine as a share of the closest one's. In a text a
+# rougher guess does as well, and is much quicker.
+_RELATIVES, _MIN_SHARE = 100, 0.1
+_RELATIVES_IN_TEXT, _MIN_SHARE_IN_TEXT = 3, 0.6
+_MIN_COSINE = 0.2  # of the closest relative's n-grams. Random letters seldom reach it.
+_BLOCK_WORDS = 2048
+
+Kind = Literal["inflection", "slip", "relatives"]
 
 
-class Guess(NamedTuple):
-    """The rows that stand in for a word, the likeliest first, with shares that add up to 1."""
+class Guesses(NamedTuple):
+    """What some words are taken for."""
 
-    kind: Literal["inflection", "slip", "relatives"]
-    shares: dict[int, float]
+    kinds: list[Kind | None]  # None for a word that is like nothing known
+    shares: csr_array  # for each word, the rows that stand in for it. They add up to 1.
 
 
 class Guesser:
-    """Takes a word for an inflection, or else for a slip, or else goes by its relatives.
+    """Takes a word for an inflection, or else goes by the words that are spelled like it.
 
     The language's endings are learned from the vocabulary's own forms and lemmas.
     """
@@ -45,59 +54,71 @@ class Guesser:
         self._vocabulary = vocabulary
         self._known = vocabulary.known
 
-    def guess(self, words: Iterable[str]) -> dict[str, Guess]:
-        """Return a guess for each normalised word that is like something known."""
-        rest = [word for word in dict.fromkeys(words) if _can_be_guessed(word)]
-        guesses: dict[str, Guess] = {}
-        for rule in (self._as_inflections, self._as_slips, self._by_relatives):
-            for start in range(0, len(rest), _BLOCK_WORDS):
-                guesses |= rule(rest[start : start + _BLOCK_WORDS])
-            rest = [word for word in rest if word not in guesses]
-        return guesses
+    def guess(self, words: Sequence[str], in_text: bool) -> Guesses:
+        """Return a guess for each of some normalised words."""
+        starts = range(0, len(words), _BLOCK_WORDS)
+        blocks = [self._guess_block(words[start : start + _BLOCK_WORDS], in_text) for start in starts]
+        kinds = [kind for block in blocks for kind in block.kinds]
+        return Guesses(kinds, vstack([block.shares for block in blocks], format="csr"))
 
-    def _as_inflections(self, words: Sequence[str]) -> dict[str, Guess]:
-        guesses = {}
-        for word in words:
-            for stem in range(max(len(word) - _MAX_ENDING, _MIN_LENGTH), len(word)):
-                for ending in self._endings.get(word[stem:], ()):
-                    if word not in guesses and word[:stem] + ending in self._known:
-                        guesses[word] = Guess("inflection", {self._known[word[:stem] + ending]: 1})
-        return guesses
+    def _guess_block(self, words: Sequence[str], in_text: bool) -> Guesses:
+        words = [word if _can_be_guessed(word) else "" for word in words]
+        lemmas = [self._lemma_row(word) for word in words]
+        words = ["" if rows else word for word, rows in zip(words, lemmas, strict=True)]
+        candidates = self._slips.candidates(words)
+        meant = [
+            self._meant_row(word, ranks) for word, ranks in zip(words, candidates, strict=True)
+        ]
+        if in_text:
+            words = ["" if rows else word for word, rows in zip(words, meant, strict=True)]
+            relatives = self._relatives(words, _RELATIVES_IN_TEXT, _MIN_SHARE_IN_TEXT)
+        else:
+            relatives = self._relatives(words, _RELATIVES, _MIN_SHARE)
 
-    def _as_slips(self, words: Sequence[str]) -> dict[str, Guess]:
-        guesses = {}
-        for word, ranks in zip(words, self._slips.candidates(words), strict=True):
-            chances = {
-                self._forms[rank]: _slip_chance(word, self._forms[rank]) / (rank + 1)  # Zipf's law
-                for rank in sorted(ranks)
-                if is_one_slip(word, self._forms[rank])
-            }
-            if chances:
-                meant = max(chances, key=chances.__getitem__)
-                guesses[word] = Guess("slip", {self._known[meant]: 1})
-        return guesses
+        kinds: list[Kind | None] = [
+            "inflection" if lemma else "slip" if slip else "relatives" if others else None
+            for lemma, slip, others in zip(lemmas, meant, np.diff(relatives.indptr), strict=True)
+        ]
+        rows = len(self._vocabulary.words)
+        slips, lengths = count_table(meant, rows), np.sqrt(relatives.power(2).sum(axis=1))
+        slips.data *= _SLIP_WEIGHT * np.where(lengths > 0, lengths, 1)[np.diff(slips.indptr) > 0]
+        return Guesses(kinds, as_shares(count_table(lemmas, rows) + slips + relatives))
 
-    def _by_relatives(self, words: Sequence[str]) -> dict[str, Guess]:
-        """Take the words that share the rarest n-grams, such as the parts of a compound."""
-        found = self._ngrams.cosines(words).tocoo()
+    def _lemma_row(self, word: str) -> list[int]:
+        """Return the row of the word that this one is a regular form of, if there is one."""
+        for stem in range(max(len(word) - _MAX_ENDING, _MIN_LENGTH), len(word)):
+            for ending in self._endings.get(word[stem:], ()):
+                if word[:stem] + ending in self._known:
+                    return [self._known[word[:stem] + ending]]
+        return []
+
+    def _meant_row(self, word: str, ranks: list[int]) -> list[int]:
+        """Return the row of the likeliest form that is one slip away, if there is one."""
+        if not ranks:
+            return []
+        chances = {
+            self._forms[rank]: _slip_chance(word, self._forms[rank]) / (rank + 1)  # Zipf's law
+            for rank in sorted(ranks)
+            if is_one_slip(word, self._forms[rank])
+        }
+        return [self._known[max(chances, key=chances.__getitem__)]] if chances else []
+
+    def _relatives(self, words: Sequence[str], most: int, min_share: float) -> csr_array:
+        """Return the words that share the rarest n-grams, such as the parts of a compound."""
+        cosines = self._ngrams.cosines(words)
+        sizes = np.diff(cosines.indptr)
         closest = np.zeros(len(words), np.float32)
-        np.maximum.at(closest, found.row, found.data)
-        least = np.where(closest < _MIN_COSINE, np.inf, _MIN_SHARE_OF_CLOSEST * closest)
-        kept = np.flatnonzero(found.data >= least[found.row])
-        kept = kept[np.lexsort((found.col[kept], -found.data[kept], found.row[kept]))]
-        starts = np.searchsorted(found.row[kept], np.arange(len(words) + 1)).tolist()
-        rows, weights = self._rows[found.col[kept]].tolist(), (found.data[kept] ** 2).tolist()
+        closest[sizes > 0] = np.maximum.reduceat(cosines.data, cosines.indptr[:-1][sizes > 0])
+        least = np.where(closest < _MIN_COSINE, np.inf, min_share * closest)
+        kept = np.flatnonzero(cosines.data >= np.repeat(least, sizes))
+        asked = np.searchsorted(cosines.indptr, kept, side="right") - 1
+        rows, values = self._relative_rows[cosines.indices[kept]], cosines.data[kept]
 
-        guesses = {}
-        for word, start, end in zip(words, starts, starts[1:], strict=False):
-            shares: dict[int, float] = {}
-            for place in range(start, end):
-                shares.setdefault(rows[place], weights[place])
-                if len(shares) == _RELATIVES:
-                    break
-            if total := sum(shares.values()):
-                guesses[word] = Guess("relatives", {row: x / total for row, x in shares.items()})
-        return guesses
+        order = np.argsort(2.0 * asked - values, kind="stable")  # by word, the closest first
+        ranks = np.arange(len(order)) - np.searchsorted(asked, asked)
+        best = order[ranks < most]
+        shape = len(words), len(self._vocabulary.words)
+        return as_shares(csr_array((values[best] ** 2, (asked[best], rows[best])), shape))
 
     @cached_property
     def _endings(self) -> dict[str, list[str]]:
@@ -117,8 +138,15 @@ class Guesser:
         return list(islice(filter(_can_be_guessed, self._known), _INDEXED_FORMS))
 
     @cached_property
-    def _rows(self) -> NDArray[np.int64]:
-        return np.array([self._known[form] for form in self._forms], np.int64)
+    def _relative_forms(self) -> list[str]:
+        """The shortest form of each lemma, or one with many forms would count many times."""
+        families = self._vocabulary.families.tolist()
+        longest_first = sorted(self._forms, key=len)[::-1]
+        return list({families[self._known[form]]: form for form in longest_first}.values())
+
+    @cached_property
+    def _relative_rows(self) -> NDArray[np.int64]:
+        return np.array([self._known[form] for form in self._relative_forms], np.int64)
 
     @cached_property
     def _slips(self) -> SlipIndex:
@@ -126,7 +154,7 @@ class Guesser:
 
     @cached_property
     def _ngrams(self) -> NgramIndex:
-        return NgramIndex(self._forms)
+        return NgramIndex(self._relative_forms)
 
 
 def _can_be_guessed(word: str) -> bool:

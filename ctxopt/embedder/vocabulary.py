@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.embedder.lookup import NOT_FOUND, TAG_OF_CLASS, Positions, WordLookup
-from ctxopt.words import normalise_in, spellings
+from ctxopt.words import DOTLESS_I_LANGUAGES, normalise_in, spellings
 
 
 class Vocabulary(WordLookup):
@@ -52,7 +52,7 @@ class Vocabulary(WordLookup):
 
     def normalised(self, word: str) -> str:
         """Return a word as the vocabulary would spell it."""
-        if word.isascii() and word.isalnum() and "I" not in word:  # most words, and much quicker
+        if word.isascii() and word.isalnum() and self.language not in DOTLESS_I_LANGUAGES:  # quick
             return word.lower()
         return normalise_in(self.language, word)
 

@@ -40,20 +40,18 @@ class Choices(Benchmark):
         return mean_outcome(outcomes, weights)
 
     def outcomes(self, model: Embedder) -> Outcomes:
-        """Return 1 or 0, or the chance of a blind pick if a choice is tied to the question."""
+        """Return 1 or 0, or the chance of a blind pick if a choice has the word's lemma."""
         sizes = list(map(len, self.items))
         starts = np.cumsum([0, *sizes[:-1]])
         found = WordVectors(model, [word for item in self.items for word in item])
         asked = np.repeat(starts, sizes)
-        cosines = (found.unit * found.unit[asked]).sum(axis=1)
-        is_tied = found.are_tied(asked, np.arange(len(asked)))
+        cosines = found.cosines(asked, np.arange(len(asked)))
         right = np.full(len(self.items), np.nan, np.float32)
         for item, (start, size) in enumerate(zip(starts, sizes, strict=True)):
-            words = slice(start, start + size)
-            if is_tied[words].any():
-                right[item] = 1 / (size - 1)
-            elif found.is_known[words].all():
-                right[item] = cosines[words][1] > cosines[words][2:].max()
+            if found.is_known[start : start + size].all():
+                choices = cosines[start + 1 : start + size]
+                is_tied = np.isnan(choices).any()
+                right[item] = 1 / len(choices) if is_tied else choices[0] > choices[1:].max()
         return right
 
     def classified(self, tag_of: Callable[[str], str]) -> Self:

@@ -79,13 +79,11 @@ class Similarity(Benchmark):
         ]
 
     def outcomes(self, model: Embedder) -> Outcomes:
-        """Return each pair's cosine, or NaN if a word has no vector or the two are tied."""
+        """Return each pair's cosine, or NaN if a word has no vector or both have one lemma's."""
         words = [word for pair in self.items for word in pair]
         found = WordVectors(model, words, [name for pair in self.word_classes for name in pair])
         first, second = np.arange(len(words)).reshape(-1, 2).T
-        cosines = (found.unit[first] * found.unit[second]).sum(axis=1)
-        is_scored = found.is_known[first] & found.is_known[second] & ~found.are_tied(first, second)
-        return np.where(is_scored, cosines, np.float32(np.nan))
+        return found.cosines(first, second)
 
 
 def _centred_ranks(values: NDArray[Any], weights: Numbers) -> Numbers:

@@ -26,20 +26,37 @@ class WordVectors:
     """
 
     def __init__(self, model: Embedder, words: Sequence[str], classes: Sequence[str] = ()) -> None:
-        weights = model.analyser.words(words, classes)
-        self.unit = unit_rows(model.weighted_sums(weights))
-        self.is_known = np.diff(weights.indptr) > 0
-        families = model.lookup.families[weights.indices]
-        marks = np.ones(len(families), bool)
-        self.lemmas = csr_array((marks, families, weights.indptr.copy()), weights.shape)
+        self._model, self._words = model, words
+        self._weights = model.analyser.words(words, classes)
+        self.unit = unit_rows(model.weighted_sums(self._weights))
+        self.is_known = np.diff(self._weights.indptr) > 0
+        families, starts = model.lookup.families[self._weights.indices], self._weights.indptr.copy()
+        self.lemmas = csr_array(
+            (np.ones(len(families), bool), families, starts), self._weights.shape
+        )
         self.lemmas.sum_duplicates()
-        self._words = words
 
-    def are_tied(self, first: Positions, second: Positions) -> NDArray[np.bool_]:
-        """Return whether each of some pairs is tied. A word that is paired with itself is not."""
-        is_tied = np.asarray(self.lemmas[first].multiply(self.lemmas[second]).sum(axis=1) > 0)
-        for pair in np.flatnonzero(is_tied):
-            is_tied[pair] = normalise(self._words[first[pair]]) != normalise(
-                self._words[second[pair]]
-            )
-        return is_tied
+    def cosines(self, first: Positions, second: Positions) -> NDArray[np.float32]:
+        """Return the cosine of each of some pairs, or NaN if a word has no vector.
+
+        Of two tied words, the one that is made of more lemmas loses those of the other. If that
+        leaves nothing, the cosine is NaN. A word that is paired with itself is not tied.
+        """
+        sizes = np.diff(self.lemmas.indptr)
+        is_wider = sizes[first] > sizes[second]
+        wide, narrow = np.where(is_wider, first, second), np.where(is_wider, second, first)
+        shares_lemmas = self.lemmas[wide].multiply(self.lemmas[narrow]).sum(axis=1) > 0
+        tied = [
+            pair
+            for pair in np.flatnonzero(shares_lemmas)
+            if normalise(self._words[wide[pair]]) != normalise(self._words[narrow[pair]])
+        ]
+        ours, theirs = self.unit[wide], self.unit[narrow]
+        if tied:
+            rest = self._weights[wide[tied]].tocoo()
+            families = self._model.lookup.families[rest.col]
+            rest.data[self.lemmas[narrow[tied][rest.row], families]] = 0
+            ours[tied] = unit_rows(self._model.weighted_sums(rest.tocsr()))
+        has_vectors = self.is_known[wide] & self.is_known[narrow]
+        has_vectors[tied] = ours[tied].any(axis=1)
+        return np.where(has_vectors, (ours * theirs).sum(axis=1), np.float32(np.nan))

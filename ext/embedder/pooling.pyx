@@ -2,11 +2,17 @@
 
 import numpy as np
 
-from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memset
 
 from corpus.lines cimport Cursor, space_length
+
+cdef extern from "embedder/row_sums.h" nogil:
+    void add_rows(float*, const float**, const float*, Py_ssize_t count, Py_ssize_t dim)
+    void scale_to_unit(float*, Py_ssize_t dim)
+
+cdef enum:
+    GATHERED = 64  # rows that are listed before they are added
 
 
 def split(bytes text not None, uint8_t text_end):
@@ -52,40 +58,21 @@ def pool(
 
     Text t has pieces[firsts[t]:firsts[t + 1]]. Piece p has rows[starts[p]:starts[p + 1]].
     """
-    cdef Py_ssize_t text, place, part, dim = matrix.shape[1]
+    cdef const float* listed[GATHERED]
+    cdef float[GATHERED] factors
+    cdef Py_ssize_t text, place, part, count, dim = matrix.shape[1]
     if out.shape[0] != firsts.shape[0] - 1 or out.shape[1] != dim:
         raise ValueError("out needs a row for each text, as wide as the matrix")
     with nogil:
         for text in range(out.shape[0]):
             memset(&out[text, 0], 0, dim * sizeof(float))
+            count = 0
             for place in range(firsts[text], firsts[text + 1]):
                 for part in range(starts[pieces[place]], starts[pieces[place] + 1]):
-                    add_scaled(&out[text, 0], &matrix[rows[part], 0], weights[part], dim)
+                    listed[count], factors[count] = &matrix[rows[part], 0], weights[part]
+                    count += 1
+                    if count == GATHERED:
+                        add_rows(&out[text, 0], listed, factors, count, dim)
+                        count = 0
+            add_rows(&out[text, 0], listed, factors, count, dim)
             scale_to_unit(&out[text, 0], dim)
-
-
-cdef inline void add_scaled(
-    float* total, const float* row, float weight, Py_ssize_t dim
-) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(dim):
-        total[i] += weight * row[i]
-
-
-cdef inline void scale_to_unit(float* vector, Py_ssize_t dim) noexcept nogil:
-    """Sum the squares in 16 lanes, since the compiler may not reorder a single sum."""
-    cdef float[16] lanes
-    cdef float square = 0, factor
-    cdef Py_ssize_t block, i
-    memset(lanes, 0, sizeof(lanes))
-    for block in range(dim // 16):
-        for i in range(16):
-            lanes[i] += vector[16 * block + i] * vector[16 * block + i]
-    for i in range(16):
-        square += lanes[i]
-    for i in range(dim - dim % 16, dim):
-        square += vector[i] * vector[i]
-    if square > 0:
-        factor = 1 / sqrt(square)
-        for i in range(dim):
-            vector[i] *= factor
