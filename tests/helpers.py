@@ -61,7 +61,7 @@ def sentences(text, **reading):
 def stream_of(paths, spec, **settings):
     dotted = {key.replace("__", "."): value for key, value in settings.items()}
     base = parse_base_settings({"training.min_count": 1} | dotted)
-    return model_factory(paths, base).stream(base.configuration(spec).model)
+    return base.configuration(spec).ingredient.stream(model_factory(paths, base))
 
 
 def pairs_of(paths, spec, **settings):

@@ -10,7 +10,7 @@ import pytest
 
 import ctxopt
 from ctxopt.progress import no_progress
-from ctxopt.study.export import ExportRequest, train_export
+from ctxopt.study.export import ExportRequest, build_export
 from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING
 from ctxopt.tracking.tracker import Tracker
 from helpers import (
@@ -117,9 +117,9 @@ def test_at_mlflow(odd, planted, caplog, full, size):
 
 def test_at_mlflows_copy_of_an_export(odd, caplog):
     vectors = write("v.bin", b"x" * 3_000_001)
-    export = train_export(stored(odd).snapshot(), ExportRequest(), no_progress)
+    export = build_export(stored(odd).snapshot(), ExportRequest(), no_progress)
     with files_limited_to(3_000_000):
-        Tracker(stored(odd), DEFAULT_TRACKING).log_export(vectors, export, None)
+        Tracker(stored(odd), DEFAULT_TRACKING).log_export(vectors, export, export.as_studied, None)
     (warning,) = warnings_in(caplog)
     assert re.search(r"Cannot copy v.bin to \S+/artifacts: File too large", warning)
 

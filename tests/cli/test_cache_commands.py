@@ -10,7 +10,7 @@ import ctxopt
 from ctxopt.api.caches import cache_table, clear_cache
 from ctxopt.data.catalogue import download_path
 from ctxopt.progress import bytes_text
-from ctxopt.search_space import models
+from ctxopt.ingredients import sgns
 from helpers import SMALL, command, finish, new_study, pairs_of, scores_by_configuration, write
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -52,7 +52,7 @@ def test_clear_keeps_downloads_unless_told_and_what_is_not_ours(own_cache):
 def test_clearing_before_every_training_of_a_study_does_no_harm(planted, monkeypatch):
     undisturbed, study = new_study(planted, SMALL, "other.log"), new_study(planted, SMALL)
     finish(undisturbed)
-    train, said = models.train, []
+    train, said = sgns.train, []
 
     def clear_and_train(*arguments):
         said.append(clear_cache(downloads=True))
@@ -62,7 +62,7 @@ def test_clearing_before_every_training_of_a_study_does_no_harm(planted, monkeyp
     gc.collect()
     clear_cache(downloads=True)
     assert rows() == {}
-    monkeypatch.setattr(models, "train", clear_and_train)
+    monkeypatch.setattr(sgns, "train", clear_and_train)
     finish(study)
     assert said
     assert all("that a running study or command uses" in text for text in said)

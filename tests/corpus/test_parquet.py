@@ -13,7 +13,7 @@ import pytest
 
 from ctxopt import CtxoptError
 from ctxopt.corpus.settings import Reading
-from ctxopt.corpus.tables import read_parquet
+from ctxopt.corpus.tables import parquet_cells, read_table
 from ctxopt.evaluation.loading import BenchmarkFile, read_benchmark
 from helpers import sentences, write
 
@@ -70,7 +70,8 @@ def test_a_corpus_is_not_held_in_memory(group_rows):
     path = write("a.parquet", parquet(texts, row_group_size=group_rows, compression="none"))
 
     def count():
-        return sum(len(chunk.text) for chunk in read_parquet(path, Reading(text_column="text")))
+        chunks = read_table(parquet_cells, path, Reading(text_column="text"))
+        return sum(len(chunk.text) for chunk in chunks)
 
     size, peak = peak_bytes(count)  # Arrow reads through a Python file, so its reads are traced
     assert size > 40_000_000

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from sklearn.neighbors import NearestNeighbors
 
 import ctxopt
-from ctxopt import Vectors
-from ctxopt.embedder.lookup import WordLookup
-from ctxopt.evaluation.comparison import compare_vectors
+from ctxopt import Embedder, Vectors
+from ctxopt.evaluation.comparison import compare_models
 from ctxopt.evaluation.groups import Groups
 from ctxopt.evaluation.halves import draw_halves
 from ctxopt.evaluation.split import BenchmarkSplit
@@ -55,7 +54,11 @@ def halved(benchmark, covered=None, seed=1):
 
 
 def outcomes(benchmark, split, vectors):
-    return benchmark.outcomes_by_fold(vectors, WordLookup(vectors.words), split.folds("all"))[0]
+    return benchmark.outcomes_by_fold(Embedder.of_vectors(vectors), split.folds("all"))[0]
+
+
+def compared(name, benchmark, *sides):
+    return compare_models(name, benchmark, *map(Embedder.of_vectors, sides))
 
 
 def test_a_case_worked_out_on_paper():
@@ -92,7 +95,7 @@ def test_scoring_takes_less_memory_than_half_the_cosines_of_all_pairs(groups):
     vectors = clustered(groups, noise=1)
     tracemalloc.start()
     try:
-        benchmark_of(groups).outcomes(vectors, WordLookup(vectors.words))
+        benchmark_of(groups).outcomes(Embedder.of_vectors(vectors))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -164,9 +167,9 @@ def test_compared_vectors_are_ranked_among_the_words_that_both_have():
     groups = made_up(40, 3)
     vectors = clustered(groups, noise=1.5)
     fewer = without(vectors, vectors.words[:32])
-    (same,) = compare_vectors("b", benchmark_of(groups), vectors, fewer)
+    (same,) = compared("b", benchmark_of(groups), vectors, fewer)
     assert (same.difference, same.items, same.covered, same.total) == (0, 87, (120, 87), 120)
-    (better,) = compare_vectors("b", benchmark_of(groups), clustered(groups, 0.5), vectors)
+    (better,) = compared("b", benchmark_of(groups), clustered(groups, 0.5), vectors)
     assert 0 < better.interval[0] < better.difference < better.interval[1]
 
 
@@ -176,7 +179,7 @@ def test_words_with_a_mate_in_another_part_widen_the_interval_by_the_root_of_two
     assert benchmark.linked_items() == list(range(480))
 
     def width():
-        (found,) = compare_vectors(
+        (found,) = compared(
             "b", benchmark, clustered(groups, 1.2), clustered(groups, 1.3, 1)
         )
         return found.interval[1] - found.interval[0]

@@ -11,7 +11,6 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 import ctxopt
 from ctxopt import CtxoptError, Vectors
 from ctxopt.api.scores import read_benchmarks
-from ctxopt.embedder.lookup import WordLookup
 from ctxopt.evaluation.benchmark import Fold
 from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.ridge import PENALTIES, RidgeClassifier
@@ -86,10 +85,10 @@ def test_perfect_vectors_score_1_and_random_ones_chance_though_texts_repeat(nois
 def test_held_out_labels_change_nothing_that_a_fold_sees_or_predicts():
     texts, vectors = texts_and_vectors(120, noise=1)
     benchmark = Labels([tuple(words) for _, words in texts], [label for label, _ in texts], "")
-    folds, lookup = [Fold(np.arange(60), np.arange(60, 120))], WordLookup(vectors.words)
+    folds, model = [Fold(np.arange(60), np.arange(60, 120))], ctxopt.Embedder.of_vectors(vectors)
     found = [
         replace(benchmark, classes=benchmark.classes[:60] + [f"class{n}"] * 60).outcomes_by_fold(
-            vectors, lookup, folds
+            model, folds
         )[0]
         for n in range(3)
     ]

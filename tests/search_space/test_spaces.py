@@ -18,8 +18,8 @@ def test_a_toy_space_of_toy_contexts_runs_through_to_its_report(planted, monkeyp
     study = new_study(planted, {"space": "distances"})
     result = finish(study).results[0]
     # The planted cue of a verb's object stands two tokens after it.
-    assert (result.recommended, result.verdict) == ("ahead:2", "gain shown")
-    assert study.export("toy.bin") == pytest.approx(result.recommended_score)
+    assert (result.search_best, result.verdict) == ("ahead:2", "gain shown")
+    assert study.export("toy.bin") == pytest.approx(result.answer.score)
     study.report("toy.html")
     page = Path("toy.html").read_text()
     assert "ahead:2" in page

@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 import ctxopt
 from ctxopt.data.planted import PLANTED
 from ctxopt.errors import TrainingError
-from ctxopt.search_space import models
+from ctxopt.ingredients import sgns
 from ctxopt.study.storage.trial_result import TrialResult
 from helpers import QUICK, ROOT, SMALL, finish, new_study, snapshot, stored, summary, write
 
@@ -37,7 +37,7 @@ def test_the_search_recovers_the_planted_bags_and_shows_a_gain(planted):
     assert result.finished
     for found in result.results[:3]:
         bags = "+".join(sorted(PLANTED[found.target]))
-        assert [found.recommended, *found.fold_winners] == [bags] * 3
+        assert [found.search_best, *found.fold_winners] == [bags] * 3
         assert found.verdict == "gain shown"
         assert 0 < found.interval[0] < found.gain < found.interval[1]
         assert found.reseeded.interval[0] > 0
@@ -113,7 +113,7 @@ def test_nothing_is_chosen_on_a_given_test_part(planted):
     write("test.tsv", "\n".join("\t-".join(line.rsplit("\t", 1)) for line in lines[100:]))
     study = new_study((planted[0], "dev.tsv"), {"evaluation.test": "test.tsv", **NO_BASELINES})
     found = finish(study).results[0]
-    assert (found.recommended, found.fold_winners, found.scored) == ("obj+prep", ["obj+prep"], 240)
+    assert (found.search_best, found.fold_winners, found.scored) == ("obj+prep", ["obj+prep"], 240)
     assert found.held_out < -0.8 < 0.8 < found.recommended_score
 
 
@@ -180,7 +180,7 @@ def test_the_users_function_steers(planted):
 def test_an_empty_pool_ends_the_study_after_the_single_bags(planted):
     result = finish(new_study(planted, {"search": {"threshold": 0.99, "min_pool": 0}}))
     assert (result.finished, result.results[0].trainings) == (True, 7)
-    assert result.results[0].recommended is None
+    assert result.results[0].search_best is None
     assert result.results[0].answer.configuration in ("obj", "prep")
     assert "the pool is empty" in result.notes[-1]
 
@@ -194,14 +194,14 @@ def test_the_worked_example_of_an_objective(planted):
 
 
 def test_no_gain_is_shown_if_the_fresh_seeds_fail(planted, monkeypatch):
-    train = models.train
+    train = sgns.train
 
     def fail_under_fresh_seeds(stream, settings, *others):
         if settings.seed != 1:
             raise TrainingError("It diverged.")
         return train(stream, settings, *others)
 
-    monkeypatch.setattr(models, "train", fail_under_fresh_seeds)
+    monkeypatch.setattr(sgns, "train", fail_under_fresh_seeds)
     found = finish(new_study(planted, SMALL | {"evaluation.reseeds": 1})).results[0]
     assert found.interval[0] > 0
     assert (found.reseeded, found.verdict) == (None, "no gain shown")

@@ -36,7 +36,7 @@ def test_a_search_that_loses_keeps_its_verdict_and_the_baseline_is_exported(plan
     result = finish(study).results[0]
     assert (result.verdict, result.answer.source) == ("below the baseline", "obj+prep")
     assert result.answer.held_out == result.baselines["obj+prep"] == result.comparator
-    assert set(result.recommended.split("+")) <= {"amod", "adv"}
+    assert set(result.search_best.split("+")) <= {"amod", "adv"}
     assert study.export("v.bin") == result.answer.score > 0.8
 
     study.sync()

@@ -165,12 +165,12 @@ def test_shuffling_a_folds_held_out_ratings_leaves_its_choice_unchanged(inflecte
 
 def test_few_items_move_the_choice_less_than_many(study):
     space = stored(study).definition.space
-    default = space.own_baselines()["auto"]
+    default = space.blends.default
     single = space.configuration({"bags": 1, "whiten": 0.25})
-    assert space.penalty(default, 100) == 0
+    assert space.blends.penalty(default, 100) == 0
     # Bags hold 2 of the default's 8 parts, and its whitening is one step less.
-    assert space.penalty(single, 100) == pytest.approx((0.75 + 0.1) / 10)
-    assert space.penalty(single, 10_000) == pytest.approx((0.75 + 0.1) / 100)
+    assert space.blends.penalty(single, 100) == pytest.approx((0.75 + 0.1) / 10)
+    assert space.blends.penalty(single, 10_000) == pytest.approx((0.75 + 0.1) / 100)
 
 
 @pytest.mark.parametrize(
@@ -194,7 +194,7 @@ def test_auto_keeps_to_the_settings_that_the_user_names(inflected):
     keys = {"space": "auto", "reading.unit": "lemma", "training.dim": 24, "training.min_count": 3}
     definition = stored(new_study(inflected, keys)).definition
     settings = definition.settings
-    for name, model in definition.space.models.items():
+    for name, model in definition.space.blends.models.items():
         assert model.reading(settings.reading).unit == "lemma"
         if name != "word2vec":
             training = model.training(settings.training)

@@ -17,7 +17,7 @@ def test_a_run_holds_its_bags_settings_scores_and_costs(odd):
     (run,) = [child for child in children if child.info.run_name == "obj+prep"]
     assert run.data.params.items() >= {"bag.obj": "1", "bag.amod": "0", "dim": "16"}.items()
     assert run.data.metrics.keys() >= {"odd.all", "odd.A", "odd.N", "seconds"}
-    assert odd.result().results[0].recommended_score in run.data.metrics.values()
+    assert odd.result().results[0].answer.score in run.data.metrics.values()
     assert run.data.metrics["pairs"] == 20_000
     assert len(client.get_metric_history(run.info.run_id, "loss")) == 20
     assert run.data.tags.keys() >= {"kernel", "version.ctxopt", "version.trainer"}
@@ -27,7 +27,7 @@ def test_a_run_holds_its_bags_settings_scores_and_costs(odd):
 def test_artifacts_follow_a_moved_workspace_and_exports_join_them(odd, workspace):
     # In a process of its own, since MLflow remembers where this one last saw each run's artifacts.
     exported = command("study", "export", odd.name, "-o", "best.bin")
-    assert f"scores {odd.result().results[0].recommended_score:.3f}" in exported.stdout
+    assert f"scores {odd.result().results[0].answer.score:.3f}" in exported.stdout
     _, parent, _ = mlflow_runs(odd.name)
     assert parent.info.artifact_uri.startswith(workspace.as_uri())
     files = {path.name: path for path in Path(parent.info.artifact_uri[7:]).rglob("*.*")}
@@ -38,7 +38,7 @@ def test_artifacts_follow_a_moved_workspace_and_exports_join_them(odd, workspace
         "best.bin",
         "best.bin.json",
     }
-    assert json.loads(files["summary.json"].read_text())["results"][0]["recommended"] == "obj+prep"
+    assert json.loads(files["summary.json"].read_text())["results"][0]["search_best"] == "obj+prep"
 
 
 def test_sync_mends_missing_half_written_and_doubled_runs(odd):

@@ -15,7 +15,7 @@ from helpers import finish, mlflow_runs, new_study, stored, summary
 TEXT_PARAMETERS = {"model", "unit", "subwords", "space", "sampler", "source"}
 TEXT_PARAMETERS |= {"weighting", "position", "cross", "stop"}
 
-NO_DEFAULT_BLEND = SimpleNamespace(own_baselines=dict)
+NO_DEFAULT_BLEND = SimpleNamespace(blends=None)
 
 
 def trial_of(text, stage="search"):
@@ -78,13 +78,13 @@ def test_a_long_name_starts_with_what_tells_it_apart(text, stage, name):
     ],
 )
 def test_a_searched_blend_is_named_by_how_it_differs_from_the_default(weights, whiten, name):
-    models = {key: parse_configuration(f"window:size={ord(key)}").model for key in "abcd"}
+    models = {key: parse_configuration(f"window:size={ord(key)}").ingredient for key in "abcd"}
 
     def blend(weights, whiten):
         return Configuration.blend({models[key]: weights[key] for key in weights}).whitened(whiten)
 
     default = blend({"a": 1, "b": 1, "c": 2}, 0.25)
-    space = SimpleNamespace(models=models, own_baselines=lambda: {"auto": default})
+    space = SimpleNamespace(blends=SimpleNamespace(models=models, default=default))
     trial = SimpleNamespace(configuration=blend(weights, whiten), stage="search", number=7)
     assert run_name(space, trial) == name
 

@@ -6,7 +6,8 @@ from optuna.trial import TrialState
 
 import ctxopt
 from ctxopt import CtxoptError
-from ctxopt.search_space import models, scheduling
+from ctxopt.ingredients import sgns
+from ctxopt.search_space import scheduling
 from ctxopt.study import create
 from ctxopt.study.execution.progress_line import scores_line
 from helpers import SMALL, finish, new_study, snapshot, stored, write
@@ -23,7 +24,7 @@ def first_model_takes(monkeypatch):
 def planned(planted, name):
     keys = {"name": name, "corpus": planted[0], "benchmarks": planted[1], "budget": 1000}
     definition = stored(ctxopt.create_study(None, keys, storage="j.log", workers=2)).definition
-    epochs = definition.space.models["window2"].training(definition.settings.training).epochs
+    epochs = definition.space.blends.models["window2"].training(definition.settings).epochs
     return epochs, definition
 
 
@@ -36,13 +37,13 @@ def test_a_slow_machine_gets_fewer_epochs_then_fewer_models_then_a_refusal(
     first_model_takes(400)
     epochs, definition = planned(planted, "slow")
     assert 1 < epochs < 10
-    assert len(definition.baselines["auto"][0].models) == 7
+    assert len(definition.baselines["auto"][0].ingredients) == 7
     assert any("of their usual epochs" in note for note in definition.notes)
 
     first_model_takes(10_000)
     epochs, definition = planned(planted, "slower")
     assert epochs == 1
-    assert len(definition.baselines["auto"][0].models) < 7
+    assert len(definition.baselines["auto"][0].ingredients) < 7
     assert any("no room for" in note and "word2vec" in note for note in definition.notes)
 
     first_model_takes(100_000)
@@ -82,13 +83,13 @@ def test_late_in_the_budget_models_are_skipped_and_the_rest_is_blended(planted, 
 def test_a_training_that_runs_late_is_given_up(planted, own_cache, monkeypatch):
     study = new_study(planted, AUTO)
     finish(study, max_trials=1)
-    train, clock = models.train, time.monotonic
+    train, clock = sgns.train, time.monotonic
 
     def train_slowly(*arguments):
         monkeypatch.setattr(time, "monotonic", lambda: clock() + 950)
         return train(*arguments)
 
-    monkeypatch.setattr(models, "train", train_slowly)
+    monkeypatch.setattr(sgns, "train", train_slowly)
     result = finish(study)
     assert (result.finished, result.trainings) == (True, 1)
     assert len(list(own_cache.glob("model-*/record.json"))) == 1

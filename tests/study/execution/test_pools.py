@@ -8,7 +8,7 @@ from unittest.mock import Mock
 import psutil
 import pytest
 
-from ctxopt.search_space import models
+from ctxopt.ingredients import sgns
 from ctxopt.study.execution import pools
 from ctxopt.study.execution.pools import DaskPool, LocalPool
 from ctxopt.study.execution.worker import INTERRUPTED, Job
@@ -67,14 +67,14 @@ def cluster():
 
 
 def test_queued_dask_tasks_share_the_runs_timeout(study, cluster, monkeypatch):
-    train = models.train
+    train = sgns.train
 
     def train_past_the_timeout(*arguments):
         wait_until(lambda: any(event.is_set() for event in [*events.values()]), seconds=60)
         return train(*arguments)
 
     events = cluster.scheduler.extensions["events"]._events
-    monkeypatch.setattr(models, "train", train_past_the_timeout)
+    monkeypatch.setattr(sgns, "train", train_past_the_timeout)
     result = study.run(dask=cluster.scheduler_address, workers=4, timeout=2, defer_tracking=True)
     assert result.trainings <= 1
 
@@ -82,7 +82,7 @@ def test_queued_dask_tasks_share_the_runs_timeout(study, cluster, monkeypatch):
 def test_a_dask_task_that_is_started_again_keeps_its_count_of_trials(study, cluster, monkeypatch):
     from distributed import Reschedule
 
-    train, trainings = models.train, []
+    train, trainings = sgns.train, []
 
     def lose_the_task_in_its_third_trial(*arguments):
         trainings.append(arguments)
@@ -90,13 +90,13 @@ def test_a_dask_task_that_is_started_again_keeps_its_count_of_trials(study, clus
             raise Reschedule
         return train(*arguments)
 
-    monkeypatch.setattr(models, "train", lose_the_task_in_its_third_trial)
+    monkeypatch.setattr(sgns, "train", lose_the_task_in_its_third_trial)
     result = study.run(dask=cluster.scheduler_address, max_trials=3, defer_tracking=True)
     assert (len(trainings), result.trainings) == (4, 3)
 
 
 def test_a_dask_task_ends_with_its_trial_when_the_parent_is_gone(study, cluster, monkeypatch):
-    pool, train, worker = DaskPool(cluster.scheduler_address), models.train, cluster.workers[0]
+    pool, train, worker = DaskPool(cluster.scheduler_address), sgns.train, cluster.workers[0]
     trainings = []
 
     def train_once_cancelled(*arguments):
@@ -104,7 +104,7 @@ def test_a_dask_task_ends_with_its_trial_when_the_parent_is_gone(study, cluster,
         wait_until(lambda: {task.state for task in worker.state.executing} == {"cancelled"})
         return train(*arguments)
 
-    monkeypatch.setattr(models, "train", train_once_cancelled)
+    monkeypatch.setattr(sgns, "train", train_once_cancelled)
     pool.start([Job("journal.log", "s", "test")])
     wait_until(lambda: trainings)
     pool._client.close()  # all that the scheduler sees of a killed parent

@@ -17,7 +17,7 @@ import pytest
 from optuna.trial import TrialState
 
 import ctxopt
-from ctxopt.search_space import models
+from ctxopt.ingredients import sgns
 from ctxopt.study.execution.worker import Job, work
 from ctxopt.study.storage.stored_study import StoredStudy
 from helpers import (
@@ -51,7 +51,7 @@ def test_faults_do_not_count_against_a_configuration(planted, undisturbed, monke
     study = new_study(planted, SMALL)
     finish(study, max_trials=2)
     with monkeypatch.context() as patch:
-        patch.setattr(models, "train", Mock(side_effect=fault))
+        patch.setattr(sgns, "train", Mock(side_effect=fault))
         for _ in range(3):
             with pytest.raises(type(fault)):
                 finish(study)
@@ -60,14 +60,14 @@ def test_faults_do_not_count_against_a_configuration(planted, undisturbed, monke
 
 
 def test_a_worker_that_was_taken_for_dead_carries_on(planted, undisturbed, monkeypatch):
-    study, train = new_study(planted, SMALL), models.train
+    study, train = new_study(planted, SMALL), sgns.train
 
     def train_and_be_failed(*arguments):
-        monkeypatch.setattr(models, "train", train)
+        monkeypatch.setattr(sgns, "train", train)
         stored(study).studies["baselines"].tell(0, state=TrialState.FAIL)
         return train(*arguments)
 
-    monkeypatch.setattr(models, "train", train_and_be_failed)
+    monkeypatch.setattr(sgns, "train", train_and_be_failed)
     finish(study)
     assert scores_by_configuration(study) == undisturbed["small"]
 
@@ -188,7 +188,7 @@ def test_a_run_that_loses_its_dask_scheduler_fails_aloud(planted):
 
 def test_a_lease_ends_with_its_trial_even_if_the_storage_cannot_be_told(planted, monkeypatch):
     study, before = new_study(planted, SMALL), set(threading.enumerate())
-    monkeypatch.setattr(models, "train", Mock(side_effect=OSError("the storage is down")))
+    monkeypatch.setattr(sgns, "train", Mock(side_effect=OSError("the storage is down")))
     monkeypatch.setattr(StoredStudy, "check_still_there", Mock(side_effect=OSError))
     with pytest.raises(OSError, match="the storage is down"):
         finish(study)

@@ -11,7 +11,7 @@ from optuna.trial import TrialState
 from sqlalchemy import create_engine, event, make_url, text
 
 from ctxopt import CtxoptError
-from ctxopt.search_space import models
+from ctxopt.ingredients import sgns
 from ctxopt.study.execution.worker import Job, work
 from ctxopt.study.storage import journal
 from ctxopt.study.storage.connection import open_storage, storage_errors
@@ -84,17 +84,17 @@ def test_a_lock_that_dangles_after_a_move_gives_way():
 
 def failed_trials_after(mishap, study, monkeypatch):
     """Have a mishap during a study's only training, while a second worker waits for it."""
-    train, search = models.train, stored(study).studies["search"]
+    train, search = sgns.train, stored(study).studies["search"]
 
     def train_after_the_mishap(*arguments):
-        monkeypatch.setattr(models, "train", train)
+        monkeypatch.setattr(sgns, "train", train)
         waiting.append(pool.submit(finish, study))
         wait_until(lambda: len(search.trials) == 2)
         mishap()
         return train(*arguments)
 
     waiting = []
-    monkeypatch.setattr(models, "train", train_after_the_mishap)
+    monkeypatch.setattr(sgns, "train", train_after_the_mishap)
     with ThreadPoolExecutor() as pool:
         assert finish(study).finished
         waiting[0].result()

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import ctxopt
 from ctxopt.api.printing import study_list_table
-from ctxopt.search_space import models
+from ctxopt.ingredients import sgns
 from ctxopt.study.storage.connection import DEFAULT_STORAGE, open_storage
 from ctxopt.study.storage.ownership import DEFINITION
 from ctxopt.tracking.dashboard_app import DashboardApp
@@ -152,13 +152,13 @@ def test_what_a_deleted_main_study_leaves_behind_is_cleared(study, dashboard, pl
 
 @pytest.mark.parametrize("part", ["s", "s-baselines"])
 def test_a_run_stops_with_a_message_when_a_part_is_deleted(study, dashboard, monkeypatch, part):
-    train = models.train
+    train = sgns.train
 
     def delete_and_train(*arguments):
         dashboard.delete(part)
         return train(*arguments)
 
-    monkeypatch.setattr(models, "train", delete_and_train)
+    monkeypatch.setattr(sgns, "train", delete_and_train)
     with pytest.raises(ctxopt.CtxoptError, match=f"'{part}' was deleted or renamed during the run"):
         finish(study)
 
@@ -168,14 +168,14 @@ def test_a_deleted_studys_run_writes_nothing_into_its_successor(
     study, planted, monkeypatch, caplog, trials_before
 ):
     finish(study, max_trials=trials_before)
-    train, seen = models.train, []
+    train, seen = sgns.train, []
 
     def successor_as_stored():
         parts = stored(ctxopt.load_study("s")).studies.values()
         return [(part.user_attrs, part.trials) for part in parts]
 
     def replace_the_study_and_train(*arguments):
-        monkeypatch.setattr(models, "train", train)
+        monkeypatch.setattr(sgns, "train", train)
         ctxopt.delete_study("s")
         successor = new_study(planted, SMALL | {"training.dim": 8}, storage=None)
         finish(successor, max_trials=trials_before)
@@ -184,7 +184,7 @@ def test_a_deleted_studys_run_writes_nothing_into_its_successor(
         seen.extend(successor_as_stored())
         return train(*arguments)
 
-    monkeypatch.setattr(models, "train", replace_the_study_and_train)
+    monkeypatch.setattr(sgns, "train", replace_the_study_and_train)
     with pytest.raises(ctxopt.CtxoptError, match="was deleted or renamed during the run"):
         finish(study)
     assert successor_as_stored() == seen
@@ -197,7 +197,7 @@ def test_a_deleted_studys_run_writes_nothing_into_its_successor(
 def test_a_trial_completed_from_outside_is_run_again(
     study, dashboard, undisturbed, monkeypatch, stage
 ):
-    train, watched, completed = models.train, stored(study).studies[stage], []
+    train, watched, completed = sgns.train, stored(study).studies[stage], []
 
     def complete_and_train(*arguments):
         running = watched.get_trials(states=[TrialState.RUNNING])
@@ -206,7 +206,7 @@ def test_a_trial_completed_from_outside_is_run_again(
             completed.append(running[0])
         return train(*arguments)
 
-    monkeypatch.setattr(models, "train", complete_and_train)
+    monkeypatch.setattr(sgns, "train", complete_and_train)
     assert finish(study).results == undisturbed
     assert completed
     study.sync()

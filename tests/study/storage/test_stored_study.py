@@ -64,7 +64,7 @@ def test_an_undefined_score_is_missing_and_never_wins(planted):
     settings = {"search.bags": ["obj", "nummod"], "evaluation.baselines": ["nummod", "prep"]}
     study = new_study(([planted[0], extra], ratings), settings)
     result = finish(study).results[0]
-    assert (result.recommended, result.fold_baselines) == ("obj", ["prep", "prep"])
+    assert (result.search_best, result.fold_baselines) == ("obj", ["prep", "prep"])
     assert result.recommended_score < 0
     assert result.baselines["nummod"] is None
     assert named_table(summary(study), "bags").rows[1] == ["nummod", 40, None, None, None, None]

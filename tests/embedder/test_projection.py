@@ -4,9 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
-from ctxopt import CtxoptError, Vectors
-from ctxopt.embedder.blend import Blend, Moments, Sample
-from ctxopt.embedder.postprocess import reduce_dimensions
+from ctxopt.embedder.projection import Blend, Member, Moments
 from ctxopt.embedder.vectors import unit_rows
 
 
@@ -16,9 +14,10 @@ def members(seed, dims=(3, 5), words=60):
     return [np.float32(random.normal(0.5, np.arange(1, dim + 1), (n, dim))) for n, dim in shapes]
 
 
-def blend(matrices, weights, whiten=None):
-    samples = [Sample(n, lambda matrix=matrix: matrix) for n, matrix in enumerate(matrices)]
-    return Blend(weights, whiten, samples, Moments())(matrices)
+def blend(matrices, weights, whiten=None, max_dim=None):
+    words = np.arange(len(matrices[0]))
+    tables = [Member(number, matrix, words) for number, matrix in enumerate(matrices)]
+    return Blend(tables, weights, words, whiten, max_dim, Moments())[:]
 
 
 def cosines(matrix):
@@ -58,8 +57,13 @@ def test_a_word_that_no_member_has_stays_empty_under_whitening():
 def test_a_cut_to_the_rank_of_the_vectors_keeps_every_cosine():
     (low,) = members(3, dims=[4])
     wide = low @ np.float32(np.random.default_rng(0).normal(size=(4, 12)))
-    vectors = Vectors([str(n) for n in range(len(wide))], wide)
-    assert np.allclose(cosines(reduce_dimensions(vectors, 4).matrix), cosines(wide), atol=1e-4)
-    assert not np.allclose(cosines(reduce_dimensions(vectors, 2).matrix), cosines(wide), atol=0.1)
-    with pytest.raises(CtxoptError, match="have 12 dimensions, and cannot be cut to 13"):
-        reduce_dimensions(vectors, 13)
+    assert np.allclose(cosines(blend([wide], [1], max_dim=4)), cosines(wide), atol=1e-4)
+    assert not np.allclose(cosines(blend([wide], [1], max_dim=2)), cosines(wide), atol=0.1)
+
+
+def test_a_whitened_cut_keeps_scikit_learns_first_components():
+    a, b = members(4)
+    joined = np.hstack([unit_rows(a), unit_rows(b)])
+    pca = PCA(3).fit(joined)
+    expected = pca.transform(joined) * pca.explained_variance_**-0.25
+    assert np.allclose(cosines(blend([a, b], [1, 1], 0.25, 3)), cosines(expected), atol=1e-4)

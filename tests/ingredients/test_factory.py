@@ -5,10 +5,8 @@ import pytest
 from gensim.models.fasttext import compute_ngrams
 
 import ctxopt
-from ctxopt import CtxoptError
 from ctxopt.api.training import model_factory, parse_base_settings
-from ctxopt.ingredients.kept_tables import KeptModel
-from ctxopt.search_space import models
+from ctxopt.ingredients import factory, sgns
 from ctxopt.training.subwords import ngrams
 from helpers import QUICK, conllu, pairs_of, write
 
@@ -28,8 +26,8 @@ def pets():
 @pytest.fixture
 def trainings(monkeypatch):
     started = []
-    train = models.train
-    monkeypatch.setattr(models, "train", lambda *args: (started.append(args), train(*args))[1])
+    train = sgns.train
+    monkeypatch.setattr(sgns, "train", lambda *args: (started.append(args), train(*args))[1])
     return started
 
 
@@ -84,39 +82,27 @@ def test_ngrams_are_those_of_gensims_fasttext(word):
     assert sorted(ngrams(word, range(3, 7))) == sorted(set(compute_ngrams(word, 3, 6)))
 
 
-def test_an_unseen_word_is_placed_by_its_ngrams(planted):
-    trained = ctxopt.train(planted[0], "obj subwords=3-5", QUICK | {"training.epochs": 3})
-    vectors = trained.vectors
-    with_unseen = ctxopt.Vectors(
-        [*vectors.words, "verbs"], np.vstack([vectors.matrix, trained.vector("Verbs")])
-    )
-    assert all(
-        word.startswith("verb") for word, _ in ctxopt.nearest_neighbours(with_unseen, "verbs")
-    )
-    with pytest.raises(CtxoptError, match="no vector for 'zzz'"):
-        trained.vector("zzz")
 
 
-def test_without_ngrams_an_unseen_word_is_refused_with_advice(pets):
-    with pytest.raises(CtxoptError, match="With subwords=3-6"):
-        ctxopt.train(pets, "obj", TINY).vector("doggy")
 
 
-def test_auto_trains_the_default_blend_which_its_text_gives_again(planted):
-    settings = {"training.epochs": 1, "training.dim": 8}
-    trained = ctxopt.train(planted[0], "auto", settings)
-    assert trained.vectors.matrix.shape[1] == 7 * 8
-    again = ctxopt.train(planted[0], trained.configuration, settings | {"training.min_count": 5})
+@pytest.mark.parametrize(
+    ("settings", "dim"), [({}, 700), ({"training.dim": 8}, 8), ({"max_dim": 64}, 64)]
+)
+def test_auto_trains_the_default_blend_which_its_text_alone_gives_again(planted, settings, dim):
+    trained = ctxopt.train(planted[0], "auto", settings | {"training.epochs": 1})
+    assert (trained.dim, len(trained.configuration.split("&"))) == (dim, 7)
+    again = ctxopt.train(planted[0], trained.configuration)
     assert np.array_equal(again.vectors.matrix, trained.vectors.matrix)
 
 
 def test_models_that_leave_a_blend_give_up_their_pages_and_keep_their_vectors(planted, monkeypatch):
     base = parse_base_settings(QUICK | {"training.epochs": 2})
     models, released = model_factory(planted[0], base), []
-    release = KeptModel.release_pages
-    monkeypatch.setattr(KeptModel, "release_pages", lambda kept: released.append(release(kept)))
+    release = factory.release_pages
+    monkeypatch.setattr(factory, "release_pages", lambda table: released.append(release(table)))
     first, second = map(base.configuration, ["obj subwords=3-4 & prep", "prep & amod"])
-    before = models.train(first).vectors.matrix
-    models.train(second)
+    before = models.build(first).vectors.matrix
+    models.build(second)
     assert len(released) == 1
-    assert np.array_equal(models.train(first).vectors.matrix, before)
+    assert np.array_equal(models.build(first).vectors.matrix, before)

@@ -66,7 +66,7 @@ def test_a_wrong_text_is_explained(text, message):
 
 @pytest.mark.parametrize(("name", "sg"), [("word2vec", 0), ("word2vec-sg", 1)])
 def test_word2vec_has_gensims_defaults(name, sg):
-    theirs, model = Word2Vec(sg=sg), parse_configuration(name).model
+    theirs, model = Word2Vec(sg=sg), parse_configuration(name).ingredient
     assert model.contexts.text == f"window:size={theirs.window}"
     assert dict(model.own_settings) == {
         "dim": theirs.vector_size,
