@@ -54,7 +54,9 @@ def main(folder: Path, lines: list[Path]) -> None:
         encoders = {
             "ctxopt": model.encode,
             "model2vec, our export": StaticModel.from_pretrained(scratch / "export").encode,
-            "model2vec, WordPiece": StaticModel(table, pieces, normalize=True, max_length=None).encode,
+            "model2vec, WordPiece": StaticModel(
+                table, pieces, normalize=True, max_length=None
+            ).encode,
         }
         speeds = {}
         for name, encode in encoders.items():

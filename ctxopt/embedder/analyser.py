@@ -79,7 +79,9 @@ class ModelAnalyser(Analyser):
         listed = super().words(words, classes)
         is_listed = np.diff(listed.indptr).tolist()
         terms = ["" if found else word for word, found in zip(words, is_listed, strict=True)]
-        return listed + as_shares(self._weighted(["_".join(term.split()) for term in terms], in_text=False))
+        return listed + as_shares(
+            self._weighted(["_".join(term.split()) for term in terms], in_text=False)
+        )
 
     def guess_kind(self, word: str) -> "Kind | None":
         (words,) = self._words_of(["_".join(word.split())])

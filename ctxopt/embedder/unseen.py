@@ -57,7 +57,9 @@ class Guesser:
     def guess(self, words: Sequence[str], in_text: bool) -> Guesses:
         """Return a guess for each of some normalised words."""
         starts = range(0, len(words), _BLOCK_WORDS)
-        blocks = [self._guess_block(words[start : start + _BLOCK_WORDS], in_text) for start in starts]
+        blocks = [
+            self._guess_block(words[start : start + _BLOCK_WORDS], in_text) for start in starts
+        ]
         kinds = [kind for block in blocks for kind in block.kinds]
         return Guesses(kinds, vstack([block.shares for block in blocks], format="csr"))
 

@@ -9,8 +9,8 @@ import pytest
 import ctxopt
 from ctxopt.api.caches import cache_table, clear_cache
 from ctxopt.data.catalogue import download_path
-from ctxopt.progress import bytes_text
 from ctxopt.ingredients import sgns
+from ctxopt.progress import bytes_text
 from helpers import SMALL, command, finish, new_study, pairs_of, scores_by_configuration, write
 
 pytestmark = pytest.mark.usefixtures("own_cache")

@@ -179,9 +179,7 @@ def test_words_with_a_mate_in_another_part_widen_the_interval_by_the_root_of_two
     assert benchmark.linked_items() == list(range(480))
 
     def width():
-        (found,) = compared(
-            "b", benchmark, clustered(groups, 1.2), clustered(groups, 1.3, 1)
-        )
+        (found,) = compared("b", benchmark, clustered(groups, 1.2), clustered(groups, 1.3, 1))
         return found.interval[1] - found.interval[0]
 
     wide = width()

@@ -82,10 +82,6 @@ def test_ngrams_are_those_of_gensims_fasttext(word):
     assert sorted(ngrams(word, range(3, 7))) == sorted(set(compute_ngrams(word, 3, 6)))
 
 
-
-
-
-
 @pytest.mark.parametrize(
     ("settings", "dim"), [({}, 700), ({"training.dim": 8}, 8), ({"max_dim": 64}, 64)]
 )

@@ -114,7 +114,7 @@ def test_nothing_is_chosen_on_a_given_test_part(planted):
     study = new_study((planted[0], "dev.tsv"), {"evaluation.test": "test.tsv", **NO_BASELINES})
     found = finish(study).results[0]
     assert (found.search_best, found.fold_winners, found.scored) == ("obj+prep", ["obj+prep"], 240)
-    assert found.held_out < -0.8 < 0.8 < found.recommended_score
+    assert found.held_out < -0.8 < 0.8 < found.answer.score
 
 
 def test_the_default_grid_trains_84_of_its_96_cells(planted):
@@ -174,7 +174,7 @@ def test_the_users_function_steers(planted):
     assert by_example.interval[0] <= by_example.gain <= by_example.interval[1]
     settings |= {"objective": "mine.py:size", "name": "scalar", "targets": "few"}
     scalar = finish(new_study(planted, settings)).results[0]
-    assert (scalar.recommended_score, scalar.held_out, scalar.gain) == (-360, None, None)
+    assert (scalar.answer.score, scalar.held_out, scalar.gain) == (-360, None, None)
 
 
 def test_an_empty_pool_ends_the_study_after_the_single_bags(planted):

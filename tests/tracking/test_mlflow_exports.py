@@ -11,13 +11,10 @@ from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 
 import ctxopt
 from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
 from ctxopt.tracking.tracker import Tracker
-from ctxopt.words import normalise
 from helpers import ROOT, finish, free_port, mlflow_runs, new_study, stored, wait_until
 
 TWO_BAGS = {"search.bags": ["obj", "prep"], "evaluation.baselines": [], "targets": ["V", "all"]}
@@ -81,7 +78,7 @@ def test_a_registered_model_outlives_its_study_and_a_move_and_is_served(
     assert "Registered models:/verbs/2" in caplog.text
     version = open_client(DEFAULT_TRACKING).get_model_version("verbs", 1)
     assert version.tags.items() >= {"study": "s", "configuration": "obj+prep"}.items()
-    row = ctxopt.Vectors.load("verbs.vec")["verb0"].tolist()
+    row = study.model("V").text_vectors(["verb0"])[0].tolist()
     ctxopt.delete_study("s", storage="journal.log")
 
     moved = workspace / "moved"
@@ -91,7 +88,7 @@ def test_a_registered_model_outlives_its_study_and_a_move_and_is_served(
     monkeypatch.chdir(moved)
     Tracker(stored(ctxopt.load_study("windows")), DEFAULT_TRACKING).routes()
     names = {path.name for path in moved.glob("mlruns/artifacts/models/*/artifacts/model/**/*")}
-    assert {"MLmodel", "input_example.json", "served_vectors.py"} <= names
+    assert {"MLmodel", "model.safetensors", "served_model.py"} <= names
     assert not any(name.endswith(".pkl") for name in names)
 
     # A package of this name that cannot be imported shows that the model needs none of ours.
@@ -132,14 +129,6 @@ def served(model, words, environment):
         finally:
             os.killpg(server.pid, signal.SIGTERM)
     return answers[0]
-
-
-@given(st.text().filter(str.split))
-@example("İzmir")
-def test_a_model_spells_words_as_the_vocabulary_does(word):
-    from ctxopt.tracking.served_vectors import _normalise
-
-    assert _normalise(word) == normalise(word)
 
 
 @pytest.mark.parametrize("name", ["", "a/b", "a:1", "a@best", "..", "a ", "a" * 201])

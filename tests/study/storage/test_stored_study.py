@@ -65,7 +65,7 @@ def test_an_undefined_score_is_missing_and_never_wins(planted):
     study = new_study(([planted[0], extra], ratings), settings)
     result = finish(study).results[0]
     assert (result.search_best, result.fold_baselines) == ("obj", ["prep", "prep"])
-    assert result.recommended_score < 0
+    assert summary(study).trial_by_text["obj"].measurement.scores["reversed"]["V"] < 0
     assert result.baselines["nummod"] is None
     assert named_table(summary(study), "bags").rows[1] == ["nummod", 40, None, None, None, None]
     (trial,) = [
@@ -116,7 +116,7 @@ def test_outcomes_may_differ_by_fold(planted, monkeypatch):
     monkeypatch.setattr("ctxopt.study.inputs.read_benchmark", lambda *_: benchmark)
     study = new_study(planted, SMALL)
     result = finish(study).results[0]
-    assert (result.held_out, result.recommended_score, result.interval) == (0.5, 0.5, (0, 0))
+    assert (result.held_out, result.answer.score, result.interval) == (0.5, 0.5, (0, 0))
     assert snapshot(study).trials[0].measurement.development == {"V fold 1": 1, "V fold 2": 1}
 
 
