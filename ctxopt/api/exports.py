@@ -50,8 +50,9 @@ def save_export(
     progress: Progress,
 ) -> tuple[float | None, list[str]]:
     """Build and save a model, and give MLflow a copy. Return its score, and what to say of it."""
-    inputs = stored.definition.settings.input_paths
-    path, layout = model_output(destination.path, destination.format, inputs)
+    settings = stored.definition.settings
+    inputs, language = settings.input_paths, settings.reading.language
+    path, layout = model_output(destination.path, destination.format, inputs, language)
     if destination.register is not None:
         check_model_name(destination.register)
     export = build_export(stored.snapshot(), request, progress)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ctxopt.data.catalogue import PREFIX
 from ctxopt.embedder.folder import check_folder
+from ctxopt.embedder.model2vec import check_language
 from ctxopt.embedder.word2vec_files import check_vector_path
 from ctxopt.errors import CtxoptError
 from ctxopt.files import (
@@ -25,11 +26,15 @@ class ModelOutput(NamedTuple):
     layout: str | None
 
 
-def model_output(given: StrPath, format: str | None, inputs: Iterable[StrPath]) -> ModelOutput:
+def model_output(
+    given: StrPath, format: str | None, inputs: Iterable[StrPath], language: str | None
+) -> ModelOutput:
     """Return an output that can be written. A final `/`, a folder or a format asks for a folder."""
     path = Path(given).expanduser()
     if format or os.fspath(given).endswith(("/", os.sep)) or path.is_dir():
         check_folder(path, format or "ctxopt")
+        if format == "model2vec":
+            check_language(language)
         return ModelOutput(path, format or "ctxopt")
     if not path.suffix:
         raise CtxoptError(

@@ -165,7 +165,7 @@ def checked_output(
             raise CtxoptError(f"The word and context vectors cannot both go to {output}.")
         check_vector_path(context_file)
         check_output(context_file, inputs)
-    return model_output(output, format, inputs)
+    return model_output(output, format, inputs, base.reading.language)
 
 
 def _warn_of_overridden_settings(model: Ingredient, base: ModelSettings) -> None:

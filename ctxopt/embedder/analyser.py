@@ -24,13 +24,14 @@ if TYPE_CHECKING:
 _KEPT_GUESSES = 8  # lists of words. Each trial of a study asks for the same ones.
 # A piece whose one word is found without ICU. The marks around it have no weight.
 _PLAIN_PIECE = re.compile(r"""[("]*([A-Za-z0-9]+)[)",.;:!?]*""")
+_WITH_APOSTROPHE = re.compile(r"[^\W_]+['\u2019][^\W_]*")
 
 
 class Analyser(ABC):
     """What every analyser offers. A piece is a stretch of text between white space."""
 
-    answers_any_word: ClassVar[bool] = False  # whether it guesses what it lacks
-    takes_plain_mean: ClassVar[bool] = False  # whether a text's vector keeps its length
+    # A word file is scored on the words that it has, and a text's vector keeps its length.
+    is_word_file: ClassVar[bool] = False
 
     def __init__(self, lookup: WordLookup) -> None:
         self.lookup = lookup
@@ -62,8 +63,6 @@ class Analyser(ABC):
 class ModelAnalyser(Analyser):
     """That of a model: it tokenises as the corpus was, guesses unseen words, and weighs words."""
 
-    answers_any_word = True
-
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__(vocabulary)
         self.vocabulary = vocabulary
@@ -78,15 +77,20 @@ class ModelAnalyser(Analyser):
         """Return weights that add up to 1. A term without an entry is pooled like a text."""
         listed = super().words(words, classes)
         is_listed = np.diff(listed.indptr).tolist()
-        terms = ["" if found else word for word, found in zip(words, is_listed, strict=True)]
-        return listed + as_shares(
-            self._weighted(["_".join(term.split()) for term in terms], in_text=False)
-        )
+        terms = ["" if found else self._term(w) for w, found in zip(words, is_listed, strict=True)]
+        return listed + as_shares(self._weighted(terms, in_text=False))
 
     def guess_kind(self, word: str) -> "Kind | None":
-        (words,) = self._words_of(["_".join(word.split())])
+        (words,) = self._words_of([self._term(word)])
         is_unseen = len(words) == 1 and words[0] not in self.vocabulary.known
         return self._guess(tuple(words), False).kinds[0] if is_unseen else None
+
+    def _term(self, typed: str) -> str:
+        """Return a word or phrase as one piece. Of `nation's` or `l'eau` only the noun counts."""
+        term = "_".join(typed.split())
+        if _WITH_APOSTROPHE.fullmatch(term):
+            return max(self._words_of([term])[0], key=len, default="")
+        return term
 
     def _words_of(self, pieces: Sequence[str]) -> list[list[str]]:
         """Return each piece's words. One that the corpus had whole, such as `e-mail`, stays so."""
@@ -117,15 +121,17 @@ class ModelAnalyser(Analyser):
         """Return the rows of each piece's words, each times its weight in a text."""
         words_of, known = self._words_of(pieces), self.vocabulary.known
         weights = self._table([[known[w] for w in words if w in known] for words in words_of])
+        weights.data *= self._word_weights[weights.indices]
         unseen: dict[str, int] = {}
         numbered = [
             [unseen.setdefault(word, len(unseen)) for word in words if word not in known]
             for words in words_of
         ]
         if unseen:
-            guesses = self._guess(tuple(unseen), in_text)
-            weights = weights + count_table(numbered, len(unseen)) @ guesses.shares
-        weights.data *= self._word_weights[weights.indices]
+            shares = self._guess(tuple(unseen), in_text).shares
+            guessed = count_table(numbered, len(unseen))
+            guessed.data *= (shares @ self._word_weights)[guessed.indices]
+            weights = weights + guessed @ shares
         weights.eliminate_zeros()
         return weights
 
@@ -143,7 +149,7 @@ class ModelAnalyser(Analyser):
 class WordFileAnalyser(Analyser):
     """That of a file of word vectors: a word is there or not, and a text is its words' mean."""
 
-    takes_plain_mean = True
+    is_word_file = True
 
     def __init__(self, lookup: WordLookup, language: str | None) -> None:
         super().__init__(lookup)

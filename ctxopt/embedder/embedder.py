@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ctxopt.embedder.analyser import Analyser, WordFileAnalyser
+from ctxopt.embedder.analyser import Analyser, ModelAnalyser, WordFileAnalyser
 from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup
 from ctxopt.embedder.provenance import Provenance
 from ctxopt.embedder.vectors import Matrix, StrPath, Vectors, unit_rows
@@ -250,7 +250,7 @@ class Embedder:
     def text_vectors(self, texts: Sequence[str]) -> Matrix:
         """Return what `encode` does, without compiled code. A word file gives plain means."""
         sums = self.weighted_sums(self.analyser.texts(texts))
-        return sums if self.analyser.takes_plain_mean else unit_rows(sums)
+        return sums if self.analyser.is_word_file else unit_rows(sums)
 
     @cached_property
     def _matrix(self) -> Matrix:
@@ -281,7 +281,7 @@ class Embedder:
                 zip(weights.indices[order].tolist(), weights.data[order].tolist(), strict=True)
             )
         message = f"There is no vector for {word[:100]!r}"
-        if self.analyser.answers_any_word:
+        if isinstance(self.analyser, ModelAnalyser):
             raise CtxoptError(f"{message}: the model knows no word that is spelled like it.")
         near = get_close_matches(word, self.lookup.words, 5)
         raise CtxoptError(f"{message}. Words spelled like it: {', '.join(near) or 'none'}.")

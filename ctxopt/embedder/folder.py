@@ -28,8 +28,8 @@ MANIFEST = "ctxopt.json"
 _VOCABULARY, _TABLE, _TOKENIZER = "vocabulary.json", "model.safetensors", "tokenizer.json"
 _CARD, _CONFIG, _MODULES = "README.md", "config.json", "modules.json"
 # All that a model folder may hold. The last two are left by file browsers.
-_OWN_FILES = {MANIFEST, _VOCABULARY, _TABLE, _TOKENIZER, _CARD, _CONFIG, _MODULES}
-_OWN_FILES |= {".DS_Store", "Thumbs.db"}
+_OWN_FILES = {MANIFEST, _VOCABULARY, _TABLE, _CARD, ".DS_Store", "Thumbs.db"}
+_MODEL2VEC_FILES = {_TOKENIZER, _CONFIG, _MODULES}
 
 
 def load(folder: StrPath) -> Embedder:
@@ -78,8 +78,10 @@ def check_folder(folder: Path, layout: str) -> None:
     if folder.exists() and not folder.is_dir():
         raise CtxoptError(f"{folder} is a file, and a model is a folder. Name another place.")
     names = {entry.name for entry in folder.iterdir()} if folder.is_dir() else set()
-    if names and MANIFEST not in names:
+    if names and not (MANIFEST in names and names & {_VOCABULARY, _TABLE}):
         raise CtxoptError(f"{folder} is not a model, so it is not replaced. Name a new folder.")
+    if names >= _MODEL2VEC_FILES:
+        names -= _MODEL2VEC_FILES
     if others := sorted(names - _OWN_FILES):
         raise CtxoptError(
             f"{folder} holds {others[0]} beside its model, so it is not replaced. Move that, or "
@@ -183,9 +185,8 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Embedder:
         entries["lemma_rows"] = np.array(entries["lemma_rows"], np.int64)
     vocabulary = Vocabulary(**entries)
     matrix = load_file(folder / _TABLE)["embeddings"]
-    if max(vocabulary.forms.values(), default=0) >= len(matrix) or len(vocabulary.words) > len(
-        matrix
-    ):
+    last_row = max([len(vocabulary.words) - 1, *vocabulary.forms.values()])
+    if last_row >= len(matrix):
         raise _ChangedFile(_TABLE)
     analyser: Analyser = ModelAnalyser(vocabulary)
     if manifest["layout"] == "model2vec":

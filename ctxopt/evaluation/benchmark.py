@@ -154,7 +154,7 @@ class Benchmark(ABC):
 
     def answered(self, model: Embedder) -> list[bool]:
         """Return for each item whether it counts: all do for a model that answers for any word."""
-        if model.analyser.answers_any_word:
+        if not model.analyser.is_word_file:
             return [True] * len(self.items)
         return self.covered(model.lookup)
 

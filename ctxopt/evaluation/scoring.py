@@ -30,7 +30,7 @@ def score_model(model: Embedder, name: str, benchmark: Benchmark) -> list[Score]
     """
     covered = np.array(benchmark.covered(model.lookup))
     outcomes = benchmark.outcomes(model)
-    counted = np.ones_like(covered) if model.analyser.answers_any_word else ~np.isnan(outcomes)
+    counted = ~np.isnan(outcomes) if model.analyser.is_word_file else np.ones_like(covered)
     condition = f"has vectors for its words{_examples(model, benchmark)}"
     check_coverage(name, (~np.isnan(outcomes)).tolist(), condition)
     split = BenchmarkSplit.whole(name, benchmark, counted.tolist())

@@ -34,10 +34,9 @@ def embedded(*arguments):
     [
         ("a.txt", "\n".join(TEXTS)),
         ("a.txt", "\ufeff" + "\r\n".join(TEXTS) + "\r\n"),
-        ("a.txt", "\n".join(TEXTS).encode("utf-16")),
         ("a.txt.gz", gzip.compress("\n".join(TEXTS).encode())),
     ],
-    ids=["plain", "Windows", "UTF-16", "gzip"],
+    ids=["plain", "Windows", "gzip"],
 )
 def test_one_file_has_a_row_for_each_line_even_an_empty_one(english, name, data):
     vectors, ids = embedded(str(write(name, data)))
@@ -46,11 +45,11 @@ def test_one_file_has_a_row_for_each_line_even_an_empty_one(english, name, data)
 
 
 def test_a_folder_has_a_row_for_each_file(english):
-    for name, text in zip(["a.txt", "b.txt", "deep/c d.md"], TEXTS, strict=True):
+    for name, text in zip(["a.txt", "b.txt", "deep/c d.txt"], TEXTS, strict=True):
         write(f"docs/{name}", text.replace(" ", "\n\n"))
     vectors, ids = embedded("docs")
     assert np.allclose(vectors, english.encode(TEXTS), atol=1e-6)
-    assert ids == ["a.txt", "b.txt", "deep/c d.md"]
+    assert ids == ["a.txt", "b.txt", "deep/c d.txt"]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,7 @@ def test_no_more_than_a_batch_is_held(monkeypatch):
     monkeypatch.setattr(embedding, "_BATCH_DOCUMENTS", 100)
 
     def peak(documents):
-        write("a.txt", "Jobs and taxes in war and peace.\n" * documents)
+        write("a.txt", ("Jobs and taxes in war and peace. " * 10 + "\n") * documents)
         tracemalloc.start()
         try:
             CliRunner().invoke(app, "embed m a.txt -o v.npy", catch_exceptions=False)

@@ -84,7 +84,7 @@ def test_a_vector_depends_on_no_other_text_batch_or_thread(english, speeches, mo
 
 @pytest.mark.parametrize("typed", ["Nations", "NATION", " nations ", "nation's", "nation’s"])
 def test_a_word_is_found_as_it_is_typed(english, typed):
-    assert english.vector(typed) == pytest.approx(english.vectors["nation"], abs=0.02)
+    assert np.array_equal(english.vector(typed), english.vectors["nation"])
 
 
 def test_a_phrase_is_pooled_like_a_text(english):

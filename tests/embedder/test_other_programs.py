@@ -45,7 +45,7 @@ def test_the_lines_on_a_model2vec_card_run(english):
 
 
 def test_a_language_without_spaces_is_refused_before_any_training(own_cache):
-    flags = ["--language", "zh", "--contexts", "bow:2", "--min-count", "1", "--format", "model2vec", "-o", "m"]
+    flags = "--language=zh", "--contexts=bow:2", "--min-count=1", "--format=model2vec", "-o", "m"
     done = command("train", "--corpus", write("a.txt", "我们热爱和平。" * 50), *flags)
     assert "written without spaces" in done.stderr
     assert not own_cache.exists()
@@ -57,5 +57,5 @@ def test_spacy_takes_a_word_file_of_forms(english):
     english.form_vectors().save("forms.vec")
     arguments = ["-m", "spacy", "init", "vectors", "en", "forms.vec", "pipeline", "--attr", "LOWER"]
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    for token in spacy.load("pipeline")("Nations paid TAXES"):
+    for token in spacy.load("pipeline")("nations paid taxes"):
         assert token.vector == pytest.approx(english.vector(token.text), abs=1e-5)

@@ -1,19 +1,20 @@
 """No score comes from identity alone: untrained tables get about chance on words."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
 import ctxopt
 from helpers import write
 
-UNTRAINED = {"reading.language": "en", "training": {"lr": 1e-9, "epochs": 1, "min_count": 3}}
+UNTRAINED = {"reading.language": "en", "training": {"lr": 1e-6, "epochs": 1, "min_count": 3}}
 MODELS = ["bow:1", "bow:1 unit=lemma", "bow:1 subwords=3-6", "bow:1 & bow:1 unit=lemma whiten=0.25"]
 
 
 @pytest.fixture(scope="module")
 def related(english):
-    """Pairs of a word and its inflection, and of a word and an unseen one that is spelled like it."""
+    """Pairs of a word and its inflection, or an unseen word that is spelled like it."""
     known = english.lookup.known
     lemmas = [word for word in english.vectors.words[100:1500] if word.isalpha() and len(word) > 4]
     inflected = [(word, f"{word}s") for word in lemmas if known.get(f"{word}s") == known[word]]
@@ -40,7 +41,7 @@ def files(pairs):
     yield "groups", pairs, 0.05
     yield (
         "analogies",
-        [(": all",), *((*a, *b) for a, b in zip(pairs, pairs[1:], strict=False))],
+        [(": all",), *((*a, *b) for a, b in pairwise(pairs))],
         0.02,
     )
 

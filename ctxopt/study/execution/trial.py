@@ -109,7 +109,7 @@ class TrialRunner:
         scored, training = self._inputs.scored(model), model.provenance.training
         outcomes = self._inputs.outcomes(scored, definition.splits)
         covered = None
-        if scored.analyser.answers_any_word:
+        if not scored.analyser.is_word_file:
             covered = self._inputs.covered_items(scored, definition.targets)
         return Measurement(
             scores=subset_scores(definition, outcomes),
