@@ -32,6 +32,8 @@ def score_model(model: Embedder, name: str, benchmark: Benchmark) -> list[Score]
     outcomes = benchmark.outcomes(model)
     counted = ~np.isnan(outcomes) if model.analyser.is_word_file else np.ones_like(covered)
     condition = f"has vectors for its words{_examples(model, benchmark)}"
+    if benchmark.scorable(np.flatnonzero(covered)).size:
+        condition = "can be scored: the model gives its words the vector of one lemma"
     check_coverage(name, (~np.isnan(outcomes)).tolist(), condition)
     split = BenchmarkSplit.whole(name, benchmark, counted.tolist())
     return [

@@ -97,7 +97,7 @@ def test_no_more_than_a_batch_is_held(monkeypatch):
             tracemalloc.stop()
 
     peak(1)  # for its imports
-    assert peak(50_000) < 1.2 * peak(5000)
+    assert 1.2 * peak(5000) > peak(50_000)
     assert np.load("v.npy").shape == (50_000, 48)
 
 

@@ -38,7 +38,7 @@ def files(pairs):
     rated += [(a, each[0], "1") for (a, _), each in zip(pairs, wrong, strict=True)]
     yield "similarity", rated, 0.15
     yield "questions", [(*pair, *each) for pair, each in zip(pairs, wrong, strict=True)], 0.37
-    yield "groups", pairs, 0.05
+    yield "groups", [(*a, *b) for a, b in zip(pairs[::2], pairs[1::2], strict=True)], 0.06
     yield (
         "analogies",
         [(": all",), *((*a, *b) for a, b in pairwise(pairs))],
@@ -48,8 +48,16 @@ def files(pairs):
 
 @pytest.mark.parametrize("relation", ["inflected", "derived", "slips"])
 def test_a_model_and_its_file_of_forms_get_about_chance(untrained, related, relation):
-    views = [untrained, untrained.form_vectors()] if relation == "inflected" else [untrained]
+    views = [untrained]
+    if relation == "inflected" and "&" not in untrained.configuration:  # a file shows no more
+        views.append(untrained.form_vectors())
     for kind, rows, limit in files(related[relation]):
         benchmark = {"path": write(f"{kind}.txt", "\n".join(map("\t".join, rows))), "kind": kind}
         for view in views:
             assert (ctxopt.evaluate(view, benchmark)[0].score or 0) < limit, (kind, view)
+
+
+def test_groups_of_one_lemmas_forms_are_refused_with_the_reason(english):
+    benchmark = {"path": write("b.txt", "tax, taxes\njob, jobs\nwar, wars"), "kind": "groups"}
+    with pytest.raises(ctxopt.CtxoptError, match="the vector of one lemma"):
+        ctxopt.evaluate(english, benchmark)
