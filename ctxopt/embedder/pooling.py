@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ctxopt.embedder.vocabulary import Vocabulary
 
 # A word with this share of the corpus's tokens counts half (Arora et al. 2017).
-HALF_WEIGHT_SHARE = 1e-3
+HALF_WEIGHT_SHARE = 3e-3
 
 
 def word_weights(vocabulary: Vocabulary) -> NDArray[np.float32]:

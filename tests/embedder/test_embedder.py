@@ -35,11 +35,11 @@ TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), ma
 
 
 def test_a_texts_vector_is_the_weighted_sum_worked_out_on_paper():
-    # "the" has 900 times the share at which a word counts half, and "cat" has just that share.
+    # "the" has 300 times the share at which a word counts half, and "cat" has just that share.
     share = round(1e6 * HALF_WEIGHT_SHARE)
-    counts = np.array([900 * share, 10**6 - 901 * share, share])
+    counts = np.array([300 * share, 10**6 - 301 * share, share])
     model = Embedder(ModelAnalyser(Vocabulary(["the", ".", "cat"], counts)), np.eye(3, dtype="f"))
-    expected = np.array([2 / 901, 0, 1 / 2])
+    expected = np.array([2 / 301, 0, 1 / 2])
     assert model.encode("The cat, the.") == pytest.approx(expected / np.linalg.norm(expected))
 
 
