@@ -54,6 +54,7 @@ PAST_THE_MOST = {
     "`evaluation.reseeds`": create(f"evaluation.reseeds={HUGE}"),
     "`grid.size`": grid(f"grid.size={HUGE}"),
     "`weight`": [*TRAIN, "--contexts=obj weight=1e300 & amod"],
+    "`max_dim`": create(f"max_dim={HUGE}"),
     "`whiten`": [*TRAIN, "--contexts=obj whiten=2"],
     "`--workers`": ["study", "run", "s", f"--workers={HUGE}"],
     "`--max-trials`": ["study", "run", "s", f"--max-trials={HUGE}"],

@@ -44,6 +44,9 @@ if TYPE_CHECKING:
 
 PARENT_TAG = "mlflow.parentRunId"
 ANSWER_TAG = "answer"  # on a trial's run: the targets whose answer it is
+# MLflow's errors when another process has just removed a duplicate run, or added the same input.
+_CLASHES = ("INVALID_PARAMETER_VALUE", "BAD_REQUEST")
+_ATTEMPTS = 4
 
 _log = logging.getLogger("ctxopt")
 
@@ -149,6 +152,16 @@ class MlflowMirror:
 
     def log_study(self, summary: Summary) -> None:
         """Log every trial that is missing, and the study's summary."""
+        from mlflow import MlflowException
+
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            try:
+                return self._log_study(summary)
+            except MlflowException as error:
+                if not (attempts_left and error.error_code in _CLASHES):
+                    raise
+
+    def _log_study(self, summary: Summary) -> None:
         trials: list[TrialResult | TrialFailure] = [*summary.snapshot.trials]
         trials += summary.snapshot.failures
         # Other hosts may be logging too, so the runs are read before and after.

@@ -91,7 +91,7 @@ def test_our_sampler_and_scorer_give_the_scores_of_our_own_study(planted):
 
 
 def test_a_missing_word_gets_the_median_and_a_rare_one_is_never_scored():
-    corpus = write("c.txt", "a b c d e\n" * 10 + "rare\n")
+    corpus = write("c.txt", "a\nb\nc\nd\ne\n" * 10 + "rare\n")
     ratings = write("r.tsv", "a\tb\t1\na\tc\t2\na\td\t4\na\te\t9\na\trare\t5\n")
     scorer = ctxopt.Scorer(corpus, ratings)
     angles = np.float32([0, 1.5, 1, 0.5, 3])

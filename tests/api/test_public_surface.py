@@ -74,7 +74,8 @@ def test_what_is_returned_has_its_released_attributes(planted):
     result = finish(study)
     released = json.loads((ROOT / "tests/study/stored/format-1/finished.json").read_text())
     assert all(hasattr(result, key) for key in released)
-    assert all(hasattr(result.results[0], key) for key in released["results"][0])
+    missing = {key for key in released["results"][0] if not hasattr(result.results[0], key)}
+    assert missing == {"recommended", "recommended_score", "recommended_training"}  # CHANGELOG.md
     moved = asdict(study.transfer(*planted))
     assert moved.keys() >= {"configurations", "scores", "coverage", "held_out", "notes"}
 

@@ -42,6 +42,7 @@ def test_pairs_can_be_printed_trained_on_and_evaluated(planted):
         "score": pytest.approx(0.9, abs=0.1),
         "scored": 240,
         "total": 240,
+        "covered": 240,
     }
 
 

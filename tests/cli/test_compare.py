@@ -1,6 +1,8 @@
 import json
 
 import numpy as np
+from functools import partial
+
 import pytest
 from scipy.spatial.distance import cosine
 from scipy.stats import spearmanr
@@ -45,12 +47,14 @@ def test_both_are_scored_on_the_items_that_both_cover(planted, files):
 
 def test_a_finished_study_stands_for_its_answer(planted, files, caplog):
     study = new_study(planted, SMALL)
-    arguments = planted[1], None, "journal.log", no_progress
+    compare = partial(ctxopt.compare, benchmarks=planted[1], storage="journal.log")
     with pytest.raises(ctxopt.CtxoptError, match="has not finished"):
-        compare("s", "good.bin", *arguments)
+        compare("s", "good.bin")
     finish(study)
-    found = compare("s", "good.bin", *arguments)
+    found = compare("s", "good.bin")
     assert {(row.difference, row.interval) for row in found} == {(0, (0, 0))}
     assert "chose its answer by 240 of the items" in caplog.text
-    with pytest.raises(ctxopt.CtxoptError, match=r"no file or study 'god.bin'. The studies are: s"):
-        compare("s", "god.bin", *arguments)
+    with pytest.raises(
+        ctxopt.CtxoptError, match=r"no file, model or study 'god.bin'. The studies are: s"
+    ):
+        compare("s", "god.bin")

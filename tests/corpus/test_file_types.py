@@ -75,7 +75,7 @@ def test_any_cells_give_the_words_of_the_same_texts_in_a_plain_file(texts, delim
     texts = [*texts, "end"]
     table = delimited([{"n": 1, "body": text} for text in texts], delimiter)
     read = sentences(table, name="a.csv", text_column="body", tokenise=False)
-    assert read == sentences("\n".join(texts), format="text")
+    assert read == sentences("\n".join(texts), format="text", tokenise=False)
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def test_xml_is_refused_unless_it_is_called_text():
     page = '<?xml version="1.0"?>\n<page>Owls hunt</page>\n'
     with pytest.raises(CtxoptError, match="is XML or HTML"):
         encode(page)
-    assert encode(page, format="text").tokens == 4
+    assert encode(page, format="text", tokenise=False).tokens == 4
 
 
 def test_a_study_of_release_0_2_keeps_reading_a_table_as_text():

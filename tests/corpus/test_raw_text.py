@@ -82,13 +82,14 @@ def test_lower_case_follows_the_language():
 @pytest.mark.parametrize(
     ("reading", "words"),
     [
-        ({}, "yes, no"),
-        ({"tokenise": True}, "yes , no"),
+        ({}, "yes , no"),
+        ({"version": 2}, "yes, no"),  # as in a study of 0.3
+        ({"tokenise": False}, "yes, no"),
         ({"language": "en"}, "yes , no"),
         ({"language": "en", "tokenise": False}, "yes, no"),
     ],
 )
-def test_text_is_tokenised_when_asked_or_given_a_language(reading, words):
+def test_text_is_tokenised_unless_that_is_turned_off(reading, words):
     assert sentences("Yes, no", **reading) == words
 
 
@@ -141,9 +142,9 @@ def test_a_benchmark_s_spelling_finds_the_corpus_s_word():
 @pytest.mark.parametrize(
     ("text", "reading", "last_note"),
     [
-        ("otters swim , herons fly .", {}, "split at spaces"),
-        ("Otters swim, herons fly.", {}, "looks raw: 50% .* --language"),
-        ("我们喜欢音乐我们喜欢音乐我们喜欢音乐", {}, "no spaces.* --language"),
+        ("otters swim , herons fly .", {"tokenise": False}, "split at spaces"),
+        ("Otters swim, herons fly.", {"tokenise": False}, "looks raw: 50% .* --language"),
+        ("我们喜欢音乐我们喜欢音乐我们喜欢音乐", {"tokenise": False}, "no spaces.* --language"),
         ("Otters swim.", {"language": "en"}, "tokenised by Unicode's rules for en"),
         ("我们喜欢音乐", {"tokenise": True}, "ICU's dictionaries.* --no-tokenise"),
         ("Igerian dabiltza.", {"language": "eu"}, "no dictionary of lemmas for the language eu"),

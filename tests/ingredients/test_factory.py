@@ -35,7 +35,7 @@ def test_a_form_gets_the_vector_of_its_commonest_lemma(pets):
     trained = ctxopt.train(pets, "bow:2 unit=lemma", TINY)
     forms = trained.form_vectors()
     assert set(trained.vectors.words) == {"dog", "cat", "see"}
-    assert set(forms.words) == {"dogs", "dog", "cats", "cat", "kitties", "saw", "sees"}
+    assert set(forms.words) == {"dogs", "dog", "cats", "cat", "kitties", "saw", "sees", "see"}
     for form, lemma in {"saw": "see", "kitties": "cat", "dog": "dog"}.items():
         assert np.array_equal(forms[form], trained.vectors[lemma])
 

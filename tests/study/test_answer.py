@@ -106,10 +106,9 @@ def test_an_unfinished_study_has_a_provisional_answer_that_exports(planted):
     (line,) = [line for line in created.stdout.splitlines() if "study export" in line]
     exported = command(*shlex.split(line)[1:])
     assert "provisional" in exported.stderr
-    words = len(ctxopt.Vectors.load("my_verbs.bin"))
-    assert (
-        f"holds {words:,} words, trained as {shown['answer']['configuration']}" in exported.stdout
-    )
+    words = len(ctxopt.load("my_verbs").vectors)
+    text = shown["answer"]["full_configuration"]
+    assert f"holds {words:,} words in 8 dimensions, trained as {text}" in exported.stdout
 
 
 def test_a_study_without_a_trial_has_no_answer(planted):

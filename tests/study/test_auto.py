@@ -1,4 +1,5 @@
 import contextlib
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -79,7 +80,7 @@ def test_each_model_is_one_training_and_every_blend_a_trial(study):
 def test_lemma_and_form_models_are_scored_on_the_same_items(study):
     now = snapshot(study)
     (target,) = now.definition.targets
-    assert {target.covered_items(trial.outcomes) for trial in now.trials} == {target.scored_items}
+    assert {trial.covered_items(target) for trial in now.trials} == {target.scored_items}
 
 
 def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
@@ -91,27 +92,24 @@ def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
     text = "\n".join(answer_lines(seen.result))
     assert "for word2vec, the gain came by training" in text
     assert answer_of(study).configuration in text
-    assert "ctxopt study export s -o s.bin --forms" in text
+    assert "ctxopt study export s -o s/" in text
 
 
 @pytest.mark.parametrize(
-    ("differs", "expected"),
+    ("flags", "has_held_out_score", "expected"),
     [
-        ({}, "That is optimistic, since those items chose it: the held-out score is 0.750."),
-        (
-            {"unit": "lemma", "covered": 60},
-            "An export with --forms, which covers 90, has the study's held-out score of 0.750.",
-        ),
-        ({"uncut": (84, 0.8)}, "An export without --dim has the study's held-out score of 0.750."),
-        ({"answer": None}, "That is optimistic if you chose it by those items."),
+        ("-o m/", True, "a little high, since those items chose it: the held-out score is"),
+        ("-o m/ --dim 3", False, "The study scored the whole model in"),
+        ("-o m/ --configuration bow:1", False, "a little high if you chose it by those items."),
     ],
 )
-def test_an_export_says_how_its_score_stands_to_the_held_out_one(study, differs, expected):
-    answer = replace(answer_of(study), held_out=0.75, covered=90)
-    vectors = ctxopt.Vectors(["a"], np.ones((1, 2), np.float32))
-    (target,) = snapshot(study).definition.targets
-    saved = Export(vectors, "bow:2", answer, target, 0.7, 90, "form", None)
-    assert export_lines(replace(saved, **differs), Path("s.bin"))[1].endswith(f"0.700. {expected}")
+def test_an_export_says_how_its_score_stands_to_the_held_out_one(
+    study, flags, has_held_out_score, expected
+):
+    printed = command("study", "export", "s", "--storage=journal.log", *flags.split()).stdout
+    assert expected in printed
+    own = f"the held-out score is {answer_of(study).held_out:.3f}"
+    assert (own in printed) == has_held_out_score
 
 
 def test_gensim_opens_an_export_of_forms_with_the_cosines_that_were_scored(study, planted):
@@ -138,7 +136,7 @@ def test_an_export_after_the_cache_is_deleted_is_the_same(study, own_cache, monk
 def test_a_cut_prints_its_cost(study):
     arguments = ["study", "export", "s", "-o", "s.bin", "--storage", "journal.log"]
     printed = command(*arguments, "--configuration", "auto", "--dim", 2).stdout
-    assert "The cut from 84 to 2 dimensions changes the score by -0." in printed
+    assert re.search(r"the whole model in 84 dimensions, which .* differs by -0\.", printed)
     assert "Its words are lemmas. With --forms" in printed
     assert ctxopt.Vectors.load("s.bin").matrix.shape[1] == 2
     with pytest.raises(CtxoptError, match="84 dimensions, and cannot be cut to 85"):
@@ -195,9 +193,9 @@ def test_auto_keeps_to_the_settings_that_the_user_names(inflected):
     definition = stored(new_study(inflected, keys)).definition
     settings = definition.settings
     for name, model in definition.space.blends.models.items():
-        assert model.reading(settings.reading).unit == "lemma"
+        assert model.unit(settings) == "lemma"
         if name != "word2vec":
-            training = model.training(settings.training)
+            training = model.training(settings)
             assert (training.dim, training.min_count) == (24, 3)
 
 

@@ -21,11 +21,11 @@ SPACES = {
 def make_up_outcomes(monkeypatch, seed, ratings):
     """Give each configuration a quality and a share of missing items, whatever it has learnt."""
     scored = SimpleNamespace(text="")
-    vectors_of = Inputs.scored_vectors
+    as_scored = Inputs.scored
 
     def note_configuration(self, trained):
         scored.text = trained.configuration
-        return vectors_of(self, trained)
+        return as_scored(self, trained)
 
     def outcomes(self, vectors, splits):
         random = np.random.default_rng([seed, zlib.crc32(scored.text.encode())])
@@ -33,7 +33,7 @@ def make_up_outcomes(monkeypatch, seed, ratings):
         made_up[random.random(ITEMS) < random.choice([0, 0, 0.3])] = np.nan
         return {splits[0].name: [made_up.astype(np.float32)]}
 
-    monkeypatch.setattr(Inputs, "scored_vectors", note_configuration)
+    monkeypatch.setattr(Inputs, "scored", note_configuration)
     monkeypatch.setattr(Inputs, "outcomes", outcomes)
 
 

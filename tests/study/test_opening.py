@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import lzma
+import re
 import shutil
 from importlib.metadata import version
 from itertools import count
@@ -16,6 +17,7 @@ from optuna.storages import RDBStorage
 from sqlalchemy.exc import OperationalError
 
 import ctxopt
+from ctxopt.ingredients.configuration import parse_configuration
 from ctxopt.reporting.formats import as_csv
 from ctxopt.reporting.tables import named_table
 from ctxopt.study.settings import load_settings
@@ -34,8 +36,10 @@ FOLDERS = {
 }
 STUDIES = [(folder, name) for folder, names in FOLDERS.items() for name in names]
 # Of each unfinished study, once it has been run to its end.
-TRAININGS = {"paused": 13, "bags-half": 8, "auto-half": 3, "analogies-half": 3}
-TRAININGS |= dict.fromkeys(["windows-half", "lemmas-half", "mixed-half"], 5)
+TRAININGS = {"paused": 13, "bags-half": 8, "auto-half": 3}
+TRAININGS |= dict.fromkeys(["windows-half", "lemmas-half"], 5)
+INFLATED = dict.fromkeys(["analogies", "analogies-half"], "two forms of one lemma")
+INFLATED["mixed-half"] = "part of the study's corpus"
 FORMAT_1_STUDIES = [study for study in STUDIES if study[0] != "format-2"]
 
 
@@ -64,7 +68,15 @@ def assert_holds(now, then):
 
 def assert_reads_as_then(name):
     then = json.loads(Path(f"{name}.json").read_text())
-    assert_holds(ctxopt.load_study(name).result().to_json(), then)
+    now = ctxopt.load_study(name).result()
+    for old, new in zip(then["results"], now.results, strict=True):
+        contexts, training, _ = (
+            old.pop(f"recommended{end}") for end in ("", "_training", "_score")
+        )
+        assert new.search_best == (
+            contexts and parse_configuration(contexts).with_settings(training).text
+        )
+    assert_holds(now.to_json(), then)
 
 
 @pytest.mark.parametrize(("folder", "name"), STUDIES)
@@ -86,7 +98,21 @@ def test_every_trial_has_the_scores_that_it_had(folder, name):
     assert list(csv.reader(io.StringIO(now))) == expected
 
 
-@pytest.mark.parametrize(("folder", "name"), STUDIES)
+@pytest.mark.parametrize("name", INFLATED)
+def test_a_study_with_inflated_scores_says_so_exports_and_cannot_go_on(name, caplog):
+    restore("format-2")
+    study = ctxopt.load_study(name)
+    assert re.search("too high|without any training", " ".join(summary(study).remarks()))
+    study.export("m/", study.result().results[0].target)
+    assert INFLATED[name] in caplog.text
+    if study.result().finished:
+        assert study.run().finished
+    else:
+        with pytest.raises(ctxopt.CtxoptError, match=f"{INFLATED[name]}.* cannot go on"):
+            study.run()
+
+
+@pytest.mark.parametrize(("folder", "name"), [each for each in STUDIES if each[1] not in INFLATED])
 def test_a_study_resumes_exports_and_syncs(folder, name):
     restore(folder)
     study = ctxopt.load_study(name)
@@ -98,6 +124,8 @@ def test_a_study_resumes_exports_and_syncs(folder, name):
     assert not last.answer.provisional
     score = study.export("v.bin", last.target, forms=True)
     assert score == pytest.approx(last.answer.score, abs=0.08)
+    assert study.export("m/", last.target) == pytest.approx(last.answer.score, abs=0.08)
+    assert ctxopt.load("m").encode("verb0 noun0").any()
     study.sync()
     assert_one_run_a_trial(study)
 

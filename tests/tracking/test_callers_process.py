@@ -26,7 +26,7 @@ os.environ["KMP_DUPLICATE_LIB_OK"] = "True"  # as scikit-learn sets it for itsel
 logging.getLogger("sqlalchemy.engine").setLevel(logging.ERROR)
 before = state()
 load_study("windows").sync()
-assert state() == before
+assert state() == before, set(state()[0].items()) ^ set(before[0].items())
 logging.getLogger("mlflow.tracking").info("The caller's own")
 """
 

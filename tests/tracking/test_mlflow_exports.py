@@ -18,6 +18,7 @@ from ctxopt.tracking.tracker import Tracker
 from helpers import ROOT, finish, free_port, mlflow_runs, new_study, stored, wait_until
 
 TWO_BAGS = {"search.bags": ["obj", "prep"], "evaluation.baselines": [], "targets": ["V", "all"]}
+OTHER_SETTINGS = "epochs=20 negative=5 sample=0.0"
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def files_of(name):
 
 
 def test_each_export_is_kept_under_its_target_and_configuration(study):
-    early = finish(study, max_trials=1).results[0].answer.configuration
+    early = finish(study, max_trials=1).results[0].answer.full_configuration
     study.export("v.bin", "V")
     finish(study)
     study.export("v.bin", "V")
@@ -46,11 +47,11 @@ def test_each_export_is_kept_under_its_target_and_configuration(study):
         for name, facts in records.items()
     } == {
         ("V", early, "provisional answer", 16),
-        ("V", "obj+prep", "answer", 16),
-        ("all", "window:size=2 dim=8", "named by the user", 8),
+        ("V", f"obj+prep dim=16 {OTHER_SETTINGS}", "answer", 16),
+        ("all", f"window:size=2 dim=8 {OTHER_SETTINGS}", "named by the user", 8),
     }
     (copy,) = [
-        name for name in files if name.startswith("vectors/V/obj+prep/") and name.endswith("v.bin")
+        name for name in files if name.startswith("vectors/V/obj+prep") and name.endswith("v.bin")
     ]
     assert files[copy].read_bytes() == answer
 
@@ -77,7 +78,7 @@ def test_a_registered_model_outlives_its_study_and_a_move_and_is_served(
     study.export("other.bin", "V", configuration="obj dim=4", register="verbs")
     assert "Registered models:/verbs/2" in caplog.text
     version = open_client(DEFAULT_TRACKING).get_model_version("verbs", 1)
-    assert version.tags.items() >= {"study": "s", "configuration": "obj+prep"}.items()
+    assert version.tags.items() >= {"study": "s", "dim": "16"}.items()
     row = study.model("V").text_vectors(["verb0"])[0].tolist()
     ctxopt.delete_study("s", storage="journal.log")
 

@@ -30,7 +30,7 @@ def test_training_learns_what_was_planted(planted, kernel, threads, monkeypatch)
     model = ctxopt.train(planted[0], "obj+prep", settings)
     assert verb_score(model, planted) > 0.8
     assert model.losses[-1] < model.losses[0]
-    assert (model.kernel, model.updates) == (kernel, 20 * model.pairs_per_epoch())
+    assert (model.kernel, model.updates) == (kernel, 20 * model.provenance.training.pairs)
 
 
 def test_cbow_learns_too(planted):
@@ -96,7 +96,7 @@ def test_few_negatives_or_a_high_rate_shorten_the_rows(
     monkeypatch.setattr(trainer._sgns, "Descent", Recording)
     settings = {"training.epochs": 1, "training.negative": negative, "training.lr": lr}
     model = ctxopt.train(planted[0], "obj", QUICK | settings)
-    assert sum(lengths) == model.pairs_per_epoch()
+    assert sum(lengths) == model.provenance.training.pairs
     assert np.median(lengths) == max(lengths) == row_pairs
 
 

@@ -82,6 +82,7 @@ class LocalPool:
         return bool(running or successors)
 
     def stop(self) -> list[str]:
+        stopped_by_us = [process for process in self._processes if process.poll() is None]
         for process in self._processes:
             assert process.stdin
             process.terminate()  # one that is still in its imports ends at once
@@ -95,7 +96,7 @@ class LocalPool:
                 process.kill()
                 assert process.stdout
                 message = process.stdout.read().decode(errors="replace")
-            if process.returncode:
+            if process.returncode and (message or process not in stopped_by_us):
                 faults.append(message or _how_it_ended(process.returncode))
         return faults
 

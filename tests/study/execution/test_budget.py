@@ -18,7 +18,7 @@ AUTO = {"budget": 1000, "search.models": 4, "training.epochs": 2, "search.lease"
 @pytest.fixture
 def first_model_takes(monkeypatch):
     """Set the seconds that this machine seems to need for the first model."""
-    return lambda seconds: monkeypatch.setattr(scheduling, "training_seconds", lambda *_: seconds)
+    return lambda seconds: monkeypatch.setattr(scheduling, "build_seconds", lambda *_: seconds)
 
 
 def planned(planted, name):

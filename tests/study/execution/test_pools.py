@@ -41,7 +41,7 @@ def test_a_worker_whose_job_never_comes_ends_quietly(monkeypatch, capfd):
     pool = LocalPool(1)
     with pytest.raises(KeyboardInterrupt):
         pool.start([Job("journal.log", "s", "test")])
-    assert pool.stop() == [f"A worker stopped with status {INTERRUPTED}."]
+    assert pool.stop() == []
     assert capfd.readouterr().err == ""
 
 

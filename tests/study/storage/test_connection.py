@@ -7,6 +7,7 @@ from pathlib import Path
 
 import optuna
 import pytest
+from optuna.storages.journal import JournalFileOpenLock
 from optuna.trial import TrialState
 from sqlalchemy import create_engine, event, make_url, text
 
@@ -113,7 +114,7 @@ def test_a_stale_lock_costs_no_healthy_trial(planted, monkeypatch):
     study = new_study(planted, ONE_TRAINING | {"search.lease": lease})
 
     def leave_a_lock():
-        journal.JournalFileOpenLock("journal.log").acquire()
+        JournalFileOpenLock("journal.log").acquire()
         time.sleep(lease + 1)
 
     assert failed_trials_after(leave_a_lock, study, monkeypatch) == []

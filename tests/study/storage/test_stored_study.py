@@ -102,10 +102,10 @@ class Fitted(Benchmark):
     def metric(outcomes, ratings, weights):
         return mean_outcome(outcomes, weights)
 
-    def outcomes(self, vectors, lookup):
+    def outcomes(self, model):
         raise NotImplementedError
 
-    def outcomes_by_fold(self, vectors, lookup, folds):
+    def outcomes_by_fold(self, model, folds):
         is_seen = [np.isin(range(len(self.items)), fold.development) for fold in folds]
         return [np.float32(np.where(seen, 1, 0.5)) for seen in is_seen]
 
