@@ -18,7 +18,7 @@ from pydantic import Field
 
 from ctxopt.contexts.schemes import BAGS
 from ctxopt.errors import CtxoptError, unknown
-from ctxopt.ingredients.corpora import BaseSettings
+from ctxopt.ingredients.corpora import MAX_CUT, BaseSettings
 from ctxopt.ingredients.ingredient import Ingredient
 from ctxopt.ingredients.kinds import parse_ingredient
 from ctxopt.settings import Settings
@@ -31,7 +31,7 @@ class PostProcessing(Settings):
     """What is done to the whole. `whiten=0` only centres it, and `max_dim` cuts it by PCA."""
 
     whiten: float | None = Field(default=None, ge=0, le=1)
-    max_dim: int | None = Field(default=None, ge=1, le=100_000)
+    max_dim: int | None = Field(default=None, ge=1, le=MAX_CUT)
 
 
 class _Weight(Settings):

@@ -14,6 +14,8 @@ from ctxopt.progress import Progress, no_progress
 from ctxopt.settings import Settings
 from ctxopt.training.settings import Training
 
+MAX_CUT = 100_000  # dimensions
+
 
 class BaseSettings(Settings):
     """The keys of a study file that hold for every model, unless it has its own settings."""
@@ -21,7 +23,7 @@ class BaseSettings(Settings):
     reading: Reading = Field(default_factory=Reading)
     contexts: ContextSettings = Field(default_factory=ContextSettings)
     training: Training = Field(default_factory=Training)
-    max_dim: int | None = Field(default=None, ge=1)
+    max_dim: int | None = Field(default=None, ge=1, le=MAX_CUT)
 
 
 class Corpora:

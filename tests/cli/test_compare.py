@@ -1,15 +1,12 @@
 import json
-
-import numpy as np
 from functools import partial
 
+import numpy as np
 import pytest
 from scipy.spatial.distance import cosine
 from scipy.stats import spearmanr
 
 import ctxopt
-from ctxopt.api.comparisons import compare
-from ctxopt.progress import no_progress
 from helpers import QUICK, SMALL, command, finish, new_study
 
 

@@ -84,7 +84,8 @@ def test_perfect_vectors_score_1_and_random_ones_chance_though_texts_repeat(nois
 
 def test_held_out_labels_change_nothing_that_a_fold_sees_or_predicts():
     texts, vectors = texts_and_vectors(120, noise=1)
-    benchmark = Labels([tuple(words) for _, words in texts], [label for label, _ in texts], "")
+    labels, items = zip(*((label, tuple(words)) for label, words in texts), strict=True)
+    benchmark = Labels(items, list(labels), "", texts=list(map(" ".join, items)))
     folds, model = [Fold(np.arange(60), np.arange(60, 120))], ctxopt.Embedder.of_vectors(vectors)
     found = [
         replace(benchmark, classes=benchmark.classes[:60] + [f"class{n}"] * 60).outcomes_by_fold(

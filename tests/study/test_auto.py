@@ -1,8 +1,6 @@
 import contextlib
 import re
 import shutil
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,11 +8,9 @@ from gensim.models import KeyedVectors
 
 import ctxopt
 from ctxopt import CtxoptError
-from ctxopt.reporting.exports import export_lines
 from ctxopt.reporting.figures import study_figures
 from ctxopt.reporting.sentences import answer_lines
 from ctxopt.reporting.tables import named_table
-from ctxopt.study.export import Export
 from helpers import command, finish, new_study, snapshot, stored, summary, write
 
 # The default blend and word2vec, and the model of forms that shows what lemmas gain.

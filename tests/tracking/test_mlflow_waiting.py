@@ -12,7 +12,7 @@ import ctxopt
 from ctxopt.tracking.servers import mlflow_server
 from helpers import finish, free_port, new_study
 
-UPLOADS = "/slow.bin", "/matrix.npy"
+UPLOADS = "/slow.bin", "/model.safetensors"
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 from ctxopt.ingredients import sgns
 from ctxopt.study.execution import pools
 from ctxopt.study.execution.pools import DaskPool, LocalPool
-from ctxopt.study.execution.worker import INTERRUPTED, Job
+from ctxopt.study.execution.worker import Job
 from helpers import COMMAND, SMALL, new_study, wait_until
 
 
