@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 EXTENSIONS := $(shell find ext -type f)
 
-.PHONY: install demo test lint
+.PHONY: install demo test quick lint
 install: $(VENV)/installed-demo
 
 $(VENV)/installed-%: pyproject.toml setup.py $(EXTENSIONS)
@@ -19,11 +19,17 @@ demo: install
 	    if $(BIN)/ctxopt study list | grep -q "^$$name "; then $(BIN)/ctxopt study run $$name; \
 	    else $(BIN)/ctxopt study create studies/$$name.toml; fi || exit; \
 	done
-	$(BIN)/ctxopt study export demo-auto -o demo/speeches.bin
-	$(BIN)/ctxopt neighbours demo/speeches.bin war money ship --count 5
+	$(BIN)/ctxopt study export demo-auto -o demo/model/
+	$(BIN)/ctxopt neighbours demo/model war money ship --count 5
 
 test: $(VENV)/installed-test
 	$(BIN)/pytest --numprocesses=2 --dist=worksteal
+
+# The tests that start no server and few studies.
+QUICK := contexts corpus data embedder evaluation ingredients samplers training \
+    study/test_create.py study/test_export.py study/test_leaks.py study/test_made_up_outcomes.py
+quick: $(VENV)/installed-test
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal $(addprefix tests/,$(QUICK))
 
 lint: $(VENV)/installed-lint
 	$(BIN)/ruff check .

@@ -22,9 +22,10 @@ from racing import Race
 from timing import CTXOPT, timed
 
 import ctxopt
+from ctxopt.api.models import open_model
 from ctxopt.api.scores import read_benchmarks
 from ctxopt.cache import cache_folder
-from ctxopt.evaluation.comparison import compare_vectors
+from ctxopt.evaluation.comparison import compare_models
 from ctxopt.words import is_punctuation
 
 PEERS = {"defaults": {}, "sg=1": {"sg": 1}}
@@ -113,7 +114,8 @@ def main(
             entries = [{"path": path, "kind": kind} for path in (steering if test else scored)]
             for title, benchmark in (read_benchmarks(entries, test, language) | others).items():
                 for peer, vectors in theirs.items():
-                    overall = compare_vectors(title, benchmark, ours, vectors)[0]
+                    sides = (open_model(side, language=language) for side in (ours, vectors))
+                    overall = compare_models(title, benchmark, *sides)[0]
                     scores[title, peer].append(overall.scores)
             if whole:
                 with chdir(folder):

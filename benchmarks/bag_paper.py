@@ -54,7 +54,7 @@ class WordClass:
         (target,) = [each for each in summary.definition.targets if each.name == name]
         self.estimator = Estimator(target)
         self.result = summary.result_for(target)
-        self.best = summary.trial_by_text[self.result.recommended_text]
+        self.best = summary.trial_by_text[self.result.search_best]
         self.searches = summary.snapshot.searches_of(target)
         self.greedy_trials: set[TrialResult] = set()
         self.choices = [self._choices(summary, search) for search in self.searches]

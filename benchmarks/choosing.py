@@ -37,15 +37,12 @@ def main(
 ) -> None:
     corpus = os.path.abspath(corpus)
     study_keys = {"corpus": corpus, "reading.language": language}
-    # With these, `train` reads and cuts as an auto study does.
-    train_keys = {"reading": {"language": language, "tokenise": True}, "training.min_count": 5}
     (benchmark,) = read_benchmarks(ratings).values()
     rows = list(zip(benchmark.items, benchmark.ratings(), strict=True))
-    words = sorted(benchmark.words())
 
     def score(configuration: str, others: Path) -> float:
-        vectors = ctxopt.train(corpus, configuration, train_keys).form_vectors(words)
-        return ctxopt.evaluate(vectors, others)[0].score
+        model = ctxopt.train(corpus, configuration, {"reading.language": language})
+        return ctxopt.evaluate(model, others)[0].score
 
     with TemporaryDirectory() as folder, chdir(folder):
         differences, shown = [], 0
@@ -55,7 +52,7 @@ def main(
             answer = run_study(f"few-{seed}", study_keys, few).answer
             others = write_ratings(Path("others.tsv"), [rows[row] for row in order[pairs:]])
             default = score("auto", others)
-            differences.append(score(answer.configuration, others) - default)
+            differences.append(score(answer.full_configuration, others) - default)
             print(f"split {seed}: {default:.3f} {differences[-1]:+.3f} {answer.source}", flush=True)
         print(f"The answer less the default blend, on average: {mean(differences):+.4f}")
 

@@ -12,7 +12,7 @@ import numpy as np
 import typer
 from scipy.stats import norm
 
-from ctxopt.embedder.lookup import WordLookup
+from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.vectors import Vectors
 from ctxopt.evaluation.analogy import Analogies
 from ctxopt.evaluation.benchmark import Benchmark, Outcomes
@@ -85,15 +85,15 @@ def word_groups(count: int, size: int, are_fixed: bool, random: np.random.Genera
     a, b = noisy_copies(centres.repeat(size, axis=0), [1.2, 1.3], random)
     groups = [tuple(sorted(a.words[n * size : (n + 1) * size])) for n in range(count)]
     benchmark = Groups.of(dict.fromkeys(groups, ""), "")
-    return benchmark, [benchmark.outcomes(each, WordLookup(a.words)) for each in (a, b)]
+    return benchmark, [benchmark.outcomes(Embedder.of_vectors(each)) for each in (a, b)]
 
 
 def labelled_texts(count: int, random: np.random.Generator) -> Sample:
     """Return texts with four labels, and the outcomes of two models. Each text is one new word."""
     labels = random.integers(4, size=count)
     a, b = noisy_copies(np.eye(20)[labels], [0.7, 0.8], random)
-    benchmark = Labels([(word,) for word in a.words], list(map(str, labels)), "")
-    return benchmark, [benchmark.outcomes(each, WordLookup(a.words)) for each in (a, b)]
+    benchmark = Labels([(word,) for word in a.words], list(map(str, labels)), "", a.words)
+    return benchmark, [benchmark.outcomes(Embedder.of_vectors(each)) for each in (a, b)]
 
 
 def coverage_of_the_mean(draw: Callable[[np.random.Generator], Sample], samples: int) -> float:

@@ -16,10 +16,8 @@ from racing import FASTTEXT, GENSIM, HYPERHYPER, Command, Race
 from reruns import print_table, signs
 from timing import CTXOPT
 
-import ctxopt
+from ctxopt.api.models import open_model
 from ctxopt.api.scores import read_benchmarks
-from ctxopt.embedder.lookup import WordLookup
-from ctxopt.embedder.postprocess import reduce_dimensions
 from ctxopt.evaluation.benchmark import Benchmark, Outcomes
 from ctxopt.evaluation.comparison import compare_outcomes
 from ctxopt.evaluation.split import BenchmarkSplit
@@ -30,19 +28,14 @@ PEERS = {
     "fastText": (FASTTEXT, {}),
     "hyperhyper": (HYPERHYPER, {}),
 }
-RAW, PARSED = "ctxopt on raw text", "ctxopt on parsed text"
+RAW, CUT, PARSED = "ctxopt on raw text", "the same, cut by PCA", "ctxopt on parsed text"
 PEERS_DIM = 100
 
 
-def default_blend(corpus: str, language: str, cache: Path) -> Command:
-    train = ["env", f"CTXOPT_CACHE={cache}", *CTXOPT, "train", "--contexts=auto", "--forms"]
+def default_blend(corpus: str, language: str, cache: Path, *flags: str) -> Command:
+    train = ["env", f"CTXOPT_CACHE={cache}", *CTXOPT, "train", "--contexts=auto", "--forms", *flags]
     train += [f"--corpus={os.path.abspath(corpus)}", f"--language={language}"]
     return lambda seed, out: [*train, f"--seed={seed}", "-o", out]
-
-
-def outcomes_of(vectors: ctxopt.Vectors, benchmarks: dict[str, Benchmark]) -> dict[str, Outcomes]:
-    lookup = WordLookup(vectors.words)
-    return {name: benchmark.outcomes(vectors, lookup) for name, benchmark in benchmarks.items()}
 
 
 def score_column(name: str, benchmark: Benchmark, outcomes: dict[str, Outcomes]) -> list[str]:
@@ -74,19 +67,18 @@ def main(
         cache = folder / "cache"
         commands = {name: race.peer(*PEERS[name]) for name in peers.split(",")}
         commands[RAW] = default_blend(raw, language, cache)
+        commands[CUT] = default_blend(raw, language, cache, f"--max-dim={PEERS_DIM}")
         if parsed:
             commands[PARSED] = default_blend(parsed, language, cache)
 
         rows, outcomes = [], {}
         for tool, command in commands.items():
-            shutil.rmtree(cache, ignore_errors=True)
+            if tool != CUT:  # which takes the models that were just trained
+                shutil.rmtree(cache, ignore_errors=True)
             path, _, cpu_seconds = race.train_once(command, seed=1)
-            vectors = ctxopt.Vectors.load(path)
-            rows.append([tool, f"{cpu_seconds:,.0f}", f"{vectors.matrix.shape[1]:,}"])
-            outcomes[tool] = outcomes_of(vectors, read)
-            if tool == RAW:
-                rows.append(["the same, cut by PCA", "", str(PEERS_DIM)])
-                outcomes["cut"] = outcomes_of(reduce_dimensions(vectors, PEERS_DIM), read)
+            model = open_model(path, language=language)
+            rows.append([tool, "" if tool == CUT else f"{cpu_seconds:,.0f}", f"{model.dim:,}"])
+            outcomes[tool] = {name: benchmark.outcomes(model) for name, benchmark in read.items()}
 
     rows += [["raw text's lead over the best peer", "", ""], ["items that all cover", "", ""]]
     for name, benchmark in read.items():

@@ -7,7 +7,6 @@ import numpy as np
 import typer
 from joblib import Parallel, delayed
 
-from ctxopt.embedder.lookup import WordLookup
 from ctxopt.study.inputs import Inputs
 from ctxopt.study.settings import StudySettings
 
@@ -21,11 +20,10 @@ def main(corpus: str, benchmarks: list[str], out: Path = Path("subsets.npz")) ->
 
     def run(bags: tuple[str, ...]) -> dict[str, object]:
         subset = "+".join(bags)
-        model = inputs.models.train(settings.configuration(subset))
-        lookup = WordLookup(model.vectors.words)
-        row = {"subset": subset, "pairs": model.pairs_per_epoch(), "seconds": model.seconds}
+        model = inputs.models.build(settings.configuration(subset))
+        row = {"subset": subset, "pairs": model.provenance.training.pairs, "seconds": model.seconds}
         for name, benchmark in inputs.benchmarks.items():
-            row[name] = benchmark.outcomes(model.vectors, lookup)
+            row[name] = benchmark.outcomes(inputs.scored(model))
         return row
 
     rows = [run(subsets[0])]  # builds the index before the threads share it

@@ -76,7 +76,7 @@ def print_gains(summary: Summary) -> None:
     for column, result in zip(COLUMNS, summary.result.results, strict=True):
         low, high = result.interval
         gain = signs(f"{result.gain:+.3f} ({low:+.3f} to {high:+.3f})")
-        best = f"`{result.recommended_text}`"
+        best = f"`{result.search_best}`"
         scored = f"{result.scored:,} of {result.total:,}"
         rows.append([column, scored, best, cell_text(result.held_out), gain])
     header = ["target", "items", "best cell", "held out", "gain over `window:size=5`"]

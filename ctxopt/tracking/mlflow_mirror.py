@@ -156,7 +156,8 @@ class MlflowMirror:
 
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                return self._log_study(summary)
+                self._log_study(summary)
+                break
             except MlflowException as error:
                 if not (attempts_left and error.error_code in _CLASHES):
                     raise
