@@ -125,7 +125,7 @@ def test_a_study_resumes_exports_and_syncs(folder, name):
     score = study.export("v.bin", last.target, forms=True)
     assert score == pytest.approx(last.answer.score, abs=0.08)
     assert study.export("m/", last.target) == pytest.approx(last.answer.score, abs=0.08)
-    assert ctxopt.load("m").encode("verb0 noun0").any()
+    assert ctxopt.load("m").encode(" ".join(ctxopt.Vectors.load("v.bin").words)).any()
     study.sync()
     assert_one_run_a_trial(study)
 

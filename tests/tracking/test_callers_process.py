@@ -26,7 +26,8 @@ os.environ["KMP_DUPLICATE_LIB_OK"] = "True"  # as scikit-learn sets it for itsel
 logging.getLogger("sqlalchemy.engine").setLevel(logging.ERROR)
 before = state()
 load_study("windows").sync()
-assert state() == before, set(state()[0].items()) ^ set(before[0].items())
+assert state()[0] == before[0]
+assert state()[1] == before[1], (state()[1], before[1])
 logging.getLogger("mlflow.tracking").info("The caller's own")
 """
 
