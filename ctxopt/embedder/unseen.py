@@ -96,14 +96,17 @@ class Guesser:
 
     def _meant_row(self, word: str, ranks: list[int]) -> list[int]:
         """Return the row of the likeliest form that is one slip away, if there is one."""
-        if not ranks:
-            return []
-        chances = {
-            self._forms[rank]: _slip_chance(word, self._forms[rank]) / (rank + 1)  # Zipf's law
-            for rank in sorted(ranks)
-            if is_one_slip(word, self._forms[rank])
-        }
-        return [self._known[max(chances, key=chances.__getitem__)]] if chances else []
+        best_chance, rows = 0.0, []
+        for rank in sorted(ranks):
+            share, form = 1 / (rank + 1), self._forms[rank]  # by Zipf's law
+            if share <= best_chance:
+                break
+            if (
+                is_one_slip(word, form)
+                and (chance := share * _slip_chance(word, form)) > best_chance
+            ):
+                best_chance, rows = chance, [self._known[form]]
+        return rows
 
     def _relatives(self, words: Sequence[str], most: int, min_share: float) -> csr_array:
         """Return the words that share the rarest n-grams, such as the parts of a compound."""

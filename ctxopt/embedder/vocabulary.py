@@ -52,7 +52,8 @@ class Vocabulary(WordLookup):
 
     def normalised(self, word: str) -> str:
         """Return a word as the vocabulary would spell it."""
-        if word.isascii() and word.isalnum() and self.language not in DOTLESS_I_LANGUAGES:  # quick
+        is_plain = word.isascii() and word.isprintable() and " " not in word
+        if word and is_plain and self.language not in DOTLESS_I_LANGUAGES:  # which is quicker
             return word.lower()
         return normalise_in(self.language, word)
 

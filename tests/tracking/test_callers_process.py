@@ -15,7 +15,7 @@ TINY = {"search.bags": "obj", "evaluation.baselines": []}
 LIBRARIES = "mlflow", "mlflow.store.db", "alembic", "urllib3", "optuna"
 
 FIRST_IMPORT = """
-import logging, os, urllib3
+import alembic, logging, os, urllib3
 from ctxopt import load_study
 
 def state():
@@ -26,8 +26,7 @@ os.environ["KMP_DUPLICATE_LIB_OK"] = "True"  # as scikit-learn sets it for itsel
 logging.getLogger("sqlalchemy.engine").setLevel(logging.ERROR)
 before = state()
 load_study("windows").sync()
-assert state()[0] == before[0]
-assert state()[1] == before[1], (state()[1], before[1])
+assert state() == before
 logging.getLogger("mlflow.tracking").info("The caller's own")
 """
 
