@@ -78,12 +78,12 @@ def follow(page):
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
-def test_the_readme_leads_from_texts_to_vectors_in_gensim():
+def test_the_readme_leads_from_texts_to_a_model():
     write_speeches(Path("own"))
     keep_few_speeches(shutil.move("own/speeches", "texts"))
     shutil.move("own/synonyms.txt", "synonyms.txt")
     printed, names = follow("README.md")
-    assert {"nation", "nations"} <= set(names["vectors"].index_to_key)
+    assert names["vectors"].any(axis=1).tolist() == [True, True]
     assert "For V, use obj+prep." in printed
     assert "near money" in printed
     shown = json.loads(command("study", "show", "demo-auto", "--json").stdout)
@@ -91,10 +91,10 @@ def test_the_readme_leads_from_texts_to_vectors_in_gensim():
     assert "word2vec" in str(shown["results"][0]["answer"]["versus"])
 
 
-def test_the_tutorial_leads_to_vectors_in_gensim():
+def test_the_tutorial_leads_to_a_model():
     printed, names = follow("docs/tutorial.md")
     assert "near ship" in printed
-    assert len(names["vectors"].most_similar("ships")) == 10
+    assert names["cosines"].all()
     assert "ctxopt study export" in Path("speeches.html").read_text()
 
 
