@@ -29,7 +29,7 @@ def compare(
     encoding: o.Encoding = None,
     storage: o.Storage = None,
 ) -> None:
-    """Score two models on the items that both cover, with an interval for A − B."""
+    """Score two models on the items that both have vectors for, with an interval for A − B."""
     from ctxopt.api.printing import comparison_table
 
     if not benchmark:

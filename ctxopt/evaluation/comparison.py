@@ -25,20 +25,23 @@ class SubsetComparison:
     scores: tuple[float | None, float | None]
     difference: float | None  # A − B
     interval: tuple[float, float] | None
-    items: int  # that both cover, and that the scores are on
-    covered: tuple[int, int]  # by each alone
+    items: int  # that both have vectors for, and that the scores are on
+    covered: tuple[int, int]  # by each alone, without a guess
     total: int
 
 
 def compare_models(
     name: str, benchmark: Benchmark, a: Embedder, b: Embedder
 ) -> list[SubsetComparison]:
-    """Return the comparison on each subset. No other items take part than those that both cover."""
+    """Return the comparison on each subset. Only items that both have vectors for take part."""
     alone = [benchmark.scorable(np.flatnonzero(benchmark.answered(side))) for side in (a, b)]
     both = np.intersect1d(alone[0], alone[1])
     folds = [Fold(both, held_out=both[:0])]
     of_a, of_b = (benchmark.outcomes_by_fold(side, folds)[0] for side in (a, b))
-    covered = [np.isin(np.arange(len(benchmark.items)), items) for items in alone]
+    covered = [
+        np.isin(np.arange(len(benchmark.items)), items) & benchmark.covered(side.lookup)
+        for items, side in zip(alone, (a, b), strict=True)
+    ]
     return compare_outcomes(name, benchmark, of_a, of_b, covered=covered)
 
 

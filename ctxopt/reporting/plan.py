@@ -13,7 +13,7 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     if space.needs_heads:
         corpus += f", scheme {definition.settings.contexts.scheme}"
     targets = [
-        f"{target.name} ({target.scored_items} of {target.total_items} items covered)"
+        f"{target.name} ({target.scored_items} of {target.total_items} items are scored)"
         if target.has_words
         else f"{target.name} ({target.total_items} scores from your function)"
         for target in definition.targets

@@ -308,5 +308,8 @@ def comparison_table(a: str, b: str, comparisons: Sequence[SubsetComparison]) ->
     header = ["benchmark", "subset", "A", "B", "A − B", "95% from", "to", "better"]
     header += ["items", "A covers", "B covers", "of"]
     return Table(
-        f"A is {a}, and B is {b}", header, rows, "Scores are on the items that both cover."
+        f"A is {a}, and B is {b}",
+        header,
+        rows,
+        "Scores are on the items that both have vectors for.",
     )

@@ -55,3 +55,11 @@ def test_a_finished_study_stands_for_its_answer(planted, files, caplog):
         ctxopt.CtxoptError, match=r"no file, model or study 'god.bin'. The studies are: s"
     ):
         compare("s", "god.bin")
+
+
+def test_a_guessed_word_is_scored_but_not_covered(english):
+    ratings = write("r.tsv", "war\tpeace\t1\ntax\tjobs\t2\ngoverment\tsenate\t3")
+    (both,) = ctxopt.compare(english, english, ratings)
+    (with_file,) = ctxopt.compare(english, english.vectors, ratings)
+    assert (both.items, both.covered) == (3, (2, 2))
+    assert (with_file.items, with_file.covered) == (1, (2, 1))
