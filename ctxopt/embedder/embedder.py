@@ -205,7 +205,9 @@ class Embedder:
         if forms is None and self.unit == "form":
             return self.vectors
         rows = self.form_rows(forms)
-        return Vectors(list(rows), self.rows[np.array(list(rows.values()), np.int64)])
+        # Each row is computed once, so that a lemma's forms are equal to the last digit.
+        distinct, places = np.unique(np.array(list(rows.values()), np.int64), return_inverse=True)
+        return Vectors(list(rows), self.rows[distinct][places])
 
     def context_vectors(self) -> Vectors:
         """Return the vectors of the contexts, under names such as `stars_obj`."""

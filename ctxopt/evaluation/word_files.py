@@ -1,14 +1,18 @@
 """Makes a file of word vectors ready for scoring, with the forms that share a vector marked."""
 
+import math
+
 import numpy as np
 
 from ctxopt.corpus.dictionary import has_dictionary, listed_lemma
 from ctxopt.corpus.lemmas import DEFAULT_LANGUAGE
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.lookup import Positions
-from ctxopt.embedder.vectors import Vectors
+from ctxopt.embedder.vectors import Vectors, unit_rows
 
-_COMPARED_COLUMNS = 4  # rows that agree in these are then compared whole
+# Rows are sorted into cells by a few rounded columns, and compared whole within a cell.
+_CELL_COLUMNS, _CELL_DECIMALS = 8, 3
+_ROUNDING = 1e-5  # by which copies of a row can differ, as a share of its length
 
 
 def as_embedder(vectors: Vectors, language: str | None) -> Embedder:
@@ -33,13 +37,19 @@ def as_embedder(vectors: Vectors, language: str | None) -> Embedder:
 
 
 def _equal_rows(vectors: Vectors) -> list[list[int]]:
-    """Return each group of rows that are the same."""
-    openings = vectors.matrix[:, :_COMPARED_COLUMNS]
-    _, places, counts = np.unique(openings, axis=0, return_inverse=True, return_counts=True)
-    groups: dict[bytes, list[int]] = {}
+    """Return each group of rows that are the same, but for rounding."""
+    matrix = vectors.matrix
+    some = unit_rows(matrix[:, :: math.ceil(matrix.shape[1] / _CELL_COLUMNS)])
+    cells = some.round(_CELL_DECIMALS) + 0.0  # which turns -0 into 0
+    _, places, counts = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
+    by_cell: dict[int, list[int]] = {}
     for row in np.flatnonzero(counts[places] > 1).tolist():
-        groups.setdefault(vectors.matrix[row].tobytes(), []).append(row)
-    return [rows for rows in groups.values() if len(rows) > 1]
+        by_cell.setdefault(places[row], []).append(row)
+    groups = []
+    for rows in map(np.array, by_cell.values()):
+        distances = np.linalg.norm(matrix[rows] - matrix[rows[0]], axis=1)
+        groups.append(rows[distances <= _ROUNDING * np.linalg.norm(matrix[rows[0]])].tolist())
+    return [rows for rows in groups if len(rows) > 1]
 
 
 def _lemma(word: str, language: str) -> str:

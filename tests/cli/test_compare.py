@@ -7,7 +7,7 @@ from scipy.spatial.distance import cosine
 from scipy.stats import spearmanr
 
 import ctxopt
-from helpers import QUICK, SMALL, command, finish, new_study
+from helpers import QUICK, SMALL, command, finish, new_study, write
 
 
 @pytest.fixture

@@ -3,13 +3,15 @@
 import random
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 import ctxopt
 from helpers import write
 
 UNTRAINED = {"reading.language": "en", "training": {"lr": 1e-6, "epochs": 1, "min_count": 3}}
-MODELS = ["bow:1", "bow:1 unit=lemma", "bow:1 subwords=3-6", "bow:1 & bow:1 unit=lemma whiten=0.25"]
+MIXED = "bow:1 & bow:1 unit=lemma whiten=0.25"
+MODELS = ["bow:1", "bow:1 unit=lemma", "bow:1 unit=lemma whiten=0.25", "bow:1 subwords=3-6", MIXED]
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +51,11 @@ def files(pairs):
 @pytest.mark.parametrize("relation", ["inflected", "derived", "slips"])
 def test_a_model_and_its_file_of_forms_get_about_chance(untrained, related, relation):
     views = [untrained]
-    if relation == "inflected" and "&" not in untrained.configuration:  # a file shows no more
-        views.append(untrained.form_vectors())
+    # A file does not show which forms share a part of their vectors.
+    if relation == "inflected" and "&" not in untrained.configuration:
+        forms = untrained.form_vectors()
+        rounding = np.random.default_rng(0).normal(1, 1e-7, forms.matrix.shape)  # as 0.3 left it
+        views += [forms, ctxopt.Vectors(forms.words, np.float32(forms.matrix * rounding))]
     for kind, rows, limit in files(related[relation]):
         benchmark = {"path": write(f"{kind}.txt", "\n".join(map("\t".join, rows))), "kind": kind}
         for view in views:
