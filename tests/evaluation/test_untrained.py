@@ -43,7 +43,7 @@ def files(pairs):
     yield "groups", [(*a, *b) for a, b in zip(pairs[::2], pairs[1::2], strict=True)], 0.06
     yield (
         "analogies",
-        [(": all",), *((*a, *b) for a, b in pairwise(pairs))],
+        [(": all",), *((*a[::-1], *b[::-1]) for a, b in pairwise(pairs))],
         0.02,
     )
 
