@@ -52,6 +52,10 @@ class Cache:
         self.verified = set(verified)
         self.use = CacheUse(cache_folder())
 
+    def has(self, key: str) -> bool:
+        """Return whether an entry is there, without checking it."""
+        return (cache_folder() / key).is_dir()
+
     def entry(self, key: str, build: Callable[[Path], None]) -> Path:
         """Return an entry's folder. If it is absent or damaged, `build` fills an empty one."""
         entry = cache_folder() / key

@@ -24,6 +24,7 @@ _KINDS = {
     "custom": "indexes of extractors' pairs",
     "pairs": "indexes of pair files",
     "model": "trained models",
+    "source": "vectors from pretrained sources",
 }
 # An entry, its draft or its lock. The second form is that of an unpacked download.
 _OUR_NAME = re.compile(

@@ -29,6 +29,7 @@ from ctxopt.ingredients.sgns import Sgns
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress, no_progress
 from ctxopt.search_space.candidates import AUTO, default_blend, with_auto_defaults
+from ctxopt.search_space.sources import named_sources
 from ctxopt.settings import apply_overrides
 from ctxopt.study.amounts import base_amounts, configuration_amounts
 from ctxopt.training import trainer
@@ -55,7 +56,7 @@ def train(
         contexts: The text of a configuration, such as `amod+conj` or `window:size=2 dim=300`.
             `auto` is the default blend for this corpus.
         settings: Keys of a study file's sections `reading`, `contexts` and `training`, and
-            `max_dim`, dotted or nested. A configuration's own settings win over these.
+            `max_dim` and `pretrained`, dotted or nested. A configuration's own settings win.
         after_epoch: Called with each epoch's number, from 1, and the vectors so far. What it raises
             ends the training. It needs a single model without whitening.
         progress: Called now and then with a message and the share that is done.
@@ -75,12 +76,20 @@ def train(
     if contexts.strip() == AUTO and AUTO not in base.contexts.bag_names:
         if "dim" in base.training.model_fields_set:  # the user means that of the whole
             base = base.model_copy(update={"max_dim": base.max_dim or base.training.dim})
+        for source in named_sources(base).values():  # a wrong name is refused before any work
+            source.pinned()
         models = model_factory(corpus, with_auto_defaults(base))
         models.source(progress)
-        configuration = default_blend(models)
+        configuration = default_blend(models, progress)
     else:
+        if base.pretrained:
+            raise CtxoptError(
+                "--pretrained goes with --contexts auto. To blend a source with other contexts, "
+                "write it in their text: `window:size=2 & pretrained:SOURCE`."
+            )
         configuration = base.configuration(contexts)
         check_limits(configuration_amounts(configuration))
+        configuration = configuration.pinned()
         for model in configuration.ingredients:
             _warn_of_overridden_settings(model, base)
         models = model_factory(corpus, base)
@@ -157,7 +166,7 @@ def checked_output(
     files = (
         [file for each in configuration.ingredients for file in each.files] if configuration else []
     )
-    inputs = [*inputs, *word_lists, *files]
+    inputs = [*inputs, *word_lists, *files, *base.pretrained]
     if context_file:
         if text and not (configuration and configuration.completed(base).is_plain):
             raise CtxoptError(NO_CONTEXT_VECTORS)

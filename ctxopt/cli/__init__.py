@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from ctxopt.cli import cache, compare, corpus, data, models, study, train, ui
+from ctxopt.cli.globs import TakesGlobs
 from ctxopt.cli.output import StderrHandler
 from ctxopt.errors import CtxoptError, os_error_text
 from ctxopt.interrupts import INTERRUPTED, STOP_SIGNALS, safe_interrupts
@@ -27,14 +28,8 @@ app.add_typer(study.app, name="study")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(data.app, name="data")
 app.add_typer(cache.app, name="cache")
-for command in (
-    train.train,
-    models.evaluate,
-    compare.compare,
-    models.neighbours,
-    models.embed,
-    ui.ui,
-):
+app.command(cls=TakesGlobs)(train.train)
+for command in (models.evaluate, compare.compare, models.neighbours, models.embed, ui.ui):
     app.command()(command)
 
 

@@ -84,6 +84,13 @@ Forms = Annotated[
 MaxDim = Annotated[
     int | None, Option(min=1, metavar="N", help="Cut the model to at most N dimensions, by PCA.")
 ]
+Pretrained = Annotated[
+    list[str] | None,
+    Option(
+        metavar="SOURCE",
+        help="A hub name, a model folder or a vector file to build on. Can be repeated.",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, Option(min=1, help="The default is one for each usable core.")]
 Storage = Annotated[

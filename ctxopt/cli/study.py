@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 import ctxopt
 from ctxopt.cli import options as o
+from ctxopt.cli.globs import TakesGlobs
 from ctxopt.cli.output import print_json, print_table, progress
 from ctxopt.errors import CtxoptError
 from ctxopt.reporting.formats import as_csv, as_latex
@@ -21,7 +22,7 @@ Dask = Annotated[str | None, Option(metavar="ADDRESS", help="Run the workers on 
 Defer = Annotated[bool, Option("--defer-tracking", help="Leave MLflow to `study sync`.")]
 
 
-@app.command()
+@app.command(cls=TakesGlobs)
 def create(
     file: Annotated[Path | None, Argument(help="A study file. Flags override it.")] = None,
     name: Annotated[str | None, Option(help="The default is the study file's name.")] = None,
@@ -42,6 +43,7 @@ def create(
         str | None, Option(help="Word classes, such as A,V,N,all, or pooled.")
     ] = None,
     assignments: o.Assignments = None,
+    pretrained: o.Pretrained = None,
     max_dim: o.MaxDim = None,
     kind: o.Kind = None,
     test: Annotated[
@@ -73,6 +75,7 @@ def create(
         "evaluation.test": o.benchmark_entries([test], encoding=encoding)[0] if test else None,
         "space": space,
         "budget": budget,
+        "pretrained": pretrained,
         "max_dim": max_dim,
         "sampler": sampler,
         "targets": [part.strip() for part in target.split(",")] if target else None,

@@ -33,6 +33,7 @@ def train(
     subwords: Annotated[
         str | None, Option(metavar="3-6", help="Add character n-grams of these lengths.")
     ] = None,
+    pretrained: o.Pretrained = None,
     max_dim: o.MaxDim = None,
     format: o.Format = None,
     forms: o.Forms = False,
@@ -54,7 +55,8 @@ def train(
     texts = {"model": model, "subwords": subwords}
     flags = {f"training.{key}": value for key, value in {**training, **texts}.items()}
     flags |= o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
-    settings = o.gather(assignments, flags | {"max_dim": max_dim})
+    settings = o.gather(assignments, flags | {"max_dim": max_dim, "pretrained": pretrained})
+    contexts = contexts or ("auto" if pretrained else None)
     inputs = [*(corpus or ()), *(pairs or ())]
     path, layout = checked_output(output, format, context_vectors, inputs, settings, contexts)
     with progress() as report:

@@ -140,7 +140,7 @@ class Lemmatiser:
 
     def _real_word(self, lemma: str, form: str) -> str | None:
         """Return a lemma in a spelling that the corpus or the language's word list has."""
-        words = _word_list(self._language)
+        words = word_list(self._language)
         if words is None:
             return lemma if lemma in self._counts or is_listed(lemma, self._language) else None
         spellings = [lemma]
@@ -154,8 +154,8 @@ class Lemmatiser:
 
 
 @cache
-def _word_list(language: str) -> Mapping[str, int] | None:
-    """Return the words of today's language, if pyspellchecker has them."""
+def word_list(language: str) -> Mapping[str, int] | None:
+    """Return the words of today's language with their counts, if pyspellchecker has them."""
     from spellchecker import SpellChecker
 
     if language not in SpellChecker.languages():

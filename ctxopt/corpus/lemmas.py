@@ -46,6 +46,13 @@ def lemma_source(corpus: Corpus, reading: Reading) -> LemmaSource | None:
     return "dictionary" if _is_in_language(corpus.forms, DEFAULT_LANGUAGE) else None
 
 
+def likely_language(corpus: Corpus) -> str | None:
+    """Return the language that a corpus was read in, or else English if it looks so."""
+    if corpus.language:
+        return corpus.language
+    return DEFAULT_LANGUAGE if _is_in_language(corpus.forms, DEFAULT_LANGUAGE) else None
+
+
 def no_lemmas_reason(reading: Reading) -> str:
     """Return why `lemma_source` found none, and what would help."""
     if reading.language:
@@ -129,10 +136,10 @@ def _lemmas(corpus: Corpus, language: str) -> list[str]:
     """Return the lemma of each form."""
     forms = corpus.forms.names
     lemmatiser = Lemmatiser(language, dict(zip(forms, corpus.forms.counts.tolist(), strict=True)))
-    return list(map(lemmatiser.lemma, forms, _usual_cases(corpus, language)))
+    return list(map(lemmatiser.lemma, forms, usual_cases(corpus, language)))
 
 
-def _usual_cases(corpus: Corpus, language: str) -> list[Case]:
+def usual_cases(corpus: Corpus, language: str | None) -> list[Case]:
     """Return how each form is written. A capital that opens a sentence says little."""
     counts, cases = corpus.forms.counts, corpus.case_counts()
     usual = np.full(len(counts), Case.LOWER, object)

@@ -140,8 +140,9 @@ class Embedder:
             count: How many to return.
 
         Returns:
-            (word, cosine) pairs, the nearest first. They have one form of each lemma, and none of
-            the word's own. A misspelling's nearest neighbour is the word that it was taken for.
+            (word, cosine) pairs, the nearest first. They are words of the corpus, with one form of
+            each lemma and none of the word's own. A misspelling's nearest neighbour is the word
+            that it was taken for.
 
         Raises:
             CtxoptError: The word is like nothing known, or the vector has another length.
@@ -156,7 +157,13 @@ class Embedder:
         own = self._own_row(word) if isinstance(word, str) else NOT_FOUND
         seen = {own if lemmas is None or own == NOT_FOUND else lemmas[own]}
         nearest: list[tuple[str, float]] = []
-        for row in np.argsort(-cosines, kind="stable").tolist():
+        order = np.argsort(-cosines, kind="stable")
+        if isinstance(self.lookup, Vocabulary):
+            is_listed = self.lookup.counts > 0
+            if isinstance(word, str):
+                is_listed[next(iter(self.weights_of(word)))] = True  # which a slip is taken for
+            order = order[is_listed[order]]
+        for row in order.tolist():
             if len(nearest) >= count:
                 break
             lemma = row if lemmas is None else lemmas[row]

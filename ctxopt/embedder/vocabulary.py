@@ -15,7 +15,7 @@ class Vocabulary(WordLookup):
 
     Attributes:
         words: The entries, one for each row, the commonest first.
-        counts: How often the corpus has each entry.
+        counts: How often the corpus has each entry. It is 0 for one from a pretrained source.
         unit: What the entries are: `form`, `lemma` or `lemma_pos`.
         forms: If the entries are lemmas, the row that each form most often stands for.
         lemma_rows: If the entries are forms that share their lemma's vector in part, its row.

@@ -31,24 +31,34 @@ class Part:
     table: Table
     corpus: Corpus
 
+    @cached_property
+    def other_words(self) -> tuple[str, ...]:
+        """The table's words that the corpus lacks."""
+        own = set(self.corpus.words.names)
+        return tuple(word for word in self.table.vectors.words if word not in own)
+
 
 class _WordList:
     """All the words that a model may have: a corpus's own, or its forms if units are mixed.
 
-    In the second case the lemmas that never occur as a form come last.
+    In the second case the lemmas that never occur as a form follow. Last come `others`, which only
+    a pretrained source knows.
     """
 
-    def __init__(self, corpus: Corpus, cache: Cache, *, by_form: bool) -> None:
+    def __init__(self, corpus: Corpus, cache: Cache, by_form: bool, others: Sequence[str]) -> None:
         self._corpus, self._cache = corpus, cache
         self._by_form = by_form
-        self.key = corpus.key, by_form
+        self.key = corpus.key, by_form, hash(others)
         column = corpus.forms if by_form else corpus.words
         self.names, self._counts = column.names, np.asarray(column.counts)
         if by_form and corpus.unit == "lemma":
             forms, lemmas = set(self.names), corpus.words
-            others = [row for row, lemma in enumerate(lemmas.names) if lemma not in forms]
-            self.names = self.names + [lemmas.names[row] for row in others]
-            self._counts = np.concatenate([self._counts, lemmas.counts[others]])
+            rest = [row for row, lemma in enumerate(lemmas.names) if lemma not in forms]
+            self.names = self.names + [lemmas.names[row] for row in rest]
+            self._counts = np.concatenate([self._counts, lemmas.counts[rest]])
+        if others:
+            self.names = list(dict.fromkeys([*self.names, *others]))
+            self._counts = np.pad(self._counts, (0, len(self.names) - len(self._counts)))
 
     def positions(self, part: Part) -> Positions:
         """Return each word's row in a table. A form has that of the lemma it most often means."""
@@ -94,7 +104,7 @@ class Assembler:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._moments = Moments()
-        self._lists: dict[tuple[str, bool], _WordList] = {}
+        self._lists: dict[object, _WordList] = {}
         self._positions: dict[tuple[str, object], Positions] = {}
         self._analyser = lru_cache(_KEPT_ANALYSERS)(_new_analyser)
 
@@ -124,9 +134,10 @@ class Assembler:
     def _word_list(self, parts: Sequence[Part]) -> _WordList:
         corpora = {part.corpus.unit: part.corpus for part in parts}
         corpus = corpora.get("lemma") or corpora.get("lemma_pos") or corpora["form"]
-        key = corpus.key, len(corpora) > 1
+        others = tuple(word for part in parts for word in part.other_words)
+        key = corpus.key, len(corpora) > 1, others
         if key not in self._lists:
-            self._lists[key] = _WordList(corpus, self._cache, by_form=len(corpora) > 1)
+            self._lists[key] = _WordList(corpus, self._cache, len(corpora) > 1, others)
         return self._lists[key]
 
     def _member(self, part: Part, words: _WordList) -> Member:

@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -21,7 +21,7 @@ from ctxopt.errors import CtxoptError, unknown
 from ctxopt.ingredients.corpora import MAX_CUT, BaseSettings
 from ctxopt.ingredients.ingredient import Ingredient
 from ctxopt.ingredients.kinds import parse_ingredient
-from ctxopt.settings import Settings
+from ctxopt.settings import OneOrMore, PathText, Settings
 
 # A setting starts after white space, unless that follows the comma or colon of a window.
 _BEFORE_A_SETTING = re.compile(r"(?<![,:\s])\s+(?=\w+=)")
@@ -82,6 +82,11 @@ class Configuration:
         return max(ingredient.version for ingredient in self.ingredients)
 
     @property
+    def can_be_exported(self) -> bool:
+        """Whether it makes a model, and is more than a baseline."""
+        return all(ingredient.has_table for ingredient in self.ingredients)
+
+    @property
     def is_single(self) -> bool:
         """Whether this is one ingredient without whitening. It may be cut."""
         return len(self.members) == 1 and self.post_processing.whiten is None
@@ -129,6 +134,10 @@ class Configuration:
         """Return it with the base settings written in, so that its text alone builds the same."""
         return self.changed(lambda ingredient: ingredient.completed(base)).cut(base.max_dim, base)
 
+    def pinned(self) -> "Configuration":
+        """Return it with the present revision of each pretrained source."""
+        return self.changed(lambda ingredient: ingredient.pinned())
+
     def with_settings(self, settings: Mapping[str, Any]) -> "Configuration":
         """Return the configuration with these settings in each ingredient that has them."""
         return self.changed(lambda ingredient: ingredient.with_settings(settings))
@@ -144,6 +153,8 @@ class Configuration:
 
 class ModelSettings(BaseSettings):
     """The base settings, with which a configuration's text is read."""
+
+    pretrained: Annotated[list[PathText], OneOrMore] = Field(default=[])  # sources for `auto`
 
     def configuration(self, text: str) -> Configuration:
         """Parse the text of a configuration, with these settings' table of bags."""

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ctxopt.cache import Cache, cache_folder, cache_key
+from ctxopt.cache import Cache, cache_key
 from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.ingredients.assembly import Assembler, Part
@@ -57,7 +57,7 @@ class ModelFactory(Corpora):
     def has_kept(self, ingredient: Ingredient) -> bool:
         """Return whether an ingredient's table is in the cache, and so needs no training."""
         is_open = ingredient.completed(self.settings) in self._kept
-        return is_open or (cache_folder() / self._key(ingredient)).is_dir()
+        return is_open or self.cache.has(self._key(ingredient))
 
     def _kept_part(self, ingredient: Ingredient, progress: Progress) -> Part:
         if ingredient not in self._kept:

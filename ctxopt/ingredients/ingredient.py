@@ -16,7 +16,7 @@ from ctxopt.settings import Settings
 
 @dataclass(frozen=True)
 class Table:
-    """What an ingredient makes: vectors for some of the corpus's words, under its unit."""
+    """What an ingredient makes: vectors for words of the corpus and perhaps others, under its unit."""
 
     vectors: Vectors
     record: TrainingRecord
@@ -44,6 +44,7 @@ class Ingredient(ABC):
     """A way to make one table. Two are equal if their texts are."""
 
     settings_type: ClassVar[type[IngredientSettings]] = IngredientSettings
+    has_table: ClassVar[bool] = True  # without one it can be a baseline, but never an answer
 
     own_settings: tuple[tuple[str, Any], ...] = field(default=(), kw_only=True)  # sorted by key
 
@@ -82,6 +83,13 @@ class Ingredient(ABC):
     def without_paths(self) -> Self:
         """Return it as a saved model names it, which says nothing of this machine."""
         return self
+
+    def pinned(self) -> Self:
+        """Return it with the present revision of what it reads, so that no other is taken."""
+        return self
+
+    def check_unchanged(self) -> None:  # noqa: B027 - most read only the corpus
+        """Refuse a file of the user's that is no longer the one that it is pinned to."""
 
     def with_settings(self, settings: Mapping[str, Any]) -> Self:
         """Return it with those of these settings that its kind has, in place of any of its own."""

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Collection
 
 from ctxopt.ingredients.ingredient import Ingredient
+from ctxopt.ingredients.pretrained import Pretrained, WholeSource
 from ctxopt.ingredients.sgns import parse_sgns
-from ctxopt.ingredients.vector_file import VectorFile
 
 # By prefix, what parses the text after it. Any other text names the contexts of a training.
 KINDS: dict[str, Callable[[str], Ingredient]] = {
-    "pretrained:": VectorFile.parse,
+    Pretrained.prefix: Pretrained.parse,
+    WholeSource.prefix: WholeSource.parse,
 }
 
 

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ctxopt.reporting.source_sentences import source_sentences
 from ctxopt.study.answer import MIN_COVERAGE_SHARE
 from ctxopt.study.results import (
     BELOW_BASELINE,
@@ -128,6 +129,7 @@ def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
         f"For {target.target}, {advice} {short_name(answer.configuration)}. It is {origin}.",
         f"{score}.",
         _standing(answer),
+        *source_sentences(answer),
         _steps_sentence(answer),
         _search_sentence(target, finished),
     ]

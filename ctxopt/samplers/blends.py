@@ -52,11 +52,13 @@ class BlendProblem:
     start_option: Any
     references: Sequence[str] = ()  # candidates that are scored, and never blended
     is_allowed: Callable[[Weights], bool] = lambda weights: True
+    other_starts: Sequence[Weights] = ()  # blends that are scored right after the starting one
+    weight_values: Sequence[int] = WEIGHTS
 
     def cell(self, weights: Weights, option: Any) -> Cell:
-        """Return the cell of a blend, without members that would pass the range of WEIGHTS."""
-        most = max(weights.values())
-        kept = {name: weight for name, weight in weights.items() if weight * WEIGHTS[-1] >= most}
+        """Return the cell of a blend, without members that would pass the range of weights."""
+        lightest = max(weights.values()) / self.weight_values[-1]
+        kept = {name: weight for name, weight in weights.items() if weight >= lightest}
         least = min(kept.values())
         return (*(int(kept.get(each.name, 0) / least) for each in self.candidates), option)
 
@@ -75,7 +77,9 @@ class BlendSampler(CellSampler):
     def __init__(
         self, problem: BlendProblem, searches: Mapping[str, Fitness] | None, lease: float
     ) -> None:
-        axes: dict[str, Sequence[Any]] = {each.name: WEIGHTS for each in problem.candidates}
+        axes: dict[str, Sequence[Any]] = {
+            each.name: problem.weight_values for each in problem.candidates
+        }
         super().__init__(axes | {problem.option: problem.option_values}, searches, None, lease)
         self._problem = problem
         self._costs = {problem.single(each.name): each.cost for each in problem.candidates}
@@ -161,6 +165,9 @@ class _Ascent:
                 yield from self._score([problem.cell(members, problem.start_option)])
         if members:
             yield from self._score([problem.cell(members, problem.option_values[0])])
+        for weights in problem.other_starts:
+            if trained := {name: weights[name] for name in weights if name in members}:
+                yield from self._score([problem.cell(trained, problem.start_option)])
 
     def _sweep(self, names: Sequence[str]) -> _Steps:
         for name in names:
@@ -195,7 +202,7 @@ class _Ascent:
         weights = self._problem.weights(cell)
         # A newcomer gets about the mean weight, since less could change nothing that is seen.
         mean = sum(weights.values()) / len(weights)
-        entering: float = max(weight for weight in WEIGHTS if weight <= mean)
+        entering: float = max(weight for weight in self._problem.weight_values if weight <= mean)
         changed = [weights | {name: 2 * weights[name] if name in weights else entering}]
         if len(weights) <= _FEW_MEMBERS:
             changed.append(weights | {name: weights[name] / 2 if name in weights else entering / 4})

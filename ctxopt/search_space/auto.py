@@ -1,5 +1,6 @@
 """The space of blends: a weight for each candidate model, and how much to whiten the whole."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -10,20 +11,22 @@ from ctxopt.corpus.lemmas import lemma_source, no_lemmas_reason
 from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.factory import ModelFactory
-from ctxopt.samplers.blends import WEIGHTS
 from ctxopt.search_space.blends import WHITEN, WHITEN_VALUES, Blends
 from ctxopt.search_space.candidates import (
     AUTO,
     REFERENCE,
+    FittedModel,
     default_whitening,
     named_settings,
     with_auto_defaults,
 )
 from ctxopt.search_space.scheduling import schedule
 from ctxopt.search_space.settings import SpaceSettings
+from ctxopt.search_space.sources import make_tables, source_weight
 from ctxopt.search_space.space import Allowance, Params, Preparation, SearchSpace, SomeSettings
 
 DEFAULT_BUDGET = 600.0
+_SOURCES_SHARE = 0.35  # of the time, for making their tables
 
 
 class AutoSpace(SearchSpace):
@@ -34,7 +37,7 @@ class AutoSpace(SearchSpace):
         "blends of models that were trained in different ways. A blend sets its models' vectors "
         "side by side, each with a weight"
     )
-    own_keys = ("search.models", "search.fixed")
+    own_keys = ("search.models", "search.fixed", "pretrained")
     blends_models = True
     tables = ("models",)
     figures = ("steps", "gains")
@@ -59,14 +62,27 @@ class AutoSpace(SearchSpace):
         cls, settings: SpaceSettings, models: ModelFactory, allowance: Allowance
     ) -> Preparation:
         """Fit the candidates to the corpus, the machine and the budget."""
-        corpus = models.source().corpus
-        found = schedule(models, settings.search.fixed or (), settings.search.models, allowance)
+        corpus, fixed = models.source().corpus, settings.search.fixed or ()
+        deadline = time.monotonic() + allowance.seconds
+        sources = make_tables(models, fixed, allowance.progress, _SOURCES_SHARE * allowance.seconds)
+        allowance = allowance._replace(seconds=deadline - time.monotonic())
+        found = schedule(models, fixed, settings.search.models, allowance)
+        own_weights = [candidate.default_weight for candidate in found.candidates]
+        candidates = [
+            FittedModel(name, source.text, 0, None, source_weight(own_weights, len(sources)))
+            for name, source in sources.items()
+        ]
         facts = {
-            "candidates": [asdict(candidate) for candidate in found.candidates],
+            "candidates": [asdict(candidate) for candidate in candidates + found.candidates],
             "seconds_per_work": found.seconds_per_work,
             WHITEN: default_whitening(corpus.tokens),
         }
-        notes = found.notes
+        notes = found.notes + [
+            f"To fit the budget, {source.source_name} was run on {words:,} words alone. A later "
+            "study of this corpus goes on from there."
+            for source in sources.values()
+            if (words := dict(source.own_settings).get("words"))
+        ]
         if lemma_source(corpus, settings.reading) is None:
             notes = [f"Only word forms are tried. {no_lemmas_reason(settings.reading)}", *notes]
         return Preparation(facts=facts, notes=notes)
@@ -81,7 +97,9 @@ class AutoSpace(SearchSpace):
 
     @property
     def distributions(self) -> dict[str, CategoricalDistribution]:
-        weights = dict.fromkeys(self.blends.models, CategoricalDistribution(WEIGHTS))
+        weights = dict.fromkeys(
+            self.blends.models, CategoricalDistribution(self.blends.weight_values)
+        )
         return weights | {WHITEN: CategoricalDistribution(WHITEN_VALUES)}
 
     def configuration(self, params: Params) -> Configuration:

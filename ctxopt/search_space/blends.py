@@ -6,9 +6,11 @@ from typing import Any
 
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.ingredient import Ingredient
-from ctxopt.samplers.blends import BlendProblem, Candidate, Weights
+from ctxopt.ingredients.pretrained import Pretrained
+from ctxopt.samplers.blends import WEIGHTS, BlendProblem, Candidate, Weights
 from ctxopt.search_space.candidates import (
     AUTO,
+    CORPUS_ONLY,
     FORM_PROBE,
     LEMMA_PROBE,
     REFERENCE,
@@ -16,13 +18,16 @@ from ctxopt.search_space.candidates import (
 )
 from ctxopt.search_space.settings import SpaceSettings
 
-MAX_DIMENSIONS = 1200  # of a blend before any cut, unless the default has more
+MAX_DIMENSIONS = 1200  # of a blend's trained models before any cut, unless the default has more
 
 WHITEN = "whiten"
 WHITEN_VALUES = (None, 0.0, 0.125, 0.25, 0.375, 0.5)
 _WHITEN_STEP = 0.125
 _PRIOR_LOSS, _PRIOR_SPREAD = 0.15, 0.07  # see `needed_lead`
 _WHITEN_STEP_DISTANCE = 0.1  # a step changes about as many cosines as a tenth of the weight does
+_WEIGHTS_WITH_SOURCES = (*WEIGHTS, 32, 64)  # one source can outweigh all the other models
+# Of the default's parts from the default. A source or a corpus may well be of no use at all.
+_PART_DISTANCE = 0.15
 
 
 class Blends:
@@ -30,6 +35,8 @@ class Blends:
 
     Attributes:
         models: The candidates, by their parameters' names.
+        sources: The names of those that are pretrained.
+        weight_values: The weights that a model may have.
         default: The blend from which each search starts.
         baselines: By name, those that the search trains anyway. None is one that was left out.
         planned_seconds: How long each model was expected to take when the study was created.
@@ -43,9 +50,16 @@ class Blends:
         self.models: dict[str, Ingredient] = {
             each.name: settings.configuration(each.text).ingredient for each in self._candidates
         }
-        self.default = self.configuration(self._start | {WHITEN: self._start_whitening})
+        self.sources = [name for name, each in self.models.items() if isinstance(each, Pretrained)]
+        self.weight_values = _WEIGHTS_WITH_SOURCES if self.sources else WEIGHTS
+        self.default = self._whitened(self._start)
         reference = self.alone(REFERENCE) if REFERENCE in self.models else None
         self.baselines = {AUTO: self.default, REFERENCE: reference}
+        self._parts: dict[str, Weights] = {}  # of the default, by their names as baselines
+        if self.sources:
+            own = {name: weight for name, weight in self._start.items() if name not in self.sources}
+            self._parts = {CORPUS_ONLY: own} | {name: {name: 1} for name in self.sources}
+            self.baselines |= {name: self._whitened(part) for name, part in self._parts.items()}
         speed: float = facts["seconds_per_work"]
         self.planned_seconds = {self.models[c.name]: c.work * speed for c in self._candidates}
 
@@ -54,6 +68,9 @@ class Blends:
         weights = {model: params[name] for name, model in self.models.items() if params.get(name)}
         blend = Configuration.blend(weights).whitened(params.get(WHITEN))
         return blend.cut(self._settings.max_dim, self._settings)
+
+    def _whitened(self, weights: Weights) -> Configuration:
+        return self.configuration({**weights, WHITEN: self._start_whitening})
 
     def alone(self, name: str) -> Configuration:
         """Return the configuration of one model."""
@@ -69,15 +86,15 @@ class Blends:
             start_option=self._start_whitening,
             references=[REFERENCE],
             is_allowed=self._is_narrow_enough,
+            other_starts=list(self._parts.values()),
+            weight_values=self.weight_values,
         )
 
     def _is_narrow_enough(self, weights: Weights) -> bool:
-        return self._width(self.configuration(weights)) <= max(
-            MAX_DIMENSIONS, self._width(self.default)
-        )
+        return self._width(weights) <= max(MAX_DIMENSIONS, self._width(self._start))
 
-    def _width(self, configuration: Configuration) -> int:
-        return configuration.width(self._settings) or 0
+    def _width(self, weights: Weights) -> int:
+        return sum(self.models[name].parameters(self._settings).get("dim", 0) for name in weights)
 
     def penalty(self, configuration: Configuration, items: int) -> float:
         """Return the distance from the default blend, over the root of the number of items.
@@ -97,15 +114,16 @@ class Blends:
         return self._distance(configuration) * _PRIOR_LOSS / (_PRIOR_SPREAD**2 * items)
 
     def _distance(self, configuration: Configuration) -> float:
-        """Return the share of the default blend's weight that has moved, and more for whitening."""
-        ours, default = configuration.shares, self.default.shares
-        moved = sum(max(share - default.get(model, 0), 0) for model, share in ours.items())
-        steps = abs(_whiten_step(configuration) - _whiten_step(self.default))
-        return moved + _WHITEN_STEP_DISTANCE * steps
+        """Return how far a blend is from the default, directly or by way of one of its parts."""
+        by_parts = (
+            _PART_DISTANCE + _distance(configuration, self._whitened(part))
+            for part in self._parts.values()
+        )
+        return min([_distance(configuration, self.default), *by_parts])
 
     def gain_steps(self, chosen: Configuration) -> dict[str, list[Configuration]]:
         """Return the steps from word2vec to a fold's choice, each with what it picks among."""
-        single = {name: self.alone(name) for name in self.models}
+        single = {name: self.alone(name) for name in self.models if name not in self.sources}
         if REFERENCE not in single or chosen == single[REFERENCE]:
             return {}
         steps = {REFERENCE: [single.pop(REFERENCE)]}
@@ -117,9 +135,20 @@ class Blends:
         else:
             steps["training and unit"] = [single[LEMMA_PROBE]]
         steps["contexts"] = list(single.values())
+        if self.sources:
+            steps["blend"] = [self._whitened(self._parts[CORPUS_ONLY])]
+            return steps | {"pretrained and search": [chosen]}
         steps["blend"] = [chosen.whitened(None)]
         steps["post-processing"] = [chosen]
         return steps
+
+
+def _distance(configuration: Configuration, origin: Configuration) -> float:
+    """Return the share of a blend's weight that has moved, and more for other whitening."""
+    theirs = origin.shares
+    shares = configuration.shares.items()
+    moved = sum(max(share - theirs.get(model, 0), 0) for model, share in shares)
+    return moved + _WHITEN_STEP_DISTANCE * abs(_whiten_step(configuration) - _whiten_step(origin))
 
 
 def _whiten_step(configuration: Configuration) -> float:

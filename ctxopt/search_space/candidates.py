@@ -16,10 +16,13 @@ from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.corpora import BaseSettings
 from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.ingredients.sgns import Sgns
+from ctxopt.progress import Progress, no_progress
+from ctxopt.search_space.sources import make_tables, source_weight
 from ctxopt.training.settings import Training
 
 AUTO = "auto"
 REFERENCE = "word2vec"
+CORPUS_ONLY = "corpus-only"  # the default blend without its pretrained sources
 # These two differ in their unit alone, and so show what lemmas gain.
 LEMMA_PROBE, FORM_PROBE = "window2", "window2-forms"
 MIN_COUNT = 5  # `auto` keeps the words that gensim keeps
@@ -143,7 +146,7 @@ def default_whitening(tokens: int) -> float:
     return 0.25 if tokens >= _LARGE_CORPUS else 0.125
 
 
-def default_blend(models: ModelFactory) -> Configuration:
+def default_blend(models: ModelFactory, progress: Progress = no_progress) -> Configuration:
     """Return what `auto` stands for outside a study."""
     settings = models.settings
     weights = {
@@ -151,6 +154,8 @@ def default_blend(models: ModelFactory) -> Configuration:
         for each in fit_candidates(models, named_settings(settings))
         if each.default_weight
     }
+    if sources := make_tables(models, named_settings(settings), progress):
+        weights |= dict.fromkeys(sources.values(), source_weight([*weights.values()], len(sources)))
     whiten = default_whitening(models.source().corpus.tokens)
     return Configuration.blend(weights).whitened(whiten).completed(settings)
 

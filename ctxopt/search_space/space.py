@@ -12,6 +12,7 @@ from optuna.trial import BaseTrial
 
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.factory import ModelFactory
+from ctxopt.progress import Progress, no_progress
 from ctxopt.search_space.bag_pool import BagPool
 from ctxopt.search_space.blends import Blends
 from ctxopt.search_space.settings import SpaceSettings
@@ -30,6 +31,7 @@ class Allowance(NamedTuple):
 
     seconds: float  # infinite without a budget
     workers: int
+    progress: Progress = no_progress  # to which slow work reports
 
 
 @dataclass(frozen=True)

@@ -27,12 +27,13 @@ def space_type(settings: SpaceSettings) -> type[SearchSpace]:
 def with_space(settings: SomeSettings, has_heads: Callable[[], bool]) -> SomeSettings:
     """Return a new study's settings with its space, and that space's defaults.
 
-    A study that names no space searches bags, unless it has a budget or a corpus without heads.
+    A study that names no space searches bags, unless it has a budget, a source or a corpus
+    without heads.
     """
     has_bag_keys = any(attrgetter(key)(settings) for key in BagSpace.own_keys)
     asks_for_bags = has_bag_keys or settings.sampler in BagSpace.samplers
     is_open = "space" not in settings.model_fields_set and not asks_for_bags and not settings.grid
-    if is_open and (settings.budget or not has_heads()):
+    if is_open and (settings.budget or settings.pretrained or not has_heads()):
         settings = settings.model_copy(update={"space": "auto"})
     return space_type(settings).with_defaults(settings)
 

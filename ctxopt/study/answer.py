@@ -88,6 +88,8 @@ def choose_answer(
                 found.interval,
                 verdict([found.interval]),
                 min(each.covered_items(target) for each in theirs) if target.has_words else None,
+                scorer.score(one_each(theirs)),
+                scorer.interval(one_each(theirs)),
             )
             for name, theirs in baseline_choices(snapshot, target).items()
             if (found := scorer.compare(one_each(best.fold_choices), one_each(theirs)))
@@ -101,8 +103,9 @@ def _candidates(snapshot: Snapshot, target: Target) -> dict[str, _TrialsByFold]:
     searches = snapshot.searches_of(target)
     found: dict[str, _TrialsByFold] = {SEARCH_SOURCE: [search.proposed for search in searches]}
     of_fold = [fold_candidates(snapshot, search) for search in searches]
-    for name in snapshot.definition.baselines:
-        found[name] = [snapshot.trials_of(candidates[name]) for candidates in of_fold]
+    for name, configurations in snapshot.definition.baselines.items():
+        if all(each.can_be_exported for each in configurations):
+            found[name] = [snapshot.trials_of(candidates[name]) for candidates in of_fold]
     return found
 
 
@@ -164,7 +167,8 @@ def _first_unbeaten(
 ) -> _Procedure:
     """Return the first procedure that is not clearly worse than another on held-out items."""
     rivals = [procedure.fold_choices for procedure in ranked]
-    rivals += baseline_choices(snapshot, target).values()
+    baselines = baseline_choices(snapshot, target).values()
+    rivals += [trials for trials in baselines if trials[0].configuration.can_be_exported]
     for procedure in ranked:
         ours = one_each(procedure.fold_choices)
         comparisons = (scorer.compare(ours, one_each(theirs)) for theirs in rivals)

@@ -1,7 +1,10 @@
 """Which baselines a study trains, which of them each fold chooses, and what is reseeded."""
 
+from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.configuration import Configuration
+from ctxopt.ingredients.pretrained import WholeSource
 from ctxopt.search_space.candidates import AUTO
+from ctxopt.search_space.sources import named_sources
 from ctxopt.search_space.space import POOL_ALL
 from ctxopt.search_space.spaces import space_type
 from ctxopt.study.definition import StudyDefinition
@@ -33,6 +36,11 @@ def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
             settings.configuration(text).changed(lambda each: each.suited_to(settings))
             for text in texts
         ]
+        if not all(each.can_be_exported or each.is_plain for each in baselines[name]):
+            raise CtxoptError(f"A whole source cannot be blended or whitened, as in {name!r}.")
+    for source in named_sources(settings).values():
+        whole = WholeSource(source.source_name)
+        baselines[whole.without_paths().name] = [Configuration.blend({whole: 1})]
     return baselines
 
 

@@ -1,5 +1,7 @@
 """The rows of scores on an exported model's card: its own, and those of the study's baselines."""
 
+from collections.abc import Sequence
+
 from ctxopt.embedder.provenance import CardScore
 from ctxopt.evaluation.bootstrap import difference_interval, resampled_scores, score_interval
 from ctxopt.evaluation.target import Target, TrialOutcomes, mean_score
@@ -7,6 +9,7 @@ from ctxopt.study.answer import baseline_choices
 from ctxopt.study.procedures import HeldOutScorer, one_each
 from ctxopt.study.results import Answer
 from ctxopt.study.storage.snapshot import Snapshot
+from ctxopt.study.storage.trial_result import TrialResult
 
 
 def held_out_rows(snapshot: Snapshot, target: Target, answer: Answer) -> list[CardScore]:
@@ -17,7 +20,16 @@ def held_out_rows(snapshot: Snapshot, target: Target, answer: Answer) -> list[Ca
     for baseline, trials in baseline_choices(snapshot, target).items():
         if baseline != answer.source and (versus := answer.versus.get(baseline)):
             theirs = scorer.score(one_each(trials)), scorer.interval(one_each(trials))
-            rows.append(CardScore(name, baseline, items, *theirs, versus.gain, versus.interval))
+            rows.append(
+                CardScore(
+                    name,
+                    _without_paths(baseline, trials),
+                    items,
+                    *theirs,
+                    versus.gain,
+                    versus.interval,
+                )
+            )
     return rows
 
 
@@ -41,8 +53,24 @@ def own_rows(
         if (theirs := HeldOutScorer(target, seed).score(one_each(trials))) is not None:
             rival = resampled_scores(target, [[trial.outcomes] for trial in trials], seed)
             gain = score - theirs, difference_interval(resampled, rival)
-            rows.append(CardScore(name, baseline, items, theirs, score_interval(rival), *gain))
+            rows.append(
+                CardScore(
+                    name,
+                    _without_paths(baseline, trials),
+                    items,
+                    theirs,
+                    score_interval(rival),
+                    *gain,
+                )
+            )
     return rows
+
+
+def _without_paths(baseline: str, trials: Sequence[TrialResult]) -> str:
+    """Return a baseline's name, which may be a text with the paths of its sources."""
+    for ingredient in trials[0].configuration.ingredients:
+        baseline = baseline.replace(ingredient.name, ingredient.without_paths().name)
+    return baseline
 
 
 def _name(target: Target) -> str:

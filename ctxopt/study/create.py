@@ -12,9 +12,11 @@ from ctxopt.data.catalogue import PREFIX
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.scoring import check_coverage
 from ctxopt.ingredients.configuration import Configuration
+from ctxopt.ingredients.pretrained import WholeSource
 from ctxopt.limits import check_limits
+from ctxopt.pretrained.locating import is_hub_name
 from ctxopt.progress import Progress, duration_text
-from ctxopt.search_space.candidates import AUTO, default_blend
+from ctxopt.search_space.candidates import AUTO, REFERENCE, default_blend
 from ctxopt.search_space.sampling import forms_a_pool
 from ctxopt.search_space.space import POOL_ALL, Allowance, SearchSpace
 from ctxopt.search_space.spaces import check_space, space_type, with_space
@@ -34,10 +36,11 @@ from ctxopt.study.targets import (
     target_notes,
     term_notes,
 )
+from ctxopt.study.whole_sources import why_unscored
 from ctxopt.user_code import source_fingerprint
 
 SMALL_CORPUS = 1_000_000
-_MAX_READING_SHARE = 0.75  # of the budget
+_MAX_READING_SHARE, _WHOLE_SOURCES_SHARE = 0.75, 0.25  # of the budget
 
 
 def define_study(
@@ -49,7 +52,11 @@ def define_study(
     check_space(settings)
     check_limits(study_amounts(settings))
     _check_threshold(settings)
-    baselines = named_baselines(settings)
+    settings = settings.model_copy(update={"pretrained": _portable_sources(settings)})
+    baselines = {
+        name: [configuration.pinned() for configuration in configurations]
+        for name, configurations in named_baselines(settings).items()
+    }
 
     inputs = Inputs.new(settings, progress)
     source = inputs.models.source()
@@ -67,7 +74,14 @@ def define_study(
 
     budget = Budget(settings.budget, time.monotonic() - started)
     _check_time_is_left(budget)
-    allowance = Allowance(budget.left(), workers or default_workers(settings.training))
+    deadline = time.monotonic() + _WHOLE_SOURCES_SHARE * budget.left()
+    for name, (first, *_) in [each for each in baselines.items() if each[1]]:
+        if not isinstance(source_itself := first.ingredients[0], WholeSource):
+            continue
+        if reason := why_unscored(source_itself, inputs, splits, targets, progress, deadline):
+            notes.append(f"The baseline {name} is skipped: {reason}.")
+            del baselines[name]
+    allowance = Allowance(budget.left(), workers or default_workers(settings.training), progress)
     progress("Preparing the search", 0)
     preparation = space_type(settings).prepare(settings, inputs.models, allowance)
     space = space_type(settings)(settings, preparation.facts)
@@ -140,12 +154,16 @@ def _resolved(
     own, resolved = space.blends.baselines if space.blends else {}, {}
     for name, configurations in baselines.items():
         if space.blends:  # as its trials are, so that any answer's text is complete
-            configurations = [each.completed(space.settings) for each in configurations]
+            configurations = [
+                each.completed(space.settings) if each.can_be_exported else each
+                for each in configurations
+            ]
         if name not in own:
             resolved[name] = [default_blend(inputs.models)] if name == AUTO else configurations
         elif configuration := own[name]:
             resolved[name] = [configuration]
-    return resolved
+    parts = {name: [each] for name, each in own.items() if each and name not in (AUTO, REFERENCE)}
+    return resolved | parts
 
 
 def _check_threshold(settings: StudySettings) -> None:
@@ -170,6 +188,10 @@ def _written_out(
     for benchmark in filter(None, [*keys["benchmarks"], keys["evaluation"]["test"]]):
         benchmark["path"] = _portable(benchmark["path"])
     return StudySettings.parse(keys)
+
+
+def _portable_sources(settings: StudySettings) -> list[str]:
+    return [name if is_hub_name(name) else _portable(name) for name in settings.pretrained]
 
 
 def _portable(path: str) -> str:

@@ -163,6 +163,7 @@ class Inputs:
                 if to_run:
                     raise CtxoptError(f"{fault} So the study cannot go on. Create a new one.")
                 _log.warning(fault)
+            _warn_of_changed_sources(definition)
         # This verifies or rebuilds the index that the search's trials share, if they have one.
         definition.space.typical_configuration().ingredient.cost(inputs.models)
         if not settings.objective:
@@ -281,6 +282,17 @@ def _warn_of_changed_objective(objective: str, stored_sha256: str | None) -> Non
             "scores otherwise, create a new study: finished trials keep their old scores.",
             objective,
         )
+
+
+def _warn_of_changed_sources(definition: StudyDefinition) -> None:
+    """Warn, and do not refuse: the cache may hold all that the study needs of the earlier one."""
+    baselines = [each for group in definition.baselines.values() for each in group]
+    ingredients = [ingredient for each in baselines for ingredient in each.ingredients]
+    for ingredient in {tuple(each.files): each for each in ingredients}.values():
+        try:
+            ingredient.check_unchanged()
+        except CtxoptError as error:
+            _log.warning("%s The study takes only the vectors that it has cached of it.", error)
 
 
 def _fingerprints(paths: Sequence[Path]) -> Fingerprints:

@@ -42,6 +42,7 @@ class StudySettings(SpaceSettings):
         """The files, folders and globs that a study reads."""
         benchmarks = filter(None, [*self.benchmarks, self.evaluation.test])
         paths = [*self.corpus, *(benchmark.path for benchmark in benchmarks)]
+        paths += [name for name in self.pretrained if Path(name).exists()]
         functions = [self.objective, *(each.function for each in self.contexts.extractors.values())]
         return paths + [function.rpartition(":")[0] for function in functions if function]
 

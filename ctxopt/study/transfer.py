@@ -131,7 +131,7 @@ def _rows(
     first = columns_by_target[0]
     rows = []
     for name, configurations in definition.baselines.items():
-        for configuration in configurations:
+        for configuration in [each for each in configurations if each.can_be_exported]:
             label = name if len(configurations) == 1 else configuration.ingredient.name
             rows.append(_Row(label, configuration, [configuration], first))
     parse = definition.settings.configuration

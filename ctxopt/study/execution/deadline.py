@@ -48,7 +48,11 @@ def watch_training(budget: Budget, untrained: Sequence[Ingredient], snapshot: Sn
 
 def _slowness(planned: Mapping[Ingredient, float], snapshot: Snapshot) -> float:
     """Return how many times longer than planned the latest models took."""
-    done = [trial for trial in snapshot.trainings if trial.configuration.ingredients[0] in planned]
+    done = [
+        trial
+        for trial in snapshot.trainings
+        if trial.configuration.is_single and planned.get(trial.configuration.ingredient)
+    ]
     recent = sorted(done, key=lambda trial: trial.ended)[-_RECENT_MODELS:]
     if not recent:
         return 1.0

@@ -1,5 +1,6 @@
 """Runs one trial: asks for a configuration, trains it, scores it and stores the measurement."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -9,8 +10,12 @@ from optuna import Trial, TrialPruned
 from optuna.exceptions import UpdateFinishedTrialError
 from optuna.trial import TrialState
 
+from ctxopt.embedder.provenance import TrainingRecord
 from ctxopt.errors import TrainingError
+from ctxopt.evaluation.target import TrialOutcomes
 from ctxopt.ingredients.configuration import Configuration
+from ctxopt.ingredients.pretrained import WholeSource
+from ctxopt.progress import no_progress
 from ctxopt.samplers.lease import ask
 from ctxopt.study.execution.abandoned import RUNNER
 from ctxopt.study.execution.deadline import OutOfTime, watch_training
@@ -30,6 +35,7 @@ from ctxopt.study.storage.trial_result import (
     write_measurement,
     write_start,
 )
+from ctxopt.study.whole_sources import whole_outcomes
 
 
 class TrialRunner:
@@ -100,17 +106,30 @@ class TrialRunner:
 
     def _measure(self, configuration: Configuration, snapshot: Snapshot) -> Measurement:
         definition, models = self._stored.definition, self._inputs.models
+        if isinstance(source := configuration.ingredients[0], WholeSource):
+            started = time.perf_counter()
+            found = whole_outcomes(source, self._inputs, definition.splits, no_progress)
+            assert found  # since it had no deadline
+            record = TrainingRecord(seconds=time.perf_counter() - started)
+            return self._measurement(configuration, found, record)
         keep = definition.space.blends_models
         untrained = [
             each for each in configuration.ingredients if not (keep and models.has_kept(each))
         ]
         stop_if_late = watch_training(self._budget, untrained, snapshot)
         model = models.build(configuration, stop_if_late, keep=keep)
-        scored, training = self._inputs.scored(model), model.provenance.training
+        scored = self._inputs.scored(model)
         outcomes = self._inputs.outcomes(scored, definition.splits)
         covered = None
         if not scored.analyser.is_word_file:
             covered = self._inputs.covered_items(scored, definition.targets)
+        measurement = self._measurement(configuration, outcomes, model.provenance.training)
+        return replace(measurement, dim=model.dim, covered=covered)
+
+    def _measurement(
+        self, configuration: Configuration, outcomes: TrialOutcomes, training: TrainingRecord
+    ) -> Measurement:
+        definition = self._stored.definition
         return Measurement(
             scores=subset_scores(definition, outcomes),
             development=development_scores(definition, outcomes),
@@ -122,8 +141,6 @@ class TrialRunner:
             kernel=training.kernel,
             trainer_version=configuration.version,
             versions=self._versions,
-            dim=model.dim,
-            covered=covered,
         )
 
 

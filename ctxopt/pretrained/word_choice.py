@@ -1,0 +1,74 @@
+"""Chooses the words that a source's table has: the corpus's, and ordinary ones that it lacks."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
+
+from ctxopt.corpus.dictionary import (
+    CAPITALISES_NOUNS,
+    Case,
+    Lemmatiser,
+    has_dictionary,
+    is_listed,
+    listed_lemma,
+    word_list,
+)
+from ctxopt.corpus.lemmas import likely_language, usual_cases
+from ctxopt.corpus.store import Corpus
+from ctxopt.words import normalise_in
+
+_MIN_COUNT = 2  # a word that stands once is often a slip or a name
+_ORDINARY_FORMS = 30_000
+_ALPHABET_WORDS = 5000  # of the corpus, whose letters are those of its script
+
+
+def table_words(corpus: Corpus, vocabulary: Sequence[str] | None) -> list[str]:
+    """Return the words for a table, the most useful first. `vocabulary` is the source's, if any.
+
+    The corpus's words and the language's take turns, each by frequency.
+    """
+    own = corpus.words.frequent(_MIN_COUNT if vocabulary is None else 1)
+    ordinary = [] if corpus.unit == "lemma_pos" else _ordinary_words(corpus, vocabulary)
+    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(own, ordinary)))))
+
+
+def as_written(words: Sequence[str], corpus: Corpus) -> list[str]:
+    """Return a table's words as people write them, since a source may tell "Haus" from "haus"."""
+    language = likely_language(corpus)
+    case_of = dict(zip(corpus.forms.names, usual_cases(corpus, language), strict=True))
+    written = []
+    for word in map(corpus.untagged, words):
+        case = case_of.get(word)
+        if case is None and language in CAPITALISES_NOUNS and is_listed(word.title(), language):
+            case = Case.CAPITAL if _is_noun(word, language) else Case.LOWER
+        word = word.replace("_", " ").strip() or word
+        written.append({Case.CAPITAL: word.title(), Case.UPPER: word.upper()}.get(case, word))
+    return written
+
+
+def _is_noun(word: str, language: str) -> bool:
+    """Return whether a word is listed as a noun, and in lower case is no lemma of its own."""
+    return not (is_listed(word, language) and listed_lemma(word, language) == word)
+
+
+def _ordinary_words(corpus: Corpus, vocabulary: Sequence[str] | None) -> Iterator[str]:
+    """Yield the commonest words of a source or else of the language, under the corpus's unit."""
+    language = likely_language(corpus)
+    if vocabulary is None:
+        counts = (language and word_list(language)) or {}
+        vocabulary = sorted(counts, key=counts.__getitem__, reverse=True)
+    letters = set("".join(corpus.forms.names[:_ALPHABET_WORDS]))
+    forms = (normalise_in(language, word) for word in vocabulary)
+    forms = (form for form in forms if form.isalpha() and letters.issuperset(form))
+    lemmatiser = None
+    if corpus.unit == "lemma" and language and has_dictionary(language):
+        lemmatiser = Lemmatiser(language, {})
+    entries, own_forms = set(corpus.words.names), set(corpus.forms.names)
+    for form in islice(forms, _ORDINARY_FORMS):
+        case = (
+            Case.OPENING
+            if language in CAPITALISES_NOUNS and _is_noun(form, language)
+            else Case.LOWER
+        )
+        word = lemmatiser.lemma(form, case) if lemmatiser else form
+        if word in entries or word not in own_forms:  # or else the corpus has another lemma for it
+            yield word

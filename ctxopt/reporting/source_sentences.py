@@ -1,0 +1,51 @@
+"""Says whether a study's corpus and its pretrained sources were each worth having."""
+
+from ctxopt.ingredients.pretrained import Pretrained, WholeSource
+from ctxopt.search_space.candidates import CORPUS_ONLY
+from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, Answer, Versus
+
+
+def source_sentences(answer: Answer) -> list[str]:
+    """Return what each part adds to the answer, and how that stands against each download."""
+    members = [member.strip() for member in answer.configuration.split("&")]
+    sources = sum(member.startswith(Pretrained.prefix) for member in members)
+    tables = [name for name in answer.versus if name.startswith(Pretrained.prefix)]
+    sentences = []
+    if tables and CORPUS_ONLY in answer.versus:
+        best = min(tables, key=lambda name: answer.versus[name].gain)
+        name = best.removeprefix(Pretrained.prefix)
+        has_corpus = sources < len(members)
+        subject = "The source" if len(tables) == 1 else "The sources"
+        sentences = [
+            _help("Your corpus", has_corpus, f"a table from {name} alone", answer.versus[best]),
+            _help(subject, sources > 0, "your corpus alone", answer.versus[CORPUS_ONLY]),
+        ]
+    for name, versus in answer.versus.items():
+        if name.startswith(WholeSource.prefix):
+            sentences.append(_download(name.removeprefix(WholeSource.prefix), versus))
+    return sentences
+
+
+def _help(subject: str, is_in_answer: bool, rest: str, versus: Versus) -> str:
+    if is_in_answer and versus.verdict == GAIN_SHOWN:
+        finding = "helped"
+    else:
+        finding = "did not help clearly" if is_in_answer else "did not help"
+    return f"{subject} {finding}: {rest} {_figures(versus)}."
+
+
+def _download(name: str, versus: Versus) -> str:
+    start = f"{name}, run as it comes, {_figures(versus)}"
+    if versus.verdict == BELOW_BASELINE:
+        return f"The download wins: {start}. ctxopt cannot export it, so use it if you can run it."
+    finding = "beats" if versus.verdict == GAIN_SHOWN else "is level with"
+    return f"The answer {finding} the download: {start}."
+
+
+def _figures(versus: Versus) -> str:
+    assert versus.held_out_interval  # which every study with a source has
+    (low, high), (least, most) = versus.held_out_interval, versus.interval
+    return (
+        f"scores {versus.held_out:.3f} ({low:.3f} to {high:.3f}), and the answer "
+        f"{versus.gain:+.3f} on that ({least:+.3f} to {most:+.3f})"
+    )

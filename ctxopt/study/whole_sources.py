@@ -1,0 +1,100 @@
+"""Scores a pretrained source as its own users run it: on each word or text of a benchmark.
+
+A table from the source lacks rare words and knows no word order, so it would be too easy to beat.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ctxopt.embedder.analyser import Analyser
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.lookup import WordLookup
+from ctxopt.embedder.vectors import first_rows
+from ctxopt.evaluation.analogy import Analogies
+from ctxopt.evaluation.benchmark import Benchmark
+from ctxopt.evaluation.function import Function
+from ctxopt.evaluation.labels import Labels
+from ctxopt.evaluation.split import BenchmarkSplit
+from ctxopt.evaluation.target import Target, TrialOutcomes
+from ctxopt.ingredients.pretrained import Pretrained
+from ctxopt.pretrained.running import run_source
+from ctxopt.pretrained.sources import Source
+from ctxopt.pretrained.word_choice import as_written
+from ctxopt.progress import Progress
+from ctxopt.study.inputs import Inputs
+
+# These kinds need a whole vocabulary of vectors.
+_UNSCORED_KINDS = (Analogies.kind, Function.kind)
+
+
+class _ListedTexts(Analyser):
+    """That of a table with a row for each of some whole words or texts."""
+
+    def pieces(self, pieces: Sequence[str]) -> csr_array:
+        return self.words(pieces)
+
+    def texts(self, texts: Sequence[str]) -> csr_array:
+        row_of = first_rows(self.lookup.words)
+        return self._table([[row_of[text]] if text in row_of else [] for text in texts])
+
+
+def why_unscored(
+    ingredient: Pretrained,
+    inputs: Inputs,
+    splits: Sequence[BenchmarkSplit],
+    targets: Sequence[Target],
+    progress: Progress,
+    deadline: float,
+) -> str | None:
+    """Put a source's vectors into the cache for its trial, or return why that cannot be done."""
+    if all(split.kind in _UNSCORED_KINDS for target in targets for split, _ in target.parts):
+        return "this kind of score needs a table of words"
+    if whole_outcomes(ingredient, inputs, splits, progress, deadline) is None:
+        return "the budget has no time to run it on every item"
+    return None
+
+
+def whole_outcomes(
+    ingredient: Pretrained,
+    inputs: Inputs,
+    splits: Sequence[BenchmarkSplit],
+    progress: Progress,
+    deadline: float = math.inf,
+) -> TrialOutcomes | None:
+    """Return a source's outcomes, or None if they would take until past a deadline."""
+    source, outcomes = ingredient.open(), {}
+    for split in splits:
+        benchmark = inputs.benchmarks[split.name]
+        if benchmark.kind in _UNSCORED_KINDS:
+            outcomes[split.name] = [np.full(len(benchmark.items), np.nan, np.float32)]
+        elif model := _model(source, benchmark, split, inputs, progress, deadline):
+            outcomes |= inputs.outcomes(model, [split])
+        else:
+            return None
+    return outcomes
+
+
+def _model(
+    source: Source,
+    benchmark: Benchmark,
+    split: BenchmarkSplit,
+    inputs: Inputs,
+    progress: Progress,
+    deadline: float,
+) -> Embedder | None:
+    """Return the source's vectors for just the words or the texts of the scored items."""
+    items = np.flatnonzero(split.covered).tolist()
+    if isinstance(benchmark, Labels):
+        names = written = list(dict.fromkeys(benchmark.texts[item] for item in items))
+        method = source.texts
+    else:
+        names = list(dict.fromkeys(word for item in items for word in benchmark.items[item]))
+        method, written = source.words, as_written(names, inputs.models.source().corpus)
+    matrix = run_source(source, method, written, inputs.cache, progress, deadline)
+    if len(matrix) < len(names):
+        return None
+    known = np.flatnonzero(matrix.any(axis=1))
+    return Embedder(_ListedTexts(WordLookup([names[row] for row in known])), matrix[known])
