@@ -16,7 +16,7 @@ from ctxopt.settings import Settings
 
 @dataclass(frozen=True)
 class Table:
-    """What an ingredient makes: vectors for words of the corpus and perhaps others, under its unit."""
+    """What an ingredient makes: vectors for the corpus's words, and perhaps for others."""
 
     vectors: Vectors
     record: TrainingRecord

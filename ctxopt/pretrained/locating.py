@@ -126,13 +126,14 @@ def _has_weights(folder: Path) -> bool:
 @contextmanager
 def _hub_errors(name: str) -> Iterator[None]:
     """Keep the hub's client quiet and without telemetry, and word its errors."""
-    from huggingface_hub import constants, errors, utils
+    from huggingface_hub import constants, errors
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     had_telemetry = not constants.HF_HUB_DISABLE_TELEMETRY
     logger = logging.getLogger("huggingface_hub")
     try:
         constants.HF_HUB_DISABLE_TELEMETRY = True
-        with levels_restored([logger]), utils.disable_progress_bars():
+        with levels_restored([logger]), disable_progress_bars():
             logger.setLevel(logging.CRITICAL)
             yield
         return
@@ -144,13 +145,15 @@ def _hub_errors(name: str) -> Iterator[None]:
         reason = "the hub no longer has that revision."
     except errors.HfHubHTTPError as error:
         reason = f"the hub answered with status {error.response.status_code}."
-    except (errors.LocalEntryNotFoundError, errors.HTTPError, ConnectionError) as error:
+    except errors.LocalEntryNotFoundError as error:
         status = getattr(getattr(error.__cause__, "response", None), "status_code", None)
         reason = f"the hub answered with status {status}." if status else _OFFLINE
     except errors.HFValidationError:
         reason = "the hub allows no such name."
     except OSError as error:
         reason = f"{os_error_text(error)} HF_HOME can name another folder than {constants.HF_HOME}."
+    except Exception as error:  # of its HTTP library, when a transfer breaks off
+        reason = f"the download broke off ({type(error).__name__}). Try again."
     finally:
         constants.HF_HUB_DISABLE_TELEMETRY = not had_telemetry
     raise CtxoptError(f"Cannot get {name}: {reason}")

@@ -32,8 +32,8 @@ def run_source(
 
     No part is begun that would end past the `deadline` of `time.monotonic`, unless it is the first.
     """
-    location, parts, last_seconds = source.location, [], 0.0
-    done = 0
+    parts: list[Matrix] = []
+    location, done, last_seconds = source.location, 0, 0.0
     for part in _parts(strings):
         started = time.monotonic()
         key = cache_key("source", VERSION, location.revision, method.__name__, part)

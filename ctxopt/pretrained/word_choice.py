@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
+from string import capwords
 
 from ctxopt.corpus.dictionary import (
     CAPITALISES_NOUNS,
@@ -37,17 +38,17 @@ def as_written(words: Sequence[str], corpus: Corpus) -> list[str]:
     case_of = dict(zip(corpus.forms.names, usual_cases(corpus, language), strict=True))
     written = []
     for word in map(corpus.untagged, words):
-        case = case_of.get(word)
-        if case is None and language in CAPITALISES_NOUNS and is_listed(word.title(), language):
-            case = Case.CAPITAL if _is_noun(word, language) else Case.LOWER
+        is_german_noun = language in CAPITALISES_NOUNS and _is_noun(word, language)
+        case = case_of.get(word, Case.CAPITAL if is_german_noun else Case.LOWER)
         word = word.replace("_", " ").strip() or word
-        written.append({Case.CAPITAL: word.title(), Case.UPPER: word.upper()}.get(case, word))
+        written.append({Case.CAPITAL: capwords(word), Case.UPPER: word.upper()}.get(case, word))
     return written
 
 
 def _is_noun(word: str, language: str) -> bool:
-    """Return whether a word is listed as a noun, and in lower case is no lemma of its own."""
-    return not (is_listed(word, language) and listed_lemma(word, language) == word)
+    """Return whether the dictionary lists a word with a capital, and has no lemma without one."""
+    is_lemma = is_listed(word, language) and listed_lemma(word, language) == word
+    return is_listed(word.capitalize(), language) and not is_lemma
 
 
 def _ordinary_words(corpus: Corpus, vocabulary: Sequence[str] | None) -> Iterator[str]:

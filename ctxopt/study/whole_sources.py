@@ -14,8 +14,8 @@ from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.lookup import WordLookup
 from ctxopt.embedder.vectors import first_rows
 from ctxopt.evaluation.analogy import Analogies
-from ctxopt.evaluation.benchmark import Benchmark
-from ctxopt.evaluation.function import Function
+from ctxopt.evaluation.benchmark import Benchmark, Outcomes
+from ctxopt.evaluation.function import UserFunction
 from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TrialOutcomes
@@ -27,7 +27,7 @@ from ctxopt.progress import Progress
 from ctxopt.study.inputs import Inputs
 
 # These kinds need a whole vocabulary of vectors.
-_UNSCORED_KINDS = (Analogies.kind, Function.kind)
+_UNSCORED_KINDS = (Analogies.kind, UserFunction.kind)
 
 
 class _ListedTexts(Analyser):
@@ -65,7 +65,8 @@ def whole_outcomes(
     deadline: float = math.inf,
 ) -> TrialOutcomes | None:
     """Return a source's outcomes, or None if they would take until past a deadline."""
-    source, outcomes = ingredient.open(), {}
+    source = ingredient.open()
+    outcomes: dict[str, Sequence[Outcomes]] = {}
     for split in splits:
         benchmark = inputs.benchmarks[split.name]
         if benchmark.kind in _UNSCORED_KINDS:
@@ -89,10 +90,10 @@ def _model(
     items = np.flatnonzero(split.covered).tolist()
     if isinstance(benchmark, Labels):
         names = written = list(dict.fromkeys(benchmark.texts[item] for item in items))
-        method = source.texts
     else:
         names = list(dict.fromkeys(word for item in items for word in benchmark.items[item]))
-        method, written = source.words, as_written(names, inputs.models.source().corpus)
+        written = as_written(names, inputs.models.source().corpus)
+    method = source.texts if isinstance(benchmark, Labels) else source.words
     matrix = run_source(source, method, written, inputs.cache, progress, deadline)
     if len(matrix) < len(names):
         return None
