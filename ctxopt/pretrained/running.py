@@ -32,6 +32,7 @@ def run_source(
 
     No part is begun that would end past the `deadline` of `time.monotonic`, unless it is the first.
     """
+    what = "texts" if method == source.texts else "words"
     parts: list[Matrix] = []
     location, done, last_seconds = source.location, 0, 0.0
     for part in _parts(strings):
@@ -39,7 +40,7 @@ def run_source(
         key = cache_key("source", VERSION, location.revision, method.__name__, part)
         if parts and started + last_seconds > deadline and not cache.has(key):
             break
-        progress(f"Running {location.name} on {len(strings):,} strings", done / len(strings))
+        progress(f"Running {location.name} on {len(strings):,} {what}", done / len(strings))
         was_loaded = source.is_loaded
         folder = cache.entry(key, partial(_write, method, part))
         parts.append(np.load(folder / "rows.npy"))

@@ -5,6 +5,7 @@ import logging
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -18,7 +19,7 @@ from ctxopt.errors import CtxoptError
 from ctxopt.library_logs import levels_restored, loggers_of
 from ctxopt.pretrained.locating import Location, optional_package
 
-_BATCH = 128
+_BATCH = 96
 
 
 class Source(ABC):
@@ -95,16 +96,28 @@ class TransformerSource(Source):
         return np.asarray(self._model.encode(list(texts), show_progress_bar=False), np.float32)
 
     def table_rows(self, words: Sequence[str]) -> Matrix:
-        """Return both kinds of vector side by side. Words are batched by length, without pads."""
+        """Return both kinds of vector side by side. Words are batched by length, without pads.
+
+        Each core takes whole batches. With torch's own threads, one busy core would stall all.
+        """
+        import torch
+
         by_length: dict[int, list[int]] = {}
         for row, ids in enumerate(self._model.tokenizer(list(words))["input_ids"]):
             by_length.setdefault(len(ids), []).append(row)
         batches = [
             rows[start : start + _BATCH]
-            for rows in by_length.values()
+            for _, rows in sorted(by_length.items(), reverse=True)
             for start in range(0, len(rows), _BATCH)
         ]
-        matrix = np.vstack([self._both([words[row] for row in rows]) for rows in batches])
+        inputs = [self._model.preprocess([words[row] for row in rows]) for rows in batches]
+        threads = torch.get_num_threads()
+        try:
+            torch.set_num_threads(1)
+            with ThreadPoolExecutor(threads) as pool:
+                matrix = np.vstack(list(pool.map(self._both, inputs)))
+        finally:
+            torch.set_num_threads(threads)
         return matrix[np.argsort(np.concatenate(batches))]
 
     def table(self, rows: Matrix) -> Matrix:
@@ -114,12 +127,12 @@ class TransformerSource(Source):
             total += unit_rows(half - half.sum(axis=0) / max(int(is_known.sum()), 1))
         return np.asarray(total * is_known)
 
-    def _both(self, words: Sequence[str]) -> Matrix:
+    def _both(self, inputs: dict[str, Any]) -> Matrix:
         import torch
 
         model, special = self._model, self._model.tokenizer.all_special_ids
         with torch.inference_mode():
-            features = model(model.preprocess(list(words)))
+            features = model(inputs)
             own = features["sentence_embedding"].float()
             # The unknown token is special too, so a word of no known piece gets zeros.
             is_piece = ~torch.isin(features["input_ids"], torch.tensor(special))
