@@ -1,6 +1,6 @@
 """Chooses the words that a source's table has: the corpus's, and ordinary ones that it lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 from string import capwords
 
@@ -17,7 +17,7 @@ from ctxopt.corpus.lemmas import likely_language, usual_cases
 from ctxopt.corpus.store import Corpus
 from ctxopt.words import normalise_in
 
-_MIN_COUNT = 2  # a word that stands once is often a slip or a name
+_MIN_COUNT = 2  # of a word that no list has, or it is most likely a slip or a name
 _ORDINARY_FORMS = 30_000
 _ALPHABET_WORDS = 5000  # of the corpus, whose letters are those of its script
 
@@ -28,6 +28,8 @@ def table_words(corpus: Corpus, vocabulary: Sequence[str] | None) -> list[str]:
     The corpus's words and the language's take turns, each by frequency.
     """
     own = corpus.words.frequent(_MIN_COUNT if vocabulary is None else 1)
+    listed = _listed_words(likely_language(corpus))
+    own += [word for word in corpus.words.names[len(own) :] if word in listed]
     ordinary = [] if corpus.unit == "lemma_pos" else _ordinary_words(corpus, vocabulary)
     return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(own, ordinary)))))
 
@@ -45,6 +47,10 @@ def as_written(words: Sequence[str], corpus: Corpus) -> list[str]:
     return written
 
 
+def _listed_words(language: str | None) -> Mapping[str, int]:
+    return (word_list(language) if language else None) or {}
+
+
 def _is_noun(word: str, language: str) -> bool:
     """Return whether the dictionary lists a word with a capital, and has no lemma without one."""
     is_lemma = is_listed(word, language) and listed_lemma(word, language) == word
@@ -55,7 +61,7 @@ def _ordinary_words(corpus: Corpus, vocabulary: Sequence[str] | None) -> Iterato
     """Yield the commonest words of a source or else of the language, under the corpus's unit."""
     language = likely_language(corpus)
     if vocabulary is None:
-        counts = (language and word_list(language)) or {}
+        counts = _listed_words(language)
         vocabulary = sorted(counts, key=counts.__getitem__, reverse=True)
     letters = set("".join(corpus.forms.names[:_ALPHABET_WORDS]))
     forms = (normalise_in(language, word) for word in vocabulary)
