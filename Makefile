@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 EXTENSIONS := $(shell find ext -type f)
 
-.PHONY: install demo test quick lint
+.PHONY: install demo test test-downloads quick lint
 install: $(VENV)/installed-demo
 
 $(VENV)/installed-%: pyproject.toml setup.py $(EXTENSIONS)
@@ -24,6 +24,9 @@ demo: install
 
 test: $(VENV)/installed-test
 	$(BIN)/pytest --numprocesses=2 --dist=worksteal
+
+test-downloads: $(VENV)/installed-test
+	$(BIN)/pytest -m downloads
 
 # The tests that start no server and few studies.
 QUICK := contexts corpus data embedder evaluation ingredients samplers training \

@@ -83,3 +83,9 @@ def test_values_of_flags():
         "f": "window:size=2,cross=yes",
     }
     assert [parse_duration(text) for text in ("90", "1.5m", "2h")] == [90, 90, 7200]
+
+
+def test_a_glob_that_the_shell_expands_is_one_corpus():
+    texts = [write(f"{name}.txt", f"{name} word\n" * 20) for name in ("one", "two", "three")]
+    output("train", "--corpus", *texts, "--contexts=bow:1", "--sample=0", "-o", "v.bin")
+    assert set(ctxopt.Vectors.load("v.bin").words) == {"one", "two", "three", "word"}

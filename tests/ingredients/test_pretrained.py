@@ -17,10 +17,10 @@ def saved(name, words, seed=0):
     return vectors
 
 
-def test_it_has_the_files_vectors_for_the_corpuss_words(planted):
-    theirs = saved("v.bin", ["zebra", "Verb0", "noun1"])
+def test_it_has_the_files_vectors_for_the_corpuss_words_and_ordinary_ones(planted):
+    theirs = saved("v.bin", ["robin", "Verb0", "noun1", "99", "привет"])
     ours = ctxopt.train(planted[0], "pretrained:v.bin").vectors
-    assert sorted(ours.words) == ["noun1", "verb0"]
+    assert sorted(ours.words) == ["noun1", "robin", "verb0"]
     assert np.array_equal(ours["verb0"], theirs["Verb0"])
 
 
@@ -34,9 +34,9 @@ def test_a_blend_follows_a_changed_file_and_its_folder_has_no_path(planted, work
             theirs.get_vector("verb0", norm=True), abs=1e-6
         )
     model.save("m")
-    assert model.configuration.endswith("& pretrained:a%26b.bin")
+    assert "& pretrained:a%26b.bin revision=" in model.configuration
     assert not any(b"my files" in file.read_bytes() for file in (workspace / "m").iterdir())
-    assert "not stated in the file" in (workspace / "m/README.md").read_text()
+    assert "not stated" in (workspace / "m/README.md").read_text()
 
 
 def test_it_is_a_baseline_that_can_be_the_answer(planted):
@@ -49,7 +49,7 @@ def test_it_is_a_baseline_that_can_be_the_answer(planted):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("none.bin", "no file of vectors"), ("v.bin", "no vector for any word")]
+    ("name", "message"), [("none.bin", "no file or folder"), ("v.bin", "no vector for any word")]
 )
 def test_a_useless_file_is_explained(planted, name, message):
     saved("v.bin", ["zebra"])
