@@ -19,7 +19,7 @@ from ctxopt.ingredients.corpora import Corpora
 from ctxopt.ingredients.ingredient import Cost, Ingredient, IngredientSettings, Table
 from ctxopt.pretrained.locating import is_hub_name, locate
 from ctxopt.pretrained.running import VERSION, run_source
-from ctxopt.pretrained.sources import Source, open_source
+from ctxopt.pretrained.sources import Layers, Source, open_source
 from ctxopt.pretrained.word_choice import as_written, table_words
 from ctxopt.progress import Progress, no_progress
 
@@ -34,6 +34,7 @@ class SourceSettings(IngredientSettings):
 
     revision: str | None = Field(default=None, pattern=r"^([0-9a-f]{16}|[0-9a-f]{40})$")
     words: int | None = Field(default=None, ge=1)
+    layers: Layers = "all"
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,13 @@ class Pretrained(Ingredient):
         return VERSION
 
     @property
-    def revision(self) -> str | None:
-        """That to which it is pinned, if any."""
-        return dict(self.own_settings).get("revision")
+    def settings(self) -> SourceSettings:
+        """Its own settings, and the defaults of the others."""
+        return SourceSettings(**dict(self.own_settings))
 
     @property
     def files(self) -> list[str]:
-        return [] if is_hub_name(self.source_name, self.revision) else [self.source_name]
+        return [] if is_hub_name(self.source_name, self.settings.revision) else [self.source_name]
 
     def without_paths(self) -> Self:
         if not self.files:
@@ -73,21 +74,23 @@ class Pretrained(Ingredient):
         return replace(self, source_name=Path(os.path.abspath(self.source_name)).name)
 
     def pinned(self) -> Self:
-        return self.with_settings({"revision": self.revision or locate(self.source_name).revision})
+        return self.with_settings(
+            {"revision": self.settings.revision or locate(self.source_name).revision}
+        )
 
     def check_unchanged(self) -> None:
         if self.files:
-            locate(self.source_name, self.revision)
+            locate(self.source_name, self.settings.revision)
 
     def key(self, corpora: Corpora) -> object:
-        return [self.pinned().revision, dict(self.own_settings).get("words"), dictionary_versions()]
+        return [dict(self.pinned().settings), dictionary_versions()]
 
     def cost(self, corpora: Corpora, progress: Progress = no_progress) -> Cost:
         return Cost(table_bytes=_USUAL_BYTES, working_bytes=0, mapped_bytes=_USUAL_BYTES)
 
     def open(self) -> Source:
         """Return the source, which is downloaded if it is the hub's and not yet on this machine."""
-        return open_source(locate(self.source_name, self.revision))
+        return open_source(locate(self.source_name, self.settings.revision))
 
     def within(self, seconds: float, corpora: Corpora, progress: Progress) -> Self:
         """Run the source for about so long. Return the ingredient of the words that it reached."""
@@ -98,7 +101,7 @@ class Pretrained(Ingredient):
     def build(self, corpora: Corpora, progress: Progress = no_progress) -> Table:
         started, source = time.perf_counter(), self.open()
         words, rows = self._rows(source, corpora, progress)
-        matrix = source.table(rows)
+        matrix = source.table(rows, self.settings.layers)
         known = np.flatnonzero(matrix.any(axis=1))
         found = [words[row] for row in known.tolist()]
         if set(found).isdisjoint(self.source(corpora).corpus.words.names):
@@ -116,7 +119,7 @@ class Pretrained(Ingredient):
         progress(f"Reading {self.source_name}", 0)
         corpus, vocabulary = self.source(corpora).corpus, source.vocabulary()
         usual = _PIECE_SOURCE_WORDS if vocabulary is None else None
-        words = table_words(corpus, vocabulary)[: dict(self.own_settings).get("words", usual)]
+        words = table_words(corpus, vocabulary)[: self.settings.words or usual]
         if not words:
             raise CtxoptError(f"The corpus has too few words to ask {self.source_name} for any.")
         written = as_written(words, corpus)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from ctxopt.library_logs import levels_restored, loggers_of
 from ctxopt.pretrained.locating import Location, optional_package
 
 _BATCH = 96
+
+Layers = Literal["all", "last"]
 
 
 class Source(ABC):
@@ -45,8 +47,8 @@ class Source(ABC):
         """Return what `table` needs to know of some words."""
         return self.words(words)
 
-    def table(self, rows: Matrix) -> Matrix:
-        """Return the best vectors that it has for words, given all their `table_rows`."""
+    def table(self, rows: Matrix, layers: Layers) -> Matrix:
+        """Return its vectors for words, given all their `table_rows`."""
         return rows
 
     def vocabulary(self) -> Sequence[str] | None:
@@ -90,6 +92,7 @@ class TransformerSource(Source):
 
     A word's row is the model's own embedding of it, plus the mean of all its layers over the
     word's pieces. The first is better for related and rare words, and the second for synonyms.
+    With `layers=last` it is the first alone.
     """
 
     def texts(self, texts: Sequence[str]) -> Matrix:
@@ -120,7 +123,9 @@ class TransformerSource(Source):
             torch.set_num_threads(threads)
         return matrix[np.argsort(np.concatenate(batches))]
 
-    def table(self, rows: Matrix) -> Matrix:
+    def table(self, rows: Matrix, layers: Layers) -> Matrix:
+        if layers == "last":
+            return np.hsplit(rows, 2)[0]
         is_known = rows.any(axis=1, keepdims=True)
         total = np.zeros((len(rows), rows.shape[1] // 2), np.float32)
         for half in map(unit_rows, np.hsplit(rows, 2)):

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ctxopt.reporting.source_sentences import source_sentences
+from ctxopt.reporting.source_sentences import has_own_sentence, source_sentences
 from ctxopt.study.answer import MIN_COVERAGE_SHARE
 from ctxopt.study.results import (
     BELOW_BASELINE,
@@ -33,7 +33,8 @@ _OPTIMISM = (
 def short_name(configuration: str) -> str:
     """Return a configuration's text, or a few words for a blend, whose text fills lines."""
     models = configuration.count("&") + 1
-    return configuration if models == 1 else f"a blend of {models} models"
+    without_revision = re.sub(r" revision=\w+", "", configuration)
+    return without_revision if models == 1 else f"a blend of {models} models"
 
 
 class AnswerCard(NamedTuple):
@@ -50,7 +51,7 @@ def answer_cards(result: StudyResult, flags: Sequence[str] = ()) -> list[AnswerC
     cards = []
     for target in result.results:
         headline, *rest = _answer_sentences(target, result.finished)
-        certain = 2 if target.answer and _standing(target.answer) else 1
+        certain = 1 + len(_standings(target.answer)) if target.answer else 1
         command = export_command(result, target, flags) if target.answer else None
         cards.append(AnswerCard(headline, " ".join(rest[:certain]), command, rest[certain:]))
     return cards
@@ -128,23 +129,26 @@ def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
     sentences = [
         f"For {target.target}, {advice} {short_name(answer.configuration)}. It is {origin}.",
         f"{score}.",
-        _standing(answer),
-        *source_sentences(answer),
+        *_standings(answer),
         _steps_sentence(answer),
         _search_sentence(target, finished),
     ]
-    if short_name(answer.configuration) != answer.configuration:
+    if "&" in answer.configuration:
         sentences.append(f"The blend is: {answer.full_configuration}")
-    elif answer.full_configuration != answer.configuration:
+    elif answer.full_configuration != short_name(answer.configuration):
         sentences.append(f"With the study's settings, it is: {answer.full_configuration}")
     return [sentence for sentence in sentences if sentence]
+
+
+def _standings(answer: Answer) -> list[str]:
+    return list(filter(None, [_standing(answer), *source_sentences(answer)]))
 
 
 def _standing(answer: Answer) -> str:
     """Return how an answer stands against the other baselines."""
     names_by_verdict: dict[str, list[str]] = {verdict: [] for verdict in _STANDINGS}
     for name, versus in answer.versus.items():
-        if name != answer.source:
+        if name != answer.source and not has_own_sentence(name, answer):
             lacks_words = (versus.covered or 0) < MIN_COVERAGE_SHARE * (answer.covered or 0)
             label = f"{name} (which covers {versus.covered:,})" if lacks_words else name
             names_by_verdict[versus.verdict].append(label)

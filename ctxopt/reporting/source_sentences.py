@@ -5,6 +5,12 @@ from ctxopt.search_space.candidates import CORPUS_ONLY
 from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, Answer, Versus
 
 
+def has_own_sentence(baseline: str, answer: Answer) -> bool:
+    """Return whether `source_sentences` says how the answer stands against a baseline."""
+    is_part = baseline == CORPUS_ONLY or baseline.startswith(Pretrained.prefix)
+    return baseline.startswith(WholeSource.prefix) or (is_part and CORPUS_ONLY in answer.versus)
+
+
 def source_sentences(answer: Answer) -> list[str]:
     """Return what each part adds to the answer, and how that stands against each download."""
     members = [member.strip() for member in answer.configuration.split("&")]
@@ -13,12 +19,16 @@ def source_sentences(answer: Answer) -> list[str]:
     sentences = []
     if tables and CORPUS_ONLY in answer.versus:
         best = min(tables, key=lambda name: answer.versus[name].gain)
-        name = best.removeprefix(Pretrained.prefix)
+        name = best.removeprefix(Pretrained.prefix).partition(" layers=")[0]
         has_corpus = sources < len(members)
-        subject = "The source" if len(tables) == 1 else "The sources"
         sentences = [
             _help("Your corpus", has_corpus, f"a table from {name} alone", answer.versus[best]),
-            _help(subject, sources > 0, "your corpus alone", answer.versus[CORPUS_ONLY]),
+            _help(
+                "The pretrained source",
+                sources > 0,
+                "your corpus alone",
+                answer.versus[CORPUS_ONLY],
+            ),
         ]
     for name, versus in answer.versus.items():
         if name.startswith(WholeSource.prefix):

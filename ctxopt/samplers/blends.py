@@ -166,7 +166,8 @@ class _Ascent:
         if members:
             yield from self._score([problem.cell(members, problem.option_values[0])])
         for weights in problem.other_starts:
-            if trained := {name: weights[name] for name in weights if name in members}:
+            yield from self._score([problem.single(name) for name in weights])
+            if trained := {name: weights[name] for name in weights if self._is_trained(name)}:
                 yield from self._score([problem.cell(trained, problem.start_option)])
 
     def _sweep(self, names: Sequence[str]) -> _Steps:

@@ -22,7 +22,7 @@ from ctxopt.search_space.candidates import (
 )
 from ctxopt.search_space.scheduling import schedule
 from ctxopt.search_space.settings import SpaceSettings
-from ctxopt.search_space.sources import make_tables, source_weight
+from ctxopt.search_space.sources import make_tables, other_tables, source_weight
 from ctxopt.search_space.space import Allowance, Params, Preparation, SearchSpace, SomeSettings
 
 DEFAULT_BUDGET = 600.0
@@ -65,6 +65,7 @@ class AutoSpace(SearchSpace):
         corpus, fixed = models.source().corpus, settings.search.fixed or ()
         deadline = time.monotonic() + allowance.seconds
         sources = make_tables(models, fixed, allowance.progress, _SOURCES_SHARE * allowance.seconds)
+        others = other_tables(sources, models)
         allowance = allowance._replace(seconds=deadline - time.monotonic())
         found = schedule(models, fixed, settings.search.models, allowance)
         own_weights = [candidate.default_weight for candidate in found.candidates]
@@ -72,6 +73,7 @@ class AutoSpace(SearchSpace):
             FittedModel(name, source.text, 0, None, source_weight(own_weights, len(sources)))
             for name, source in sources.items()
         ]
+        candidates += [FittedModel(name, other.text, 0, None, 0) for name, other in others.items()]
         facts = {
             "candidates": [asdict(candidate) for candidate in candidates + found.candidates],
             "seconds_per_work": found.seconds_per_work,
@@ -81,7 +83,7 @@ class AutoSpace(SearchSpace):
             f"To fit the budget, {source.source_name} was run on {words:,} words alone. A later "
             "study of this corpus goes on from there."
             for source in sources.values()
-            if (words := dict(source.own_settings).get("words"))
+            if (words := source.settings.words)
         ]
         if lemma_source(corpus, settings.reading) is None:
             notes = [f"Only word forms are tried. {no_lemmas_reason(settings.reading)}", *notes]

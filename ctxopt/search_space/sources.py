@@ -2,13 +2,14 @@
 
 import math
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ctxopt.corpus.lemmas import lemma_source
 from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.configuration import Configuration, ModelSettings
 from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.ingredients.pretrained import Pretrained
+from ctxopt.pretrained.sources import TransformerSource
 from ctxopt.progress import Progress
 
 # The sources get the largest power of two that is at most so many times the corpus's weight.
@@ -39,6 +40,18 @@ def make_tables(
         models.build(Configuration.blend({source: 1}), progress, keep=True)
         sources[name] = source
     return sources
+
+
+def other_tables(sources: Mapping[str, Pretrained], models: ModelFactory) -> dict[str, Pretrained]:
+    """Return the further tables that a search may take of each transformer, at no further cost."""
+    others = {
+        f"{name} layers=last": source.with_settings({"layers": "last"})
+        for name, source in sources.items()
+        if isinstance(source.open(), TransformerSource)
+    }
+    for other in others.values():
+        models.build(Configuration.blend({other: 1}), keep=True)
+    return others
 
 
 def source_weight(own_weights: Sequence[float], sources: int) -> int:

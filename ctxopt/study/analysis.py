@@ -71,6 +71,10 @@ def _target_result(snapshot: Snapshot, target: Target, finished: bool) -> Target
         fold_winners=[trial.configuration.text for trial in winners],
         held_out=scorer.score(one_each(winners)),
     )
+    choices = [  # a search is set against what else could be exported
+        {name: trial for name, trial in chosen.items() if trial.configuration.can_be_exported}
+        for chosen in choices
+    ]
     if not finished or not all(choices) or _lacks_default_blend(snapshot, result):
         return result
     return _with_gain(result, snapshot, scorer, winners, choices)

@@ -96,7 +96,8 @@ def reseeds_to_train(snapshot: Snapshot) -> list[Configuration]:
     configurations = []
     for search in snapshot.searches:
         if search.winner:
-            best_baseline = list(fold_choices(snapshot, search).values())[:1]
+            choices = fold_choices(snapshot, search).values()
+            best_baseline = [each for each in choices if each.configuration.can_be_exported][:1]
             for trial in (search.winner, *best_baseline):
                 configurations += reseeded(trial.configuration, settings)
     return list(dict.fromkeys(configurations))
