@@ -36,9 +36,9 @@ def test_a_model_is_fetched_once_without_code_and_then_works_offline(planted, hu
         ("our/gated", {}, "it is gated"),
         ("our/busy", {}, "status 403"),
         ("our/tiny", {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}, "cannot be reached"),
-        ("our/tiny", {"HF_HOME": "/dev/full/hub"}, "HF_HOME can name another folder"),
+        ("our/tiny", {"HF_HOME": f"{__file__}/hub"}, "HF_HOME can name another folder"),
     ],
-    ids=["wrong name", "gated", "refused", "no network", "no room"],
+    ids=["wrong name", "gated", "refused", "no network", "cannot be written"],
 )
 def test_a_model_that_cannot_be_had_is_one_line_before_any_work(
     planted, hub, name, changes, message

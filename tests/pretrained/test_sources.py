@@ -30,7 +30,7 @@ def test_a_transformers_rows_are_those_of_each_word_run_alone(transformer):
         own[:-1], SentenceTransformer(str(transformer)).encode(WORDS[:-1]), atol=1e-5
     )
     last = ctxopt.train(
-        write("a.txt", "verb noun12\n" * 9), f"pretrained:{transformer} layers=last"
+        write("a.txt", "verb noun12\n" * 20), f"pretrained:{transformer} layers=last"
     )
     assert np.allclose(last.vectors["noun12"], own[1], atol=1e-5)
     tokenizer, model = (kind.from_pretrained(transformer) for kind in (AutoTokenizer, AutoModel))
