@@ -51,6 +51,7 @@ def main(
         "the corpus alone": ctxopt.train(corpus, "auto", keys),
         "our table from the source": ctxopt.train(corpus, f"{table} {whiten}", keys),
         "both": both,
+        "both, cut to 256": ctxopt.train(corpus, both.configuration, keys | {"max_dim": 256}),
     }
     whole = open_source(locate(source))
     rows = {"the source as it comes": [whole_score(whole, each) for each in read.values()]}
