@@ -140,9 +140,9 @@ class Embedder:
             count: How many to return.
 
         Returns:
-            (word, cosine) pairs, the nearest first. They are words of the corpus, with one form of
-            each lemma and none of the word's own. A misspelling's nearest neighbour is the word
-            that it was taken for.
+            (word, cosine) pairs, the nearest first. They are words that were learned from the
+            corpus, with one form of each lemma and none of the word's own. A misspelling's nearest
+            neighbour is the word that it was taken for.
 
         Raises:
             CtxoptError: The word is like nothing known, or the vector has another length.
@@ -159,7 +159,8 @@ class Embedder:
         nearest: list[tuple[str, float]] = []
         order = np.argsort(-cosines, kind="stable")
         if isinstance(self.lookup, Vocabulary):
-            is_listed = self.lookup.counts > 0
+            is_listed = np.ones(len(order), bool)
+            is_listed[self.lookup.source_only] = False
             if isinstance(word, str):
                 is_listed[next(iter(self.weights_of(word)))] = True  # which a slip is taken for
             order = order[is_listed[order]]

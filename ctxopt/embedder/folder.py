@@ -164,6 +164,7 @@ def _write(model: Embedder, folder: Path) -> None:
         "counts": vocabulary.counts.tolist(),
         "forms": vocabulary.forms,
         "lemma_rows": None if lemma_rows is None else lemma_rows.tolist(),
+        "source_only": vocabulary.source_only,
     }
     _write_json(folder / _VOCABULARY, entries, indent=None)
     save_file({"embeddings": matrix}, folder / _TABLE)

@@ -71,7 +71,11 @@ def as_model2vec(model: Embedder) -> Embedder:
         vocabulary.families[rows], return_index=True, return_inverse=True
     )
     by_form = Vocabulary(
-        forms, vocabulary.counts[rows], lemma_rows=first_forms[lemmas], language=vocabulary.language
+        forms,
+        vocabulary.counts[rows],
+        lemma_rows=first_forms[lemmas],
+        language=vocabulary.language,
+        source_only=np.flatnonzero(np.isin(rows, vocabulary.source_only)).tolist(),
     )
     analyser = TokenizerAnalyser(by_form, _tokenizer(forms, vocabulary.language))
     provenance = replace(model.provenance, scores=[])  # they are those of the whole model

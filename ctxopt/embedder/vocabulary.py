@@ -15,11 +15,13 @@ class Vocabulary(WordLookup):
 
     Attributes:
         words: The entries, one for each row, the commonest first.
-        counts: How often the corpus has each entry. It is 0 for one from a pretrained source.
+        counts: How often the corpus has each entry. It may be 0 for one from a pretrained source.
         unit: What the entries are: `form`, `lemma` or `lemma_pos`.
         forms: If the entries are lemmas, the row that each form most often stands for.
         lemma_rows: If the entries are forms that share their lemma's vector in part, its row.
         language: By whose rules words are put in lower case.
+        source_only: The rows that only a pretrained source knew. A source places a rare word by
+            its spelling, so these are not listed as neighbours.
     """
 
     def __init__(
@@ -30,12 +32,14 @@ class Vocabulary(WordLookup):
         forms: Mapping[str, int] | None = None,
         lemma_rows: Positions | None = None,
         language: str | None = None,
+        source_only: Sequence[int] = (),
     ) -> None:
         super().__init__(words, lemma_rows)
         self.counts = counts
         self.unit = unit
         self.forms = forms or {}
         self.language = language
+        self.source_only = list(source_only)
 
     def find(self, word: str, word_class: str = "") -> int:
         """Return the row of a word as a user types it, or NOT_FOUND."""

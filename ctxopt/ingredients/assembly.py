@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import repeat
 
 import numpy as np
@@ -50,15 +50,15 @@ class _WordList:
         self._by_form = by_form
         self.key = corpus.key, by_form, hash(others)
         column = corpus.forms if by_form else corpus.words
-        self.names, self._counts = column.names, np.asarray(column.counts)
+        self.names, self.counts = column.names, np.asarray(column.counts)
         if by_form and corpus.unit == "lemma":
             forms, lemmas = set(self.names), corpus.words
             rest = [row for row, lemma in enumerate(lemmas.names) if lemma not in forms]
             self.names = self.names + [lemmas.names[row] for row in rest]
-            self._counts = np.concatenate([self._counts, lemmas.counts[rest]])
+            self.counts = np.concatenate([self.counts, lemmas.counts[rest]])
         if others:
             self.names = list(dict.fromkeys([*self.names, *others]))
-            self._counts = np.pad(self._counts, (0, len(self.names) - len(self._counts)))
+            self.counts = np.pad(self.counts, (0, len(self.names) - len(self.counts)))
 
     def positions(self, part: Part) -> Positions:
         """Return each word's row in a table. A form has that of the lemma it most often means."""
@@ -70,21 +70,22 @@ class _WordList:
             np.copyto(rows[: len(lemmas)], by_lemma, where=by_lemma != NOT_FOUND)
         return rows
 
-    def vocabulary(self, places: Positions) -> Vocabulary:
+    def vocabulary(self, places: Positions, source_only: Sequence[int]) -> Vocabulary:
         """Return the vocabulary of the words at some places."""
         corpus = self._corpus
-        words, counts = [self.names[place] for place in places.tolist()], self._counts[places]
+        words, counts = [self.names[place] for place in places.tolist()], self.counts[places]
+        made = partial(Vocabulary, words, counts, language=corpus.language, source_only=source_only)
         if corpus.unit == "form":
-            return Vocabulary(words, counts, language=corpus.language)
+            return made()
         row_at = np.full(len(self.names) + 1, NOT_FOUND)  # the last entry is for NOT_FOUND
         row_at[places] = np.arange(len(places))
         lemma_rows = row_at[self._lemma_places]
         if self._by_form:
-            lemma_rows = np.where(lemma_rows == NOT_FOUND, row_at[:-1], lemma_rows)[places]
-            return Vocabulary(words, counts, lemma_rows=lemma_rows, language=corpus.language)
+            return made(
+                lemma_rows=np.where(lemma_rows == NOT_FOUND, row_at[:-1], lemma_rows)[places]
+            )
         pairs = zip(corpus.forms.names, lemma_rows.tolist(), strict=True)
-        forms = {form: row for form, row in pairs if row != NOT_FOUND}
-        return Vocabulary(words, counts, corpus.unit, forms, language=corpus.language)
+        return made(corpus.unit, {form: row for form, row in pairs if row != NOT_FOUND})
 
     @cached_property
     def _lemma_places(self) -> Positions:
@@ -112,8 +113,11 @@ class Assembler:
         """Return the model of a complete configuration, given a part for each of its members."""
         words = self._word_list(parts)
         members = [self._member(part, words) for part in parts]
-        is_known = np.any([member.positions != NOT_FOUND for member in members], axis=0)
-        analyser = self._analyser(words, is_known.tobytes())
+        knows = np.array([member.positions != NOT_FOUND for member in members])
+        learns = [ingredient.learns_from_corpus for ingredient in configuration.ingredients]
+        is_known = knows.any(axis=0)
+        is_own = knows[learns].any(axis=0) if any(learns) else words.counts > 0
+        analyser = self._analyser(words, is_known.tobytes(), is_own.tobytes())
         provenance = Provenance(
             configuration=configuration.changed(lambda each: each.without_paths()).text,
             tokens=parts[0].corpus.tokens,
@@ -149,8 +153,10 @@ class Assembler:
         return Member(key, matrix, self._positions[key])
 
 
-def _new_analyser(words: _WordList, is_known: bytes) -> ModelAnalyser:
-    return ModelAnalyser(words.vocabulary(np.flatnonzero(np.frombuffer(is_known, bool))))
+def _new_analyser(words: _WordList, is_known: bytes, is_own: bytes) -> ModelAnalyser:
+    places = np.flatnonzero(np.frombuffer(is_known, bool))
+    source_only = np.flatnonzero(~np.frombuffer(is_own, bool)[places])
+    return ModelAnalyser(words.vocabulary(places, source_only.tolist()))
 
 
 def _rows_of(words: Sequence[str], row_of: dict[str, int]) -> Positions:

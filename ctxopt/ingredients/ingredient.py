@@ -45,6 +45,7 @@ class Ingredient(ABC):
 
     settings_type: ClassVar[type[IngredientSettings]] = IngredientSettings
     has_table: ClassVar[bool] = True  # without one it can be a baseline, but never an answer
+    learns_from_corpus: ClassVar[bool] = True
 
     own_settings: tuple[tuple[str, Any], ...] = field(default=(), kw_only=True)  # sorted by key
 

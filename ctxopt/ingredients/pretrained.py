@@ -43,6 +43,7 @@ class Pretrained(Ingredient):
 
     settings_type = SourceSettings
     prefix = "pretrained:"
+    learns_from_corpus = False
 
     source_name: str
 

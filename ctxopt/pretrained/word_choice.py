@@ -1,6 +1,6 @@
 """Chooses the words that a source's table has: the corpus's, and ordinary ones that it lacks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from string import capwords
 
@@ -15,6 +15,7 @@ from ctxopt.corpus.dictionary import (
 )
 from ctxopt.corpus.lemmas import likely_language, usual_cases
 from ctxopt.corpus.store import Corpus
+from ctxopt.pretrained.locating import optional_package
 from ctxopt.words import normalise_in
 
 _MIN_COUNT = 2  # of a word that no list has, or it is most likely a slip or a name
@@ -27,9 +28,11 @@ def table_words(corpus: Corpus, vocabulary: Sequence[str] | None) -> list[str]:
 
     The corpus's words and the language's take turns, each by frequency.
     """
-    own = corpus.words.frequent(_MIN_COUNT if vocabulary is None else 1)
-    listed = _listed_words(likely_language(corpus))
-    own += [word for word in corpus.words.names[len(own) :] if word in listed]
+    own = corpus.words.frequent(1)
+    if vocabulary is None:
+        vocabulary = _words_by_frequency(likely_language(corpus))
+        listed, repeated = set(vocabulary), len(corpus.words.frequent(_MIN_COUNT))
+        own = own[:repeated] + [word for word in own[repeated:] if word in listed]
     ordinary = [] if corpus.unit == "lemma_pos" else _ordinary_words(corpus, vocabulary)
     return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(own, ordinary)))))
 
@@ -47,8 +50,15 @@ def as_written(words: Sequence[str], corpus: Corpus) -> list[str]:
     return written
 
 
-def _listed_words(language: str | None) -> Mapping[str, int]:
-    return (word_list(language) if language else None) or {}
+def _words_by_frequency(language: str | None) -> list[str]:
+    """Return a language's words, the commonest first, if wordfreq has them."""
+    wordfreq = optional_package("wordfreq", "A source that reads pieces of words")
+    if language is None or language not in wordfreq.available_languages():
+        return []
+    # wordfreq folds case, and so has "strasse" for "straße".
+    listed = word_list(language) or {}
+    unfolded = {word.casefold(): word for word in listed if word.casefold() not in listed}
+    return [unfolded.get(word, word) for word in wordfreq.iter_wordlist(language)]
 
 
 def _is_noun(word: str, language: str) -> bool:
@@ -57,12 +67,9 @@ def _is_noun(word: str, language: str) -> bool:
     return is_listed(word.capitalize(), language) and not is_lemma
 
 
-def _ordinary_words(corpus: Corpus, vocabulary: Sequence[str] | None) -> Iterator[str]:
-    """Yield the commonest words of a source or else of the language, under the corpus's unit."""
+def _ordinary_words(corpus: Corpus, vocabulary: Sequence[str]) -> Iterator[str]:
+    """Yield the first words of a vocabulary that are in the corpus's script, under the corpus's unit."""
     language = likely_language(corpus)
-    if vocabulary is None:
-        counts = _listed_words(language)
-        vocabulary = sorted(counts, key=counts.__getitem__, reverse=True)
     letters = set("".join(corpus.forms.names[:_ALPHABET_WORDS]))
     forms = (normalise_in(language, word) for word in vocabulary)
     forms = (form for form in forms if form.isalpha() and letters.issuperset(form))

@@ -68,7 +68,7 @@ def define_study(
     targets = find_targets(settings.targets, splits)
     notes = corpus_notes(source)
     if inputs.scoring == "model":  # which answers for any word
-        notes += guessing_notes(targets)
+        notes += guessing_notes(targets, bool(settings.pretrained))
         splits = split_all(all_items=True)
         targets = find_targets(settings.targets, splits)
 

@@ -159,12 +159,13 @@ def target_notes(targets: Sequence[Target]) -> list[str]:
     return notes
 
 
-def guessing_notes(in_corpus: Sequence[Target]) -> list[str]:
+def guessing_notes(in_corpus: Sequence[Target], has_source: bool) -> list[str]:
     """Return a note for each target of which many items will be scored by guessed vectors."""
+    origin = "from a pretrained source, or else guessed" if has_source else "guessed"
     return [
         f"{target.total_items - target.scored_items:,} of the {target.total_items:,} items of the "
         f"target {target.name} have a word that is rare in the corpus, or not in it. They count, "
-        "with vectors that are guessed from their spelling. More text would help."
+        f"with vectors that are {origin} from their spelling. More text would help."
         for target in in_corpus
         if target.scored_items < _LOW_COVERAGE_SHARE * target.total_items
     ]

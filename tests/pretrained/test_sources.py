@@ -120,3 +120,20 @@ def test_a_source_gets_words_as_they_are_written():
     corpus = encode("Wir sehen das Haus in Berlin, und wir gehen.\n" * 9, language="de")
     words = ["haus", "gehen", "berlin", "katze", "laufen", "new_york"]
     assert as_written(words, corpus) == ["Haus", "gehen", "Berlin", "Katze", "laufen", "new york"]
+
+
+def test_todays_german_words_come_first_in_their_own_spelling():
+    text = "Wir sehen das große Haus. a b c d e f g h i j k l m n o p q r s t u v w x y z\n"
+    words = table_words(encode(text, language="de", unit="lemma"), None)[:3000]
+    assert {"computer", "internet", "straße"} <= set(words)
+
+
+@pytest.mark.parametrize("format", ["ctxopt", "model2vec"])
+def test_words_too_rare_to_train_have_vectors_but_are_no_neighbours(transformer, format):
+    corpus = write("a.txt", "verb noun adj\n" * 2000 + "verbs nouns\n" * 2)
+    text = f"bow:2 sample=0 epochs=1 & pretrained:{transformer} words=50"
+    ctxopt.train(corpus, text).save("m", format)
+    model = ctxopt.load("m")
+    assert "verbs" in model
+    assert {word for word, _ in model.neighbours("verb", 99)} == {"noun", "adj"}
+    assert {word for word, _ in model.neighbours("verbs", 99)} == {"verb", "noun", "adj"}

@@ -27,8 +27,11 @@ def trainings_line(snapshot: Snapshot, workers: int) -> tuple[str, float]:
 def scores_line(snapshot: Snapshot) -> str:
     """Return a line with the first target's best score so far, beside that of word2vec."""
     blends = snapshot.definition.space.blends
-    done, models = len(snapshot.trainings), len(blends.models) if blends else 0
-    line = f"{done} of {models} models trained" if models else f"{done} trainings done"
+    line = f"{len(snapshot.trainings)} trainings done"
+    if blends:
+        made = {each for trial in snapshot.trainings for each in trial.configuration.ingredients}
+        models = set(blends.models.values())
+        line = f"{len(made & models)} of {len(models)} models trained"
     target = snapshot.definition.targets[0]
     scorer = HeldOutScorer(target, snapshot.definition.settings.seed)
 
