@@ -55,10 +55,10 @@ def _words_by_frequency(language: str | None) -> list[str]:
     wordfreq = optional_package("wordfreq", "A source that reads pieces of words")
     if language is None or language not in wordfreq.available_languages():
         return []
-    # wordfreq folds case, and so has "strasse" for "straße".
-    listed = word_list(language) or {}
-    unfolded = {word.casefold(): word for word in listed if word.casefold() not in listed}
-    return [unfolded.get(word, word) for word in wordfreq.iter_wordlist(language)]
+    frequencies = wordfreq.get_frequency_dict(language)
+    # A spelling list has few names and slips. It also has "straße", which wordfreq folds.
+    words = word_list(language) or frequencies
+    return sorted(words, key=lambda word: -frequencies.get(word.casefold(), 0))
 
 
 def _is_noun(word: str, language: str) -> bool:
@@ -68,7 +68,7 @@ def _is_noun(word: str, language: str) -> bool:
 
 
 def _ordinary_words(corpus: Corpus, vocabulary: Sequence[str]) -> Iterator[str]:
-    """Yield the first words of a vocabulary that are in the corpus's script, under the corpus's unit."""
+    """Yield a vocabulary's first words that have the corpus's script, under the corpus's unit."""
     language = likely_language(corpus)
     letters = set("".join(corpus.forms.names[:_ALPHABET_WORDS]))
     forms = (normalise_in(language, word) for word in vocabulary)

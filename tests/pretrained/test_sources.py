@@ -113,7 +113,7 @@ def test_the_words_of_the_corpus_and_of_the_language_take_turns():
     assert words[0] == corpus.words.names[0]
     assert {"zebra", "qzxqj", "aardvark", "sofa", "walk"} <= set(words)
     assert not {"xqzzy", "zebras", "sofas", "walked"} & set(words)
-    assert words.index("you") < 10 < words.index("sofa")
+    assert words.index("you") < 30 < words.index("sofa")
 
 
 def test_a_source_gets_words_as_they_are_written():
