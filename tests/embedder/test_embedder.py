@@ -155,9 +155,10 @@ def test_a_slip_is_nearest_to_the_word_that_was_meant(english, typed, meant):
     assert english.encode(typed) @ english.encode(meant) > 0.99
 
 
-def test_an_unseen_compound_is_near_its_parts(english):
+def test_an_unseen_compound_is_made_of_words_that_share_its_parts(english):
     assert "hospitalworker" not in english
-    assert {"hospital", "steelworker"} & set(dict(english.neighbours("hospitalworker")))
+    parts = {english.words[row] for row in english.weights_of("hospitalworker")}
+    assert "hospital" in parts and any(part.endswith("worker") for part in parts)
 
 
 def test_random_letters_seldom_get_a_vector(english):
