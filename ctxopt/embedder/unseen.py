@@ -123,7 +123,19 @@ class Guesser:
         ranks = np.arange(len(order)) - np.searchsorted(asked, asked)
         best = order[ranks < most]
         shape = len(words), len(self._vocabulary.words)
-        return as_shares(csr_array((values[best] ** 2, (asked[best], rows[best])), shape))
+        relatives = csr_array((values[best] ** 2, (asked[best], rows[best])), shape)
+        parts = [
+            self._part_rows(word) if cosine < _MIN_COSINE else []
+            for word, cosine in zip(words, closest.tolist(), strict=True)
+        ]
+        return as_shares(relatives + count_table(parts, shape[1]))
+
+    def _part_rows(self, word: str) -> list[int]:
+        """Return the rows of two words that make up this one. Short ones share few n-grams."""
+        for joint in range(_MIN_LENGTH, len(word) - _MIN_LENGTH + 1):
+            if word[:joint] in self._known and word[joint:] in self._known:
+                return [self._known[word[:joint]], self._known[word[joint:]]]
+        return []
 
     @cached_property
     def _endings(self) -> dict[str, list[str]]:

@@ -37,7 +37,8 @@ def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
 
 
 def _rows(book: CalamineWorkbook, name: str) -> list[tuple[int, list[str]]]:
-    rows = enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
     return [(number, list(map(_text, row))) for number, row in rows if row.count("") < len(row)]
 
 

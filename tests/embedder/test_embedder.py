@@ -157,8 +157,15 @@ def test_a_slip_is_nearest_to_the_word_that_was_meant(english, typed, meant):
 
 def test_an_unseen_compound_is_made_of_words_that_share_its_parts(english):
     assert "hospitalworker" not in english
-    parts = {english.words[row] for row in english.weights_of("hospitalworker")}
+    parts = {english.lookup.words[row] for row in english.weights_of("hospitalworker")}
     assert "hospital" in parts and any(part.endswith("worker") for part in parts)
+
+
+def test_any_two_known_words_joined_get_a_vector(english):
+    draw = random.Random(0)
+    short = [word for word in english.lookup.words if word.isalpha() and len(word) in (3, 4)]
+    joined = ["".join(draw.sample(short, 2)) for _ in range(300)]
+    assert english.encode(joined).any(axis=1).all()
 
 
 def test_random_letters_seldom_get_a_vector(english):

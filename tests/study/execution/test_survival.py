@@ -18,6 +18,8 @@ from optuna.trial import TrialState
 
 import ctxopt
 from ctxopt.ingredients import sgns
+from ctxopt.samplers.lease import CLAIM, WORKER
+from ctxopt.samplers.process import Process
 from ctxopt.study.execution.worker import Job, work
 from ctxopt.study.storage.stored_study import StoredStudy
 from helpers import (
@@ -115,6 +117,17 @@ def storage(request):
     return os.environ.get("CTXOPT_TEST_POSTGRES") or pytest.skip("CTXOPT_TEST_POSTGRES is not set")
 
 
+def is_on_a_third_try(worker, study):
+    """Return whether a worker's configuration would be given up if this worker died too."""
+    for stage in study.studies.values():
+        attrs = [trial.system_attrs for trial in stage.trials if CLAIM in trial.system_attrs]
+        for number, last in enumerate(attrs):
+            earlier = sum(each[CLAIM] == last[CLAIM] for each in attrs[:number])
+            if earlier >= 2 and Process(*last[WORKER]).pid == worker.pid:
+                return True
+    return False
+
+
 def test_eight_workers_and_twenty_kills_end_like_one_undisturbed(planted, undisturbed, storage):
     study = new_study(planted, LARGE | {"name": uuid.uuid4().hex}, storage)
     draw, watched = random.Random(0), stored(study)
@@ -133,7 +146,9 @@ def test_eight_workers_and_twenty_kills_end_like_one_undisturbed(planted, undist
         for kill in range(20):
             wait_until(lambda kill=kill: len(watched.snapshot().trials) > kill)
             time.sleep(draw.random() / 4)
-            victim = workers.pop(draw.randrange(4))  # one of the older ones, so one that is at work
+            older = draw.sample(workers[:4], 4)  # so one that is at work
+            victim = next(each for each in older if not is_on_a_third_try(each, watched))
+            workers.remove(victim)
             assert victim.is_alive()
             victim.kill()
             workers.append(start())
