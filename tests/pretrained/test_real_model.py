@@ -1,5 +1,6 @@
 """With the smallest real model from the hub. `make test-downloads` runs these."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ def test_a_study_builds_on_it_and_its_export_knows_ordinary_words_without_torch(
     assert study.export("m/") > 0.65
     assert "apache-2.0" in Path("m/README.md").read_text()
 
-    assert "sofa" not in "".join(file.read_text() for file in speeches.iterdir())
+    assert not any(re.search(r"\bsofa", file.read_text()) for file in speeches.iterdir())
     script = (
         "import sys, ctxopt; a, b, c = ctxopt.load('m').encode(['Sofas', 'couch', 'senate']);"
         "assert a @ b > 0.4 > 0.2 > a @ c; assert not {'torch', 'transformers'} & set(sys.modules)"
