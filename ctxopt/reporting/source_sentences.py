@@ -55,7 +55,7 @@ def _download(name: str, versus: Versus) -> str:
 def _figures(versus: Versus) -> str:
     assert versus.held_out_interval  # which every study with a source has
     (low, high), (least, most) = versus.held_out_interval, versus.interval
-    return (
-        f"scores {versus.held_out:.3f} ({low:.3f} to {high:.3f}), and the answer "
-        f"{versus.gain:+.3f} on that ({least:+.3f} to {most:+.3f})"
-    )
+    score = f"scores {versus.held_out:.3f} ({low:.3f} to {high:.3f})"
+    if least == most == 0:
+        return f"{score}, just as the answer does"
+    return f"{score}, and the answer {versus.gain:+.3f} on that ({least:+.3f} to {most:+.3f})"
