@@ -40,7 +40,9 @@ def _help(subject: str, is_in_answer: bool, rest: str, versus: Versus) -> str:
     if is_in_answer and versus.verdict == GAIN_SHOWN:
         finding = "helped"
     else:
-        finding = "did not help clearly" if is_in_answer else "did not help"
+        finding = (
+            "did not help clearly" if is_in_answer else "did not help, and is not in the answer"
+        )
     return f"{subject} {finding}: {rest} {_figures(versus)}."
 
 
