@@ -74,10 +74,10 @@ def _rows(
             raise CtxoptError(
                 "Give the text's and the id's column both by name, or both by number."
             )
-        elif id_cell[1] in (None, ""):
-            raise CtxoptError(f"{path}, line {cell[0]}: the id is missing.")
-        else:
+        elif id_cell[1] not in (None, ""):
             yield Document(str(id_cell[1]), text)
+        elif text:  # spreadsheets save empty rows, which have neither
+            raise CtxoptError(f"{path}, line {cell[0]}: the id is missing.")
 
 
 def _parts(path: Path, kind: FileType, reading: Reading) -> Iterator[str]:

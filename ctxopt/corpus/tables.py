@@ -63,10 +63,12 @@ def delimited_cells(path: Path, encoding: str, column: str | None) -> Cells:
         cells = [cell.strip() for cell in row]
         if cells == names and header_line:  # files joined with `cat` repeat their headers
             continue
-        if any(cells[len(names) :]) or (len(cells) <= place and any(cells)):
+        if len(cells) < len(names) and not any(cells):  # a blank line
+            continue
+        if any(cells[len(names) :]) or len(cells) <= place:
             reason = f"expected {len(names)} cells separated by {delimiter!r}, found {len(cells)}"
             yield Damage(line, reason)
-        elif place < len(cells):
+        else:
             yield line, cells[place]
 
 

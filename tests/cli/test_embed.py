@@ -57,10 +57,11 @@ def test_a_folder_has_a_row_for_each_file(english):
     [
         ("t.csv", TABLE.to_csv(index=False)),
         ("t.csv", TABLE.to_csv(index=False, sep=";", lineterminator="\r\n").encode("utf-8-sig")),
+        ("t.csv", TABLE.to_csv(index=False).replace("\n", "\n  \n") + "," * (TABLE.shape[1] - 1)),
         ("t.jsonl", TABLE.to_json(orient="records", lines=True)),
         ("t.parquet", TABLE.to_parquet()),
     ],
-    ids=["CSV", "Excel's CSV", "JSON Lines", "Parquet"],
+    ids=["CSV", "Excel's CSV", "CSV with empty rows", "JSON Lines", "Parquet"],
 )
 def test_a_table_has_a_row_for_each_of_its_own(english, name, data):
     vectors, ids = embedded(str(write(name, data)), "--text-column=text", "--id-column=key")
@@ -72,6 +73,7 @@ def test_a_table_has_a_row_for_each_of_its_own(english, name, data):
     ("rows", "message"),
     [
         ('{"text": "war", "key": 1}\n{"text": "peace"}', "line 2"),
+        ('{"text": "war", "key": ""}', "the id is missing"),
         ('{"text": "war", "key": "a\\nb"}', "line break"),
         ('{"text": "war", "key": 1}\n{"text": "pea', "line 2"),
     ],
