@@ -3,6 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 EXTENSIONS := $(shell find ext -type f)
+# Idle BLAS threads spin, and would take the cores from the other process.
+PARALLEL_PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=worksteal
 
 .PHONY: install demo test test-downloads quick lint
 install: $(VENV)/installed-demo
@@ -23,7 +25,7 @@ demo: install
 	$(BIN)/ctxopt neighbours demo/model war money ship --count 5
 
 test: $(VENV)/installed-test
-	$(BIN)/pytest --numprocesses=2 --dist=worksteal
+	$(PARALLEL_PYTEST)
 
 test-downloads: $(VENV)/installed-test
 	$(BIN)/pytest -m downloads
@@ -32,7 +34,7 @@ test-downloads: $(VENV)/installed-test
 QUICK := contexts corpus data embedder evaluation ingredients samplers training \
     study/test_create.py study/test_export.py study/test_leaks.py study/test_made_up_outcomes.py
 quick: $(VENV)/installed-test
-	$(BIN)/pytest --numprocesses=2 --dist=worksteal $(addprefix tests/,$(QUICK))
+	$(PARALLEL_PYTEST) $(addprefix tests/,$(QUICK))
 
 lint: $(VENV)/installed-lint
 	$(BIN)/ruff check .
