@@ -37,12 +37,12 @@ def source_sentences(answer: Answer) -> list[str]:
 
 
 def _help(subject: str, is_in_answer: bool, rest: str, versus: Versus) -> str:
-    if is_in_answer and versus.verdict == GAIN_SHOWN:
+    if not is_in_answer:
+        finding = "did not help, and is not in the answer"
+    elif versus.verdict == GAIN_SHOWN:
         finding = "helped"
     else:
-        finding = (
-            "did not help clearly" if is_in_answer else "did not help, and is not in the answer"
-        )
+        finding = "did not help clearly"
     return f"{subject} {finding}: {rest} {_figures(versus)}."
 
 
