@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from ctxopt.corpus.file_types import FILE_TYPES, FileType, file_type
 from ctxopt.corpus.sentences import Damage, NewDocument
 from ctxopt.corpus.settings import Reading
-from ctxopt.corpus.tables import as_text
+from ctxopt.corpus.tables import as_text, default_id_column
 from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files, read_lines
 
@@ -31,6 +31,7 @@ def read_documents(
 
     A table has one in each row. Any other file is one, unless `# newdoc` or WikiExtractor's tags
     divide it. An id is the file's path under its folder, with `:N` for a row, a line or a part.
+    Records in BEIR's layout have their `_id`.
     """
     for path, name in _named_files(paths).items():
         kind = file_type(path, reading)
@@ -59,6 +60,7 @@ def _rows(
     path: Path, name: str, kind: FileType, reading: Reading, id_column: str | None
 ) -> Iterator[Document]:
     assert kind.cells
+    id_column = id_column or default_id_column(kind.cells, path, reading.encoding)
     texts = kind.cells(path, reading.encoding, reading.text_column)
     ids = kind.cells(path, reading.encoding, id_column) if id_column else repeat(None)
     for number, (cell, id_cell) in enumerate(zip(texts, ids, strict=False), 1):
@@ -74,10 +76,19 @@ def _rows(
             raise CtxoptError(
                 "Give the text's and the id's column both by name, or both by number."
             )
-        elif id_cell[1] not in (None, ""):
-            yield Document(str(id_cell[1]), text)
+        elif isinstance(id_cell[1], tuple):
+            raise CtxoptError(f"An id is one column, and {id_column!r} names several.")
+        elif identifier := as_id(id_cell[1]):
+            yield Document(identifier, text)
         elif text:  # spreadsheets save empty rows, which have neither
             raise CtxoptError(f"{path}, line {cell[0]}: the id is missing.")
+
+
+def as_id(value: object) -> str:
+    """Return a value as an id, or "" for none. pandas makes floats of whole numbers with gaps."""
+    if value is None or value != value:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _parts(path: Path, kind: FileType, reading: Reading) -> Iterator[str]:

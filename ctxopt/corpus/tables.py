@@ -16,10 +16,10 @@ from ctxopt.files import MAX_LINE_LENGTH, read_lines
 
 _DELIMITERS = "\t,;|"
 _MAX_TITLE_ROWS = 20  # above the header
-
+_BEIR_ID, _BEIR_TITLE, _BEIR_TEXT = "_id", "title", "text"
 
 Cells = Iterator[tuple[int, object] | Damage]
-"""The values of one column, each with the number of its row's first line."""
+"""The values of one column, or tuples of those of several, each with its row's first line."""
 
 
 def read_table(cells: Callable[..., Cells], path: Path, reading: Reading) -> Iterator[Chunk]:
@@ -41,10 +41,32 @@ def _find(column: str | None, names: Sequence[str]) -> int | None:
     return folded.index(wanted) if wanted and wanted in folded else None
 
 
+def _find_all(column: str | None, names: Sequence[str]) -> list[int]:
+    """Return the place of a column, or else of each that it lists with commas, or else none."""
+    if (whole := _find(column, names)) is not None:
+        return [whole]
+    places = [_find(name or None, names) for name in (column or "").split(",")]
+    return [] if None in places else [place for place in places if place is not None]
+
+
+def _keys(path: Path, column: str | None, names: Sequence[str]) -> list[str]:
+    """Return the keys of a record that `column` names. BEIR's title and text need no naming."""
+    if column is None and _BEIR_ID in names and _BEIR_TEXT in names:
+        return [_BEIR_TITLE, _BEIR_TEXT]
+    if not (places := _find_all(column, names)):
+        raise _no_such_column(path, column, names)
+    return [names[place] for place in places]
+
+
+def _one_or_several(values: Sequence[object]) -> object:
+    return values[0] if len(values) == 1 else tuple(values)
+
+
 def _no_such_column(path: Path, column: str | None, names: Sequence[str]) -> CtxoptError:
     shown = [name[:30] for name in names[:20]]
     if column is not None:
-        return unknown("column", column, shown, str(path))
+        missing = (name for name in column.split(",") if _find(name, names) is None)
+        return unknown("column", next(missing, column), shown, str(path))
     return CtxoptError(
         f"{path} is a table with the columns {', '.join(map(repr, shown))}. Name the one that has "
         "the text with --text-column. In CSV or TSV without a header, give its number."
@@ -57,7 +79,7 @@ def delimited_cells(path: Path, encoding: str, column: str | None) -> Cells:
     lines = [line for _, line in islice(read_lines(path, encoding), _MAX_TITLE_ROWS + 1)]
     if not any(line.strip() for line in lines):
         return
-    delimiter, header_line, names, place = _header(path, lines, column)
+    delimiter, header_line, names, places = _header(path, lines, column)
     is_quoted = delimiter != "\t" or _follows_csv_quoting(path, encoding)
     for line, row in _rows(path, encoding, delimiter, is_quoted, header_line):
         cells = [cell.strip() for cell in row]
@@ -65,15 +87,17 @@ def delimited_cells(path: Path, encoding: str, column: str | None) -> Cells:
             continue
         if len(cells) < len(names) and not any(cells):  # a blank line
             continue
-        if any(cells[len(names) :]) or len(cells) <= place:
+        if any(cells[len(names) :]) or len(cells) <= max(places):
             reason = f"expected {len(names)} cells separated by {delimiter!r}, found {len(cells)}"
             yield Damage(line, reason)
         else:
-            yield line, cells[place]
+            yield line, _one_or_several([cells[place] for place in places])
 
 
-def _header(path: Path, lines: list[str], column: str | None) -> tuple[str, int, list[str], int]:
-    """Return the delimiter, the header's line (0 for none), its cells, and the text's place."""
+def _header(
+    path: Path, lines: list[str], column: str | None
+) -> tuple[str, int, list[str], list[int]]:
+    """Return the delimiter, the header's line (0 for none), its cells, and the text's places."""
 
     def split(line: str, delimiter: str) -> list[str]:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
@@ -85,15 +109,17 @@ def _header(path: Path, lines: list[str], column: str | None) -> tuple[str, int,
     # The likeliest delimiter is one that every line has, and then one that the first line has.
     first = next(line for line in lines if line.strip() and not line.startswith("sep="))
     delimiters = sorted(_DELIMITERS, key=lambda mark: (-fewest_cells(mark), mark not in first))
-    if column and column.isdecimal():
+    numbers = (column or "").split(",")
+    if all(map(str.isdecimal, numbers)):
         cells = split(first, delimiters[0])
-        if 1 <= int(column) <= len(cells):
-            return delimiters[0], 0, cells, int(column) - 1
+        if all(1 <= int(number) <= len(cells) for number in numbers):
+            return delimiters[0], 0, cells, [int(number) - 1 for number in numbers]
     for number, line in enumerate(lines, 1):
-        for delimiter in delimiters:
-            names = split(line, delimiter)
-            if (place := _find(column, names)) is not None:
-                return delimiter, number, names, place
+        # Under another delimiter, the header `title,body` would pass for one column of that name.
+        places = {mark: _find_all(column, split(line, mark)) for mark in delimiters}
+        delimiter = max(delimiters, key=lambda mark: len(places[mark]))
+        if places[delimiter]:
+            return delimiter, number, split(line, delimiter), places[delimiter]
     raise _no_such_column(path, column, split(first, delimiters[0]))
 
 
@@ -136,7 +162,21 @@ def _follows_csv_quoting(path: Path, encoding: str) -> bool:
 
 def json_cells(path: Path, encoding: str, column: str | None) -> Cells:
     """Yield a field of the object on each line."""
-    key = None
+    keys: list[str] = []
+    for number, record in _json_records(path, encoding):
+        if record is None:
+            yield Damage(number, "the line is not a JSON object")
+            continue
+        keys = keys or _keys(path, column, list(record))
+        if any(key in record for key in keys):
+            yield number, _one_or_several([record.get(key) for key in keys])
+        else:
+            yield Damage(number, f"no {keys[-1]!r}")
+
+
+def _json_records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object] | None]]:
+    """Yield each line's object, or None for a later line that is not one."""
+    is_first = True
     for number, line in read_lines(path, encoding):
         if not (line := line.strip("\ufeff \t")):
             continue
@@ -144,37 +184,47 @@ def json_cells(path: Path, encoding: str, column: str | None) -> Cells:
             record = json.loads(line)
         except (ValueError, RecursionError):
             record = None
-        if not isinstance(record, dict):
-            if key is None:
-                raise CtxoptError(
-                    f"{path} is not JSON Lines: line {number} is not a whole object. "
-                    "`jq -c '.[]'` turns a JSON list into one object a line."
-                )
-            yield Damage(number, "the line is not a JSON object")
-            continue
-        if key is None:
-            names = list(record)
-            if (place := _find(column, names)) is None:
-                raise _no_such_column(path, column, names)
-            key = names[place]
-        yield (number, record[key]) if key in record else Damage(number, f"no {key!r}")
+        if is_first and not isinstance(record, dict):
+            raise CtxoptError(
+                f"{path} is not JSON Lines: line {number} is not a whole object. "
+                "`jq -c '.[]'` turns a JSON list into one object a line."
+            )
+        is_first = False
+        yield number, record if isinstance(record, dict) else None
 
 
 def parquet_cells(path: Path, encoding: str, column: str | None) -> Cells:
     """Yield a column of a Parquet file."""
 
-    def text_column(names: list[str]) -> list[str]:
-        if (place := _find(column, names)) is None:
-            raise _no_such_column(path, column, names)
-        return [names[place]]
+    def text_columns(names: list[str]) -> list[str]:
+        return [key for key in _keys(path, column, names) if key in names]
 
-    for number, record in enumerate(parquet_records(path, text_column), 1):
-        (value,) = record.values()
-        yield number, value
+    for number, record in enumerate(parquet_records(path, text_columns), 1):
+        yield number, _one_or_several(list(record.values()))
+
+
+def default_id_column(cells: Callable[..., Cells], path: Path, encoding: str) -> str | None:
+    """Return `_id` if a table's first record is laid out as BEIR's are."""
+    first = None
+    if cells is json_cells:
+        _, first = next(_json_records(path, encoding), (0, None))
+    elif cells is parquet_cells:
+        wanted = (_BEIR_ID, _BEIR_TEXT)
+        first = next(parquet_records(path, lambda names: [n for n in names if n in wanted]), None)
+    # MongoDB's exports have an `_id` too, which is an object.
+    is_beir = first and _BEIR_TEXT in first and isinstance(first.get(_BEIR_ID), str | int | float)
+    return _BEIR_ID if is_beir else None
 
 
 def as_text(line: int, value: object) -> str | Damage:
-    """Return the text of a cell, which may be missing, or a list of tokens."""
+    """Return the text of a cell, which may be missing, or a list of tokens.
+
+    The texts of several cells are put on a line each, without the empty ones.
+    """
+    if isinstance(value, tuple):
+        parts = [as_text(line, part) for part in value]
+        damage = next((part for part in parts if isinstance(part, Damage)), None)
+        return damage or "\n".join(part for part in map(str, parts) if part.strip())
     if value is None or value != value:  # pandas writes NaN for a missing text
         return ""
     if isinstance(value, str):
