@@ -160,14 +160,15 @@ def _from_table(path: Path, encoding: str, columns: str | None) -> tuple[_Graded
     judgements, layout = read_pairs(path, encoding, columns)
     graded: dict[str, dict[str, int]] = {}
     disputed = set()
-    for _, query, document, grade in judgements:
-        grades = graded.setdefault(" ".join(query.split()), {})
+    for _, text, document, grade in judgements:
+        query = " ".join(text.split())
+        grades = graded.setdefault(query, {})
         if grades.setdefault(document, grade) != grade:
             grades[document] = max(grades[document], grade)
             disputed.add((query, document))
     if disputed:
         layout += f"; pairs with several grades, of which the highest counts: {len(disputed):,}"
-    return list(graded.items()), layout
+    return list(graded.items()), f"{path.name}; {layout}"
 
 
 def _from_qrels(qrels: Path, queries: Path, encoding: str) -> _Graded:

@@ -70,6 +70,8 @@ def is_qrels(path: Path) -> bool:
 def read_qrels(path: Path, encoding: str) -> Iterator[Judgement]:
     """Yield the judgements of BEIR's or TREC's qrels."""
     header, body = _read_table(path, encoding, _is_qrels_header, is_qrels=True)
+    if header and not _is_qrels_header(header):
+        raise CtxoptError(f"{path} needs the keys query-id, corpus-id and score.")
     if header:
         columns = [_headed(header, _QUERY_ID)[0], _document_columns(header)[0]]
         columns += _headed(header, _GRADE)[:1]
@@ -192,7 +194,8 @@ def _read_table(
         delimiters = "\t;,|"
         if is_qrels:
             lines = ["" if line.startswith("#") else line for line in lines]
-            is_trec = _most([line for line in lines if line.strip()], _TREC_ROW.fullmatch)
+            filled = [line for line in lines if line.strip()]
+            is_trec = _most(filled, _TREC_ROW.fullmatch) and _TREC_ROW.fullmatch(filled[0])
             delimiters = " " if is_trec else f"{delimiters} "
         rows, broken_line = max((_split(lines, mark) for mark in delimiters), key=fit)
         if broken_line:
@@ -290,9 +293,11 @@ def _columns_by_values(rows: list[Row]) -> list[int]:
 def _looks_like_header(rows: list[Row], columns: list[int]) -> bool:
     """Return whether the first row has a name where the others have a number, a code or a path."""
     is_name = re.compile(r"[^\W\d]+([ -][^\W\d]+)*").fullmatch
-    return bool(_headed(Row(0, [rows[0].cell(columns[0])]), _QUERY)) or any(
+    query = rows[0].cell(columns[0])
+    telling = columns[2:] if " " in query else columns[1:]  # beside a phrase, a name may be an id
+    return bool(_headed(Row(0, [query]), _QUERY)) or any(
         is_name(rows[0].cell(column))
         and len(rows) > 1
         and not any(is_name(row.cell(column)) for row in rows[1:])
-        for column in columns[1:]
+        for column in telling
     )
