@@ -10,6 +10,7 @@ from setuptools import Extension, setup
 # -fno-wrapv undoes a flag of Python's that costs address arithmetic in the inner loops.
 FLAGS = ["-O3", "-g0", "-fno-wrapv", "-ffp-contract=fast", "-fno-math-errno"]
 KERNELS = "ext/training/kernels"
+KERNEL_SOURCES = sorted(glob(f"{KERNELS}/*.c"))
 DIRECTIVES = {"boundscheck": False, "wraparound": False, "initializedcheck": False}
 
 
@@ -34,9 +35,8 @@ setup(
             extension("ctxopt.corpus._text", ["ext/corpus/text.pyx"]),
             extension("ctxopt.embedder._pooling", ["ext/embedder/pooling.pyx"]),
             extension("ctxopt.training._rows", ["ext/training/rows.pyx"]),
-            extension(
-                "ctxopt.training._sgns", ["ext/training/sgns.pyx", *sorted(glob(f"{KERNELS}/*.c"))]
-            ),
+            extension("ctxopt.training._products", ["ext/training/products.pyx", *KERNEL_SOURCES]),
+            extension("ctxopt.training._sgns", ["ext/training/sgns.pyx", *KERNEL_SOURCES]),
         ],
         build_dir="build",
         include_path=["ext"],

@@ -12,7 +12,7 @@ import os
 import re
 import uuid
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
@@ -24,6 +24,7 @@ from ctxopt.errors import CtxoptError
 from ctxopt.signatures import HEAD_BYTES, other_format
 
 StrPath = str | os.PathLike[str]
+Paths = StrPath | Sequence[StrPath]
 
 MAX_LINE_LENGTH = 16 * 2**20
 # How the files begin in which Optuna and MLflow keep their records.
@@ -44,6 +45,11 @@ _NOT_DATA = re.compile(
 _MAX_NAMED_FILES = 5
 
 _log = logging.getLogger("ctxopt")
+
+
+def as_paths(paths: Paths) -> list[StrPath]:
+    """Return one path or several as a list."""
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def find_files(paths: Iterable[StrPath], *, quietly: bool = False) -> list[Path]:

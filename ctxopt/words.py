@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 # The universal part-of-speech tags, with CONJ and PRT from their first version.
 UPOS = frozenset(
@@ -21,6 +21,7 @@ _PLAIN = {
     **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
 }
 DOTLESS_I_LANGUAGES = ("tr", "az")
+_STEMMER_CODES: dict[str | None, str] = {"nb": "no", "nn": "no"}
 _TERM_SEPARATORS = re.compile(r"[-\u2010\u2011'_]+")
 
 
@@ -74,6 +75,17 @@ def spellings(word: str) -> Iterator[str]:
 def term_words(name: str) -> list[str]:
     """Return the words of a normalised term, which `_`, hyphens or apostrophes part."""
     return [word for word in _TERM_SEPARATORS.split(name) if word]
+
+
+def stems(words: Sequence[str], language: str | None) -> list[str]:
+    """Return the Snowball stems of normalised words, or the words if the language has none."""
+    from Stemmer import Stemmer
+
+    try:  # anew each time, since threads cannot share one
+        stemmer = Stemmer(_STEMMER_CODES.get(language, language or ""), 0)
+    except KeyError:
+        return list(words)
+    return list(stemmer.stemWords(words))
 
 
 def is_punctuation(word: str) -> bool:

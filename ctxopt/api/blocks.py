@@ -10,13 +10,14 @@ from optuna import Trial, TrialPruned
 from optuna.trial import BaseTrial
 
 from ctxopt.api.scores import Benchmarks
-from ctxopt.api.training import Paths, as_paths, parse_base_settings
+from ctxopt.api.training import parse_base_settings
 from ctxopt.cache import Cache
 from ctxopt.data.catalogue import find_corpus
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.vectors import Vectors
 from ctxopt.evaluation.scoring import check_coverage
 from ctxopt.evaluation.word_files import as_embedder
+from ctxopt.files import Paths, as_paths
 from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.limits import check_limits
 from ctxopt.search_space.settings import SpaceSettings

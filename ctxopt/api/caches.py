@@ -18,12 +18,14 @@ _DOWNLOAD = "downloads"
 _KINDS = {
     "corpus": "encoded corpora",
     "lemmas": "lemmas from a dictionary",
+    "stems": "stems",
     "form-map": "maps from forms to lemmas",
     "arcs": "indexes of dependency pairs",
     "patterns": "indexes of patterns",
     "custom": "indexes of extractors' pairs",
     "pairs": "indexes of pair files",
     "model": "trained models",
+    "index": "indexes for search",
     "source": "vectors from pretrained sources",
 }
 # An entry, its draft or its lock. The second form is that of an unpacked download.

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Hashable, Mapping
 from pathlib import Path
+from typing import Any
 
 from ctxopt.api.models import AnyModel, open_model
 from ctxopt.api.scores import Benchmarks, benchmark_files, read_benchmarks
@@ -12,9 +13,8 @@ from ctxopt.embedder.folder import MANIFEST
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.comparison import SubsetComparison, compare_models
-from ctxopt.evaluation.labels import Labels
 from ctxopt.evaluation.split import unit_keys
-from ctxopt.files import StrPath, fingerprint
+from ctxopt.files import Paths, StrPath, fingerprint
 from ctxopt.progress import Progress, no_progress
 from ctxopt.study.export import ExportRequest, build_export
 from ctxopt.study.opening import open_study
@@ -35,6 +35,8 @@ def compare(
     test: StrPath | None = None,
     encoding: str = "utf-8",
     language: str | None = None,
+    corpus: Paths | None = None,
+    reading: Mapping[str, Any] | None = None,
     storage: str | None = None,
     progress: Progress = no_progress,
 ) -> list[SubsetComparison]:
@@ -43,7 +45,8 @@ def compare(
     Args:
         a: A model or vectors, the path of their folder or file, or the name of a finished study.
         b: Likewise.
-        benchmarks: As for `evaluate`, and so are `test`, `encoding` and `language`.
+        benchmarks: As for `evaluate`, and so are `test`, `encoding`, `language`, `corpus` and
+            `reading`.
         target: Whose answer is meant, if a study has several.
         storage: Where the studies are, as for `create_study`.
         progress: Called now and then with a message and the share that is done.
@@ -59,7 +62,7 @@ def compare(
         >>> [each.subset for each in ctxopt.compare(a, b, "ratings.tsv")]
         ['all', 'A', 'V', 'N']
     """
-    read = read_benchmarks(benchmarks, test, language)
+    read = read_benchmarks(benchmarks, test, language, corpus, reading)
     language = Reading.parse({"language": language}).language
     sides = [_find(side, storage) for side in (a, b)]  # both, before anything is trained
     first, second = (
@@ -105,8 +108,8 @@ def _answer_model(
     """Build a study's answer as its trial scored it, and warn of the items that chose it."""
     trained_on = {sha256 for _, sha256 in snapshot.definition.corpus_files}
     for name, (path, _) in benchmark_files(named).items():
-        is_labelled = name not in benchmarks or benchmarks[name].kind == Labels.kind
-        if fingerprint(path) in trained_on and not is_labelled:
+        may_share = name not in benchmarks or benchmarks[name].may_share_a_table
+        if not may_share and fingerprint(path) in trained_on:
             raise CtxoptError(f"{name} is in the corpus of {snapshot.name}, so it cannot score it.")
     has_several = len(snapshot.definition.targets) > 1
     export = build_export(snapshot, ExportRequest(target if has_several else None), progress)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ctxopt.api.training import Paths, as_paths, model_factory, parse_base_settings, single_training
+from ctxopt.api.training import model_factory, parse_base_settings, single_training
 from ctxopt.contexts.bags import BagCounts, count_bags
 from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
 from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.notes import reading_notes
 from ctxopt.errors import CtxoptError
-from ctxopt.files import find_files
+from ctxopt.files import Paths, as_paths, find_files
 from ctxopt.limits import check_limits
 from ctxopt.processes import end_with_parent
 from ctxopt.progress import Progress

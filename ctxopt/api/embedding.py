@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any, NamedTuple, get_args
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from ctxopt.api.models import open_model
 from ctxopt.api.outputs import check_output
-from ctxopt.corpus.documents import Division, Document, read_documents
+from ctxopt.corpus.documents import Document, read_documents
 from ctxopt.corpus.settings import Reading
-from ctxopt.errors import CtxoptError, unknown
+from ctxopt.errors import CtxoptError
 from ctxopt.files import writing
 from ctxopt.progress import Progress
 
@@ -32,26 +32,16 @@ def embed_files(
     paths: Sequence[str],
     output: Path,
     reading_keys: Mapping[str, Any],
-    division: str | None,
-    id_column: str | None,
     progress: Progress,
 ) -> Embedded:
-    """Write a row for each document, and its id to a text file beside them.
-
-    By default a text file that is named alone has a document on each line.
-    """
+    """Write a row for each document, and its id to a text file beside them."""
     if output.suffix != ".npy":
         raise CtxoptError(f"The output is a NumPy file, so end its name in .npy, unlike {output}.")
-    if division is None:
-        division = "lines" if len(paths) == 1 and Path(paths[0]).is_file() else "files"
-    divisions: tuple[Division, ...] = get_args(Division)
-    if division not in divisions:
-        raise unknown("kind of document", division, divisions)
     ids_path = output.with_suffix(".ids.txt")
     for path in (output, ids_path):
         check_output(path, [*paths, model_path])
     reading, model = Reading.parse(reading_keys), open_model(model_path)
-    documents = read_documents(paths, reading, divisions[divisions.index(division)], id_column)
+    documents = read_documents(paths, reading)
 
     count, without_vector, first_id = 0, 0, ""
     with writing(ids_path) as ids, writing(output) as rows:

@@ -14,7 +14,7 @@ from ctxopt.api.training import model_factory, parse_base_settings
 from ctxopt.corpus.notes import reading_notes
 from ctxopt.data.catalogue import locate
 from ctxopt.data.phrases import ROUNDS, PhraseJoiner
-from ctxopt.evaluation.loading import BenchmarkFile, find_benchmarks, read_benchmark
+from ctxopt.evaluation.loading import BenchmarkFile, files_of, find_benchmarks, read_benchmark
 from ctxopt.files import find_files, read_entries, writing
 from ctxopt.progress import Progress
 from ctxopt.search_space.candidates import MIN_COUNT
@@ -50,8 +50,8 @@ def write_phrases(
     encoding, language = base.reading.encoding, base.reading.language
     terms = [term for file in request.term_files for _, term in read_entries(file, encoding)]
     files = find_benchmarks(map(BenchmarkFile.parse, request.benchmarks), locate).values()
-    benchmarks = [(path, read_benchmark(path, options, language)) for path, options in files]
-    for path, benchmark in benchmarks:
+    benchmarks = [(files_of(*file), read_benchmark(*file, language)) for file in files]
+    for (path, *_), benchmark in benchmarks:
         _log.info("%s: %s.", path.name, benchmark.note)
         terms += dict.fromkeys(word for item in benchmark.items for word in item)
 

@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from ctxopt.api.models import AnyModel, open_model
+from ctxopt.corpus.documents import read_documents
 from ctxopt.corpus.settings import Reading
 from ctxopt.data.catalogue import locate
+from ctxopt.embedder.passages import Passages
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.labels import HeldOutLabels, Labels
 from ctxopt.evaluation.loading import BenchmarkFile, find_benchmarks, read_benchmark
+from ctxopt.evaluation.retrieval import Retrieval
+from ctxopt.evaluation.retrieval_files import retrieval_files
 from ctxopt.evaluation.scoring import Score, score_model
-from ctxopt.files import StrPath
+from ctxopt.files import Paths, StrPath, as_paths, find_files
 
 Benchmarks = StrPath | Mapping[str, Any] | Sequence[StrPath | Mapping[str, Any]]
 
@@ -28,6 +32,8 @@ def evaluate(
     test: StrPath | None = None,
     encoding: str = "utf-8",
     language: str | None = None,
+    corpus: Paths | None = None,
+    reading: Mapping[str, Any] | None = None,
 ) -> list[Score]:
     """Score a model or word vectors on each subset of each benchmark.
 
@@ -42,6 +48,8 @@ def evaluate(
             like it. Without them, each of a benchmark's texts is classified by its other texts.
         encoding: That of the words in the vectors' file, if they are not UTF-8.
         language: A code such as `it`, by whose rules labelled texts are tokenised for vectors.
+        corpus: The documents of a retrieval benchmark. A BEIR folder has its own.
+        reading: Keys of a study file's section `reading` for them, such as `id_column`.
 
     Returns:
         Scores with `.benchmark`, `.subset`, `.score`, `.scored`, `.total` and `.covered`, the
@@ -56,7 +64,7 @@ def evaluate(
         >>> [score.subset for score in ctxopt.evaluate(vectors, "ratings.tsv")]
         ['all', 'A', 'V', 'N']
     """
-    read = read_benchmarks(benchmarks, test, language)
+    read = read_benchmarks(benchmarks, test, language, corpus, reading)
     model = open_model(vectors, encoding, Reading.parse({"language": language}).language)
     scores = []
     for name, benchmark in read.items():
@@ -72,8 +80,25 @@ def benchmark_files(
     return find_benchmarks(map(BenchmarkFile.parse, entries), locate, quietly=quietly)
 
 
+def _documents(benchmark: Path, corpus: Paths | None, reading: Mapping[str, Any]) -> Passages:
+    """Return the documents that a retrieval benchmark is searched in, without its own files."""
+    own = retrieval_files(benchmark)
+    corpus = corpus or own.corpus
+    if not corpus:
+        raise CtxoptError(f"Name the documents that {benchmark} judges with --corpus.")
+    named, settings = [locate(path) for path in as_paths(corpus)], Reading.parse(reading)
+    left_out = {path.resolve() for path in (own.judgements, own.queries, *own.others) if path}
+    files = find_files(named)
+    files = [path for path in files if path.resolve() not in left_out] or files
+    return Passages.of(read_documents(named, settings, files))
+
+
 def read_benchmarks(
-    benchmarks: Benchmarks, test: StrPath | None = None, language: str | None = None
+    benchmarks: Benchmarks,
+    test: StrPath | None = None,
+    language: str | None = None,
+    corpus: Paths | None = None,
+    reading: Mapping[str, Any] | None = None,
 ) -> dict[str, Benchmark]:
     """Read the benchmarks that a user names, and log how each was understood.
 
@@ -83,7 +108,9 @@ def read_benchmarks(
     files = benchmark_files(benchmarks, quietly=False)
     read = {}
     for name, (path, options) in files.items():
-        read[name] = read_benchmark(path, options, language)
+        read[name] = benchmark = read_benchmark(path, options, language)
+        if isinstance(benchmark, Retrieval):
+            read[name] = benchmark.with_documents(name, _documents(path, corpus, reading or {}))
         _log.info("%s: %s.", name, read[name].note)
     if test is None:
         return read

@@ -13,12 +13,11 @@ import optuna
 from ctxopt.api.exports import Destination, save_export
 from ctxopt.api.outputs import check_output
 from ctxopt.api.scores import Benchmarks
-from ctxopt.api.training import Paths, as_paths
 from ctxopt.cache import cache_folder
 from ctxopt.cache_use import forget_study
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.errors import CtxoptError, unknown
-from ctxopt.files import StrPath, writing
+from ctxopt.files import Paths, StrPath, as_paths, writing
 from ctxopt.interrupts import safe_ctrl_c, uninterrupted
 from ctxopt.processes import command_start
 from ctxopt.progress import Progress, no_progress

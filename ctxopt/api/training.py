@@ -1,7 +1,6 @@
 """One training, outside any study."""
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,22 +20,21 @@ from ctxopt.embedder.vectors import first_rows
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.embedder.word2vec_files import check_vector_path
 from ctxopt.errors import CtxoptError
-from ctxopt.files import StrPath, find_files
+from ctxopt.files import Paths, StrPath, as_paths, find_files
 from ctxopt.ingredients.configuration import Configuration, ModelSettings
 from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.ingredients.ingredient import Ingredient
 from ctxopt.ingredients.sgns import Sgns
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress, no_progress
-from ctxopt.search_space.candidates import AUTO, default_blend, with_auto_defaults
+from ctxopt.search_space.candidates import AUTO, named_settings, named_values, with_auto_defaults
+from ctxopt.search_space.default_blends import DEFAULT_BLENDS
 from ctxopt.search_space.sources import named_sources
 from ctxopt.settings import apply_overrides
 from ctxopt.study.amounts import base_amounts, configuration_amounts
 from ctxopt.training import trainer
 from ctxopt.training.trainer import AfterEpoch
 from ctxopt.words import normalise
-
-Paths = StrPath | Sequence[StrPath]
 
 _log = logging.getLogger("ctxopt")
 
@@ -54,7 +52,7 @@ def train(
     Args:
         corpus: One or more files, folders, globs or `data:NAME`s.
         contexts: The text of a configuration, such as `amod+conj` or `window:size=2 dim=300`.
-            `auto` is the default blend for this corpus.
+            `auto` is the default blend for this corpus, and `auto:search` that for search.
         settings: Keys of a study file's sections `reading`, `contexts` and `training`, and
             `max_dim` and `pretrained`, dotted or nested. A configuration's own settings win.
         after_epoch: Called with each epoch's number, from 1, and the vectors so far. What it raises
@@ -73,23 +71,25 @@ def train(
         (20,)
     """
     base = parse_base_settings(settings)
-    if contexts.strip() == AUTO and AUTO not in base.contexts.bag_names:
+    name = contexts.strip()
+    if name in DEFAULT_BLENDS and name not in base.contexts.bag_names:
         if "dim" in base.training.model_fields_set:  # the user means that of the whole
             base = base.model_copy(update={"max_dim": base.max_dim or base.training.dim})
         for source in named_sources(base).values():  # a wrong name is refused before any work
             source.pinned()
-        models = model_factory(corpus, with_auto_defaults(base))
-        models.source(progress)
-        configuration = default_blend(models, progress)
+        models = model_factory(corpus, with_auto_defaults(base) if name == AUTO else base)
+        models.source(progress, min_count=None if name == AUTO else 1)
+        configuration = DEFAULT_BLENDS[name](models, progress)
     else:
         if base.pretrained:
             raise CtxoptError(
-                "--pretrained goes with --contexts auto. To blend a source with other contexts, "
-                "write it in their text: `window:size=2 & pretrained:SOURCE`."
+                "--pretrained goes with --contexts auto or auto:search. To blend a source with "
+                "other contexts, write it in their text: `window:size=2 & pretrained:SOURCE`."
             )
         configuration = base.configuration(contexts)
         check_limits(configuration_amounts(configuration))
-        configuration = configuration.pinned()
+        named = named_values(base, named_settings(base))
+        configuration = configuration.changed(lambda each: each.with_named(named).pinned())
         for model in configuration.ingredients:
             _warn_of_overridden_settings(model, base)
         models = model_factory(corpus, base)
@@ -162,7 +162,9 @@ def checked_output(
     word_lists = [
         name for name in (contexts.stop_words, contexts.patterns) if isinstance(name, str)
     ]
-    configuration = base.configuration(text) if text and text.strip() != AUTO else None
+    configuration = (
+        base.configuration(text) if text and text.strip() not in DEFAULT_BLENDS else None
+    )
     files = (
         [file for each in configuration.ingredients for file in each.files] if configuration else []
     )
@@ -194,8 +196,3 @@ def parse_base_settings(settings: Mapping[str, Any] | None) -> ModelSettings:
 def model_factory(corpus: Paths, settings: ModelSettings) -> ModelFactory:
     """Return what trains models on a corpus, as the user names it."""
     return ModelFactory(find_corpus(as_paths(corpus)), settings, Cache())
-
-
-def as_paths(paths: Paths) -> list[StrPath]:
-    """Return one path or several as a list."""
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)

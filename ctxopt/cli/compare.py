@@ -27,6 +27,10 @@ def compare(
     language: o.BenchmarkLanguage = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
+    corpus: o.Corpus = None,
+    documents: o.Documents = None,
+    text_column: o.TextColumn = None,
+    id_column: o.IdColumn = None,
     storage: o.Storage = None,
 ) -> None:
     """Score two models on the items that both have vectors for, with an interval for A − B."""
@@ -45,6 +49,8 @@ def compare(
             test=test,
             encoding=encoding or "utf-8",
             language=language,
+            corpus=corpus,
+            reading=o.document_keys(documents, text_column, id_column, encoding),
             storage=storage,
             progress=report,
         )

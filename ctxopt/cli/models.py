@@ -13,11 +13,9 @@ from ctxopt.cli.output import print_json, print_table, progress
 from ctxopt.errors import CtxoptError
 from ctxopt.reporting.formats import Table
 
-Model = Annotated[Path, Argument(help="A model folder, or word vectors as .bin, .vec or .txt.")]
-
 
 def evaluate(
-    model: Model,
+    model: o.Model,
     benchmark: o.Benchmarks = None,
     json: o.Json = False,
     kind: o.Kind = None,
@@ -28,15 +26,25 @@ def evaluate(
     method: Annotated[
         str | None, Option(help="For analogies: 3cosadd (default) or 3cosmul.")
     ] = None,
+    corpus: o.Corpus = None,
+    documents: o.Documents = None,
+    text_column: o.TextColumn = None,
+    id_column: o.IdColumn = None,
 ) -> None:
-    """Score a model on ratings, analogies, synonym questions, word groups or labelled texts."""
+    """Score a model on ratings, analogies, questions, word groups, labelled texts or queries."""
     if not benchmark:
         raise CtxoptError("Name a benchmark with --benchmark.")
     entries = o.benchmark_entries(
         benchmark, kind=kind, columns=columns, encoding=encoding, method=method
     )
     scores = ctxopt.evaluate(
-        model, entries, test=test, encoding=encoding or "utf-8", language=language
+        model,
+        entries,
+        test=test,
+        encoding=encoding or "utf-8",
+        language=language,
+        corpus=corpus,
+        reading=o.document_keys(documents, text_column, id_column, encoding),
     )
     if json:
         print_json(list(map(asdict, scores)))
@@ -45,7 +53,7 @@ def evaluate(
 
 
 def neighbours(
-    model: Model,
+    model: o.Model,
     words: Annotated[list[str], Argument(help="The words to look up.")],
     count: Annotated[int, Option("--count", "-n", min=1, help="How many to list.")] = 10,
     json: o.Json = False,
@@ -74,31 +82,21 @@ def neighbours(
 
 
 def embed(
-    model: Model,
+    model: o.Model,
     paths: Annotated[list[str], Argument(help="Files, folders or globs of documents.")],
     output: Annotated[Path, Option("--output", "-o", help="The .npy file to write.")],
-    documents: Annotated[
-        str | None,
-        Option(
-            metavar="files|lines",
-            help="What a document of plain text is. Default: lines for a single file, else files.",
-        ),
-    ] = None,
+    documents: o.Documents = None,
     text_column: o.TextColumn = None,
-    id_column: Annotated[
-        str | None, Option(metavar="NAME", help="A table's column of ids.")
-    ] = None,
+    id_column: o.IdColumn = None,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
 ) -> None:
     """Write a vector for each document as a NumPy file, and the documents' ids beside it."""
     from ctxopt.api.embedding import embed_files
 
-    flags = {"encoding": encoding, "skip_damaged": skip_damaged, "text_column": text_column}
+    keys = o.document_keys(documents, text_column, id_column, encoding, skip_damaged)
     with progress() as report:
-        done = embed_files(
-            model, paths, output, o.gather(None, flags), documents, id_column, report
-        )
+        done = embed_files(model, paths, output, keys, report)
     print(f"{output} holds {done.documents:,} vectors in {done.dim:,} dimensions.")
     print(f"{done.ids_path} has the id of each, such as {done.first_id}")
     if done.without_vector:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from ctxopt.errors import CtxoptError
 
 Name = Annotated[str, Argument(help="The study's name.")]
+Model = Annotated[Path, Argument(help="A model folder, or word vectors as .bin, .vec or .txt.")]
 CorpusPaths = Annotated[list[str], Argument(help="Files, folders, globs or data:NAME.")]
 Corpus = Annotated[
     list[str] | None,
@@ -21,14 +22,17 @@ Benchmarks = Annotated[
 ]
 Kind = Annotated[
     str | None,
-    Option(help="Of the benchmarks: similarity, analogies, questions, groups or labels."),
+    Option(
+        help="Of the benchmarks: similarity, analogies, questions, groups, labels or retrieval."
+    ),
 ]
 Columns = Annotated[
     str | None,
     Option(
         metavar="NAMES",
         help="The benchmarks' columns, by header or number: WORD,WORD,SCORE[,CLASS] for "
-        "similarity, WORD,CATEGORY for groups, and TEXT,LABEL for labels.",
+        "similarity, WORD,CATEGORY for groups, TEXT,LABEL for labels, and QUERY,ID[,GRADE] for "
+        "retrieval.",
     ),
 ]
 Test = Annotated[
@@ -59,7 +63,17 @@ TextColumn = Annotated[
     str | None,
     Option(metavar="NAME", help="The text's column in CSV, TSV, JSON Lines or Parquet files."),
 ]
-Unit = Annotated[str | None, Option(help="What a word is: form (default), lemma or lemma_pos.")]
+IdColumn = Annotated[str | None, Option(metavar="NAME", help="A table's column of ids.")]
+Documents = Annotated[
+    str | None,
+    Option(
+        metavar="files|lines",
+        help="What a document of plain text is. Default: lines for a single file, else files.",
+    ),
+]
+Unit = Annotated[
+    str | None, Option(help="What a word is: form (default), lemma, lemma_pos or stem.")
+]
 Scheme = Annotated[
     str | None, Option(help="ud, stanford, spacy, google or tiger. Default: inferred.")
 ]
@@ -148,6 +162,18 @@ def reading_flags(
         "reading.unit": unit,
         "contexts.scheme": scheme,
     }
+
+
+def document_keys(
+    documents: str | None,
+    text_column: str | None,
+    id_column: str | None,
+    encoding: str | None = None,
+    skip_damaged: bool | None = None,
+) -> dict[str, Any]:
+    """Return the flags that say how documents are read, as keys of the section `reading`."""
+    flags = {"documents": documents, "text_column": text_column, "id_column": id_column}
+    return gather(None, flags | {"encoding": encoding, "skip_damaged": skip_damaged})
 
 
 def benchmark_entries(paths: Sequence[str] | None, **options: str | None) -> list[dict[str, Any]]:

@@ -56,6 +56,8 @@ def create(
     language: o.Language = None,
     tokenise: o.Tokenise = None,
     text_column: o.TextColumn = None,
+    id_column: o.IdColumn = None,
+    documents: o.Documents = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     workers: o.Workers = None,
@@ -78,6 +80,8 @@ def create(
         "pretrained": pretrained,
         "max_dim": max_dim,
         "sampler": sampler,
+        "reading.id_column": id_column,
+        "reading.documents": documents,
         "targets": [part.strip() for part in target.split(",")] if target else None,
     }
     flags |= o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
@@ -261,6 +265,7 @@ def transfer(
     language: o.Language = None,
     tokenise: o.Tokenise = None,
     text_column: o.TextColumn = None,
+    id_column: o.IdColumn = None,
     scheme: o.Scheme = None,
     workers: o.Workers = None,
     json: o.Json = False,
@@ -272,6 +277,7 @@ def transfer(
     if not corpus or not benchmark:
         raise CtxoptError("A transfer needs --corpus and --benchmark.")
     flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, scheme=scheme)
+    flags["reading.id_column"] = id_column
     with progress() as report:
         result = ctxopt.load_study(name, storage=storage).transfer(
             corpus,

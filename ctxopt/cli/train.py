@@ -1,5 +1,6 @@
 """`ctxopt train`"""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,7 @@ def train(
     output: o.ModelOutput,
     corpus: o.Corpus = None,
     contexts: Annotated[
-        str | None, Option(metavar="TEXT", help="auto, or a text such as amod+conj or word2vec.")
+        str | None, Option(metavar="TEXT", help="auto, auto:search, or a text such as amod+conj.")
     ] = None,
     pairs: Annotated[list[str] | None, Option(metavar="FILE", help="word2vecf's pairs.")] = None,
     dim: Annotated[
@@ -43,6 +44,8 @@ def train(
     language: o.Language = None,
     tokenise: o.Tokenise = None,
     text_column: o.TextColumn = None,
+    id_column: o.IdColumn = None,
+    documents: o.Documents = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     assignments: o.Assignments = None,
@@ -55,6 +58,7 @@ def train(
     texts = {"model": model, "subwords": subwords}
     flags = {f"training.{key}": value for key, value in {**training, **texts}.items()}
     flags |= o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
+    flags |= {"reading.id_column": id_column, "reading.documents": documents}
     settings = o.gather(assignments, flags | {"max_dim": max_dim, "pretrained": pretrained})
     contexts = contexts or ("auto" if pretrained else None)
     inputs = [*(corpus or ()), *(pairs or ())]
@@ -64,14 +68,15 @@ def train(
             trained = ctxopt.train_pairs(pairs, settings, progress=report)
         elif corpus and contexts and not pairs:
             trained = ctxopt.train(corpus, contexts, settings, progress=report)
-            if contexts == "auto":
-                print(f"auto is {trained.configuration}")
+            if contexts in ("auto", "auto:search"):
+                print(f"{contexts} is {trained.configuration}")
         else:
             raise CtxoptError("Give either --corpus and --contexts, or --pairs.")
     if layout:
         trained.save(path, layout)
         held = f"a model of {len(trained.vectors):,} words"
     else:
+        trained.check_has_vectors()
         vectors = trained.form_vectors() if forms else trained.vectors
         vectors.save(path)
         held = f"{len(vectors):,} vectors"
@@ -83,6 +88,12 @@ def train(
             f", from {trained.updates:,} pairs in {trained.seconds:.2f} s "
             f"({trained.updates / trained.seconds:,.0f} pairs/s)"
         )
-    print(f"{path} holds {held} in {trained.dim:,} dimensions{speed}.")
+    held = f"{held} in {trained.dim:,} dimensions{speed}" if trained.dim else "BM25 alone"
+    print(f"{path} holds {held}.")
+    if trained.bm25 and layout == "ctxopt":
+        command = shlex.join(["ctxopt", "search", str(path), "--corpus", *inputs, "a query"])
+        print(f"To search: {command}")
+    elif trained.bm25:
+        print("It lacks BM25, which only a folder in the format ctxopt can hold.")
     if trained.losses:
         print("Loss by epoch:", *(cell_text(loss) or "-" for loss in trained.losses))

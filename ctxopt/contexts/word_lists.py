@@ -49,6 +49,8 @@ _STOP_LISTS = {
     "zh": "CHINESE",
 }
 _FUNCTION_TAGS = {"ADP", "AUX", "CCONJ", "CONJ", "DET", "PART", "PRON", "PRT", "PUNCT", "SCONJ"}
+# The English list has them for I'd and the like, but they also stand in vitamin D and T cell.
+_MEANINGFUL_LETTERS = set("dmoty")
 _COMMONEST_WORDS = 100
 _MIN_STOP_SHARE = 0.2  # a language's own list has about 40% of its tokens
 
@@ -57,7 +59,7 @@ _log = logging.getLogger("ctxopt")
 
 def default_stop_list(corpus: Corpus) -> str:
     """Return the stop list of a corpus's language, or else the best that the corpus gives."""
-    language = corpus.language or _likeliest_language(corpus)
+    language = corpus.language or likeliest_language(corpus)
     if language in _STOP_LISTS:
         return language
     source = "commonest" if _FUNCTION_TAGS.isdisjoint(corpus.tags.names) else "upos"
@@ -98,6 +100,13 @@ def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, .
     return tuple(sorted(set(map(normalise, words))))
 
 
+def search_stop_words(language: str) -> tuple[str, ...]:
+    """Return the words that a search leaves out. Without a list there are none: idf must do."""
+    listed = _listed_stop_words(language) if language in _STOP_LISTS else []
+    words = {normalise_in(language, word) for word in listed}
+    return tuple(sorted(words - _MEANINGFUL_LETTERS if language == "en" else words))
+
+
 def is_stop_word(corpus: Corpus, stop_words: Collection[str]) -> NDArray[np.bool_]:
     """Return for each word of a corpus whether it is a stop word.
 
@@ -129,7 +138,7 @@ def _without_apostrophe(word: str) -> str:
     return word.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").strip("'")
 
 
-def _likeliest_language(corpus: Corpus) -> str:
+def likeliest_language(corpus: Corpus) -> str:
     """Return the language whose stop list has many more of a corpus's tokens than English's."""
     counts: Counter[str] = Counter()
     for form, count in zip(corpus.forms.names[:1000], corpus.forms.counts.tolist(), strict=False):

@@ -2,19 +2,18 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ctxopt.corpus.file_types import FILE_TYPES, FileType, file_type
-from ctxopt.corpus.sentences import Damage, NewDocument
-from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.sentences import Damage, NewDocument, opens_document
+from ctxopt.corpus.settings import Division, Reading
 from ctxopt.corpus.tables import as_text, default_id_column
 from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files, read_lines
 
-Division = Literal["files", "lines"]
-"""What a document of plain text is."""
+_OPENING_LINES = 200  # in which `# newdoc` is looked for
 
 
 class Document(NamedTuple):
@@ -25,42 +24,56 @@ class Document(NamedTuple):
 
 
 def read_documents(
-    paths: Sequence[StrPath], reading: Reading, division: Division, id_column: str | None = None
+    named: Sequence[StrPath], reading: Reading, files: Sequence[Path] | None = None
 ) -> Iterator[Document]:
-    """Yield the documents of some files, folders or globs.
+    """Yield the documents of the `named` files, folders or globs, or of some of their `files`.
 
     A table has one in each row. Any other file is one, unless `# newdoc` or WikiExtractor's tags
-    divide it. An id is the file's path under its folder, with `:N` for a row, a line or a part.
+    divide it. An id is the file's name from `file_names`, with `:N` for a row, a line or a part.
     Records in BEIR's layout have their `_id`.
     """
-    for path, name in _named_files(paths).items():
+    by_lines = division_of(named, reading) == "lines"
+    for path, name in file_names(named, find_files(named) if files is None else files).items():
         kind = file_type(path, reading)
         if kind.cells:
-            yield from _rows(path, name, kind, reading, id_column)
-        elif id_column:
-            raise CtxoptError(f"{path} is {kind.description}, and so has no column {id_column!r}.")
-        elif division == "lines" and kind is FILE_TYPES["text"]:
+            yield from _rows(path, name, kind, reading)
+        elif reading.id_column:
+            raise CtxoptError(
+                f"{path} is {kind.description}, and so has no column {reading.id_column!r}."
+            )
+        elif by_lines and kind is FILE_TYPES["text"]:
             lines = read_lines(path, reading.encoding)
             yield from (Document(f"{name}:{number}", line) for number, line in lines)
         else:
             yield from _numbered(name, _parts(path, kind, reading))
 
 
-def _named_files(paths: Sequence[StrPath]) -> dict[Path, str]:
-    """Return each file with its path under the one folder that is named, or else as it is given."""
-    folder = Path(os.path.expanduser(paths[0]))
-    is_one_folder = len(paths) == 1 and folder.is_dir()
+def division_of(named: Sequence[StrPath], reading: Reading) -> Division:
+    """Return what a document is. By default it is each line of a text file that is named alone."""
+    if reading.documents:
+        return reading.documents
+    path = Path(os.path.expanduser(named[0]))
+    if len(named) > 1 or not path.is_file() or file_type(path, reading) is not FILE_TYPES["text"]:
+        return "files"
+    opening = islice(read_lines(path, reading.encoding), _OPENING_LINES)
+    return "files" if any(opens_document(line) for _, line in opening) else "lines"
+
+
+def file_names(named: Sequence[StrPath], files: Sequence[Path]) -> dict[Path, str]:
+    """Return each file's path under the folder that all the named paths share."""
+    paths = [os.path.abspath(os.path.expanduser(path)) for path in named]
+    absolute = [os.path.abspath(file) for file in files]
+    folders = [*filter(os.path.isdir, paths), *map(os.path.dirname, absolute)]
+    root = os.path.commonpath(folders)
     return {
-        file: (file.relative_to(folder) if is_one_folder else file).as_posix()
-        for file in find_files(paths)
+        file: Path(path).relative_to(root).as_posix()
+        for file, path in zip(files, absolute, strict=True)
     }
 
 
-def _rows(
-    path: Path, name: str, kind: FileType, reading: Reading, id_column: str | None
-) -> Iterator[Document]:
+def _rows(path: Path, name: str, kind: FileType, reading: Reading) -> Iterator[Document]:
     assert kind.cells
-    id_column = id_column or default_id_column(kind.cells, path, reading.encoding)
+    id_column = reading.id_column or default_id_column(kind.cells, path, reading.encoding)
     texts = kind.cells(path, reading.encoding, reading.text_column)
     ids = kind.cells(path, reading.encoding, id_column) if id_column else repeat(None)
     for number, (cell, id_cell) in enumerate(zip(texts, ids, strict=False), 1):

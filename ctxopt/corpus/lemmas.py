@@ -1,6 +1,7 @@
-"""The lemmas of a corpus: its own, or else those of simplemma's dictionaries."""
+"""The lemmas of a corpus: its own, or else those of simplemma's dictionaries. And its stems."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -21,7 +22,7 @@ from ctxopt.corpus.dictionary import (
 from ctxopt.corpus.settings import LemmaSource, Reading
 from ctxopt.corpus.store import Column, Corpus
 from ctxopt.errors import CtxoptError
-from ctxopt.words import normalise_in
+from ctxopt.words import normalise_in, stems
 
 DEFAULT_LANGUAGE = "en"
 # A text of no stated language counts as English if the dictionary knows this share of the tokens
@@ -85,6 +86,20 @@ def with_lemmas_as_words(corpus: Corpus, reading: Reading, cache: Cache) -> Corp
     return replace(corpus, key=key, unit="lemma", words=Column(folder / "lemmas"))
 
 
+def with_stems_as_words(corpus: Corpus, cache: Cache) -> Corpus:
+    """Return a corpus whose words are its Snowball stems, each named by its commonest form."""
+    language = likely_language(corpus)
+    if language is None:
+        _log.warning("Word forms stand in for stems. Name the corpus's language with --language.")
+
+    def build(folder: Path) -> None:
+        forms, first_form = corpus.forms.names, dict[str, str]()
+        _write_words(corpus, map(first_form.setdefault, stems(forms, language), forms), folder)
+
+    key = cache_key("stems", corpus.key, language, version("PyStemmer"))
+    return replace(corpus, key=key, unit="stem", words=Column(cache.entry(key, build) / "lemmas"))
+
+
 def word_of_form(corpus: Corpus, cache: Cache) -> NDArray[np.int32]:
     """Return, for each form's id, the id of the word that it most often stands for."""
     if corpus.words is corpus.forms:
@@ -119,9 +134,13 @@ def _is_in_language(forms: Column, language: str) -> bool:
 
 def _write_dictionary_lemmas(corpus: Corpus, language: str, folder: Path) -> None:
     """Write the column of lemmas, looking each distinct form up once."""
-    numbers: dict[str, int] = {}
     lemmas = _lemmas_of_version_2 if corpus.version < 3 else _lemmas
-    number_of_form = [numbers.setdefault(lemma, len(numbers)) for lemma in lemmas(corpus, language)]
+    _write_words(corpus, lemmas(corpus, language), folder)
+
+
+def _write_words(corpus: Corpus, word_of_each_form: Iterable[str], folder: Path) -> None:
+    numbers: dict[str, int] = {}
+    number_of_form = [numbers.setdefault(word, len(numbers)) for word in word_of_each_form]
     counts = np.bincount(number_of_form, corpus.forms.counts)
     order = np.argsort(-counts, kind="stable")
     id_of_form = np.argsort(order).astype(np.int32)[number_of_form]

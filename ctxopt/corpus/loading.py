@@ -1,16 +1,17 @@
 """Opens a corpus's store, and encodes its files first if the cache does not hold it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ctxopt.cache import Cache, cache_key
 from ctxopt.corpus.file_types import first_chunk_has_heads, first_file_type
 from ctxopt.corpus.formats import TEXT
-from ctxopt.corpus.lemmas import with_lemmas_as_words
+from ctxopt.corpus.lemmas import with_lemmas_as_words, with_stems_as_words
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import Corpus, no_heads
 from ctxopt.corpus.writer import write_store
-from ctxopt.files import fingerprint, plain_name
+from ctxopt.files import StrPath, plain_name
 from ctxopt.progress import Progress, no_progress
 
 
@@ -19,13 +20,9 @@ class CorpusFiles:
     """The files of a corpus, in order, with the SHA-256 of each."""
 
     name: str  # what messages call the corpus
+    named: Sequence[StrPath]  # the files, folders and globs that they were found in
     paths: list[Path]
     fingerprints: list[str]
-
-    @classmethod
-    def hashed(cls, name: str, paths: list[Path]) -> "CorpusFiles":
-        """Return these files with their present fingerprints."""
-        return cls(name, paths, [fingerprint(path) for path in paths])
 
 
 def load_corpus(
@@ -46,13 +43,15 @@ def load_corpus(
             raise no_heads(files.name)
         write_store(files.paths, reading, folder, progress)
 
-    # Forms and lemmas share a store.
-    layout = reading.model_dump(exclude={"unit", "lemmas"})
+    # Forms, lemmas and stems share a store.
+    layout = reading.model_dump(exclude={"unit", "lemmas", "id_column", "documents"})
     layout["tokenise"] = _tokeniser_version(files, reading)
     # A file's suffix can decide its type.
     layout["suffixes"] = sorted({plain_name(path).suffix for path in files.paths})
     key = cache_key("corpus", files.fingerprints, layout, reading.unit == "lemma_pos")
     corpus = Corpus.open(cache.entry(key, build), files.name)
+    if reading.unit == "stem":
+        return with_stems_as_words(corpus, cache)
     return with_lemmas_as_words(corpus, reading, cache) if reading.unit == "lemma" else corpus
 
 

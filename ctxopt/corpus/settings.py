@@ -7,7 +7,8 @@ from pydantic import ValidationInfo, field_validator
 
 from ctxopt.settings import Encoding, Settings
 
-Unit = Literal["form", "lemma", "lemma_pos"]
+Unit = Literal["form", "lemma", "lemma_pos", "stem"]
+Division = Literal["files", "lines"]  # what a document of plain text is
 LemmaSource = Literal["corpus", "dictionary"]
 FileTypeName = Literal[
     "text", "csv", "jsonl", "parquet", "wikiextractor", "vertical",
@@ -28,6 +29,8 @@ class Reading(Settings):
     tokenise: bool | None = None
     text_column: str | None = None
     format: FileTypeName | None = None  # by default told from each file
+    id_column: str | None = None
+    documents: Division | None = None  # see `documents.division_of`
 
     @property
     def tokenises(self) -> bool:
@@ -49,7 +52,7 @@ class Reading(Settings):
 
         return Language.get(match[1]).prefer_macrolanguage().language
 
-    @field_validator("text_column", mode="before")
+    @field_validator("text_column", "id_column", mode="before")
     @classmethod
     def _number_as_text(cls, column: object) -> object:
         return str(column) if isinstance(column, int) else column

@@ -133,8 +133,9 @@ def locate(path: StrPath) -> StrPath:
 
 def find_corpus(paths: Sequence[StrPath]) -> CorpusFiles:
     """Return the files that some paths, folders, globs or `data:NAME`s stand for."""
-    files = find_files(locate(path) for path in paths)
-    return CorpusFiles.hashed(", ".join(map(str, paths)), files)
+    named = [locate(path) for path in paths]
+    files = find_files(named)
+    return CorpusFiles(", ".join(map(str, paths)), named, files, list(map(fingerprint, files)))
 
 
 def download_path(name: str) -> Path:

@@ -4,13 +4,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.embedder.lookup import NOT_FOUND, WordLookup
-from ctxopt.embedder.pooling import word_weights
+from ctxopt.embedder.pooling import damped, word_weights
 from ctxopt.embedder.segmentation import words_of_pieces
 from ctxopt.embedder.sparse import as_shares, count_table
 from ctxopt.embedder.vocabulary import Vocabulary
@@ -32,6 +32,8 @@ class Analyser(ABC):
 
     # A word file is scored on the words that it has, and a text's vector keeps its length.
     is_word_file: ClassVar[bool] = False
+    # Whether a word counts less each time that a text repeats it: see `pooling.damped`.
+    damps_repeats: ClassVar[bool] = False
 
     def __init__(self, lookup: WordLookup) -> None:
         self.lookup = lookup
@@ -50,7 +52,14 @@ class Analyser(ABC):
         numbers: dict[str, int] = {}
         split = (text.replace("\0", " ").split() for text in texts)
         numbered = [[numbers.setdefault(piece, len(numbers)) for piece in each] for each in split]
-        return count_table(numbered, len(numbers)) @ self.pieces(list(numbers))
+        return self.pooled(count_table(numbered, len(numbers)), self.pieces(list(numbers)))
+
+    def pooled(self, counts: "csr_array", parts: "csr_array") -> "csr_array":
+        """Return the weights of texts, given how often each has some parts, and their weights."""
+        weights = counts @ parts
+        if self.damps_repeats:
+            weights.data = damped(weights.data)
+        return weights
 
     def guess_kind(self, word: str) -> "Kind | None":
         """Return what a single word that the lookup lacks is taken for, if anything."""
@@ -67,18 +76,18 @@ class ModelAnalyser(Analyser):
         super().__init__(vocabulary)
         self.vocabulary = vocabulary
 
-    def __reduce__(self) -> tuple[type, tuple[Vocabulary]]:
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return ModelAnalyser, (self.vocabulary,)
 
     def pieces(self, pieces: Sequence[str]) -> "csr_array":
-        return self._weighted(pieces, in_text=True)
+        return self._weighted(self._words_of(pieces), in_text=True)
 
     def words(self, words: Sequence[str], classes: Sequence[str] = ()) -> "csr_array":
         """Return weights that add up to 1. A term without an entry is pooled like a text."""
         listed = super().words(words, classes)
         is_listed = np.diff(listed.indptr).tolist()
         terms = ["" if found else self._term(w) for w, found in zip(words, is_listed, strict=True)]
-        return listed + as_shares(self._weighted(terms, in_text=False))
+        return listed + as_shares(self._weighted(self._words_of(terms), in_text=False))
 
     def guess_kind(self, word: str) -> "Kind | None":
         (words,) = self._words_of([self._term(word)])
@@ -117,9 +126,9 @@ class ModelAnalyser(Analyser):
         """Return the words of an unknown phrase, such as `new_york`, or else the word itself."""
         return term_words(word) if "_" in word and word not in self.vocabulary.known else [word]
 
-    def _weighted(self, pieces: Sequence[str], *, in_text: bool) -> "csr_array":
+    def _weighted(self, words_of: list[list[str]], *, in_text: bool) -> "csr_array":
         """Return the rows of each piece's words, each times its weight in a text."""
-        words_of, known = self._words_of(pieces), self.vocabulary.known
+        known = self.vocabulary.known
         weights = self._table([[known[w] for w in words if w in known] for words in words_of])
         weights.data *= self._word_weights[weights.indices]
         unseen: dict[str, int] = {}
@@ -127,7 +136,7 @@ class ModelAnalyser(Analyser):
             [unseen.setdefault(word, len(unseen)) for word in words if word not in known]
             for words in words_of
         ]
-        if unseen:
+        if unseen and known:
             shares = self._guess(tuple(unseen), in_text).shares
             guessed = count_table(numbered, len(unseen))
             guessed.data *= (shares @ self._word_weights)[guessed.indices]

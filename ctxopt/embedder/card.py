@@ -2,7 +2,9 @@
 
 import re
 
-from ctxopt.embedder.provenance import CardScore, Provenance
+from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.provenance import CardScore
+from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.embedder.vocabulary import Vocabulary
 
 _LOADING = {
@@ -12,21 +14,30 @@ _LOADING = {
         'model = StaticModel.from_pretrained("FOLDER")',
     ],
 }
-_UNITS = {"form": "word forms", "lemma": "lemmas", "lemma_pos": "lemmas with tags"}
+_ENCODING = 'vectors = model.encode(["any text", "another"])'
+_SEARCHING = 'hits = model.index(["a document", "another"]).search("a query")'
+_UNITS = {"form": "word forms", "lemma": "lemmas", "lemma_pos": "lemmas with tags", "stem": "stems"}
 
 
-def model_card(provenance: Provenance, vocabulary: Vocabulary, dim: int, format: str) -> str:
+def model_card(model: Embedder, format: str) -> str:
     """Return the card as Markdown."""
+    provenance, vocabulary = model.provenance, model.lookup
+    assert isinstance(vocabulary, Vocabulary)
     corpus = f"{provenance.tokens:,} tokens" if provenance.tokens else "pairs of words and contexts"
+    content = f"{len(vocabulary.words):,} {_UNITS[vocabulary.unit]} in {model.dim:,} dimensions"
+    content, uses = f"{content}, trained on {corpus}", [_ENCODING]
+    if not model.dim:
+        content, uses = "BM25 alone, with no vectors", []
+    if isinstance(model.analyser, SearchAnalyser):
+        uses.append(_SEARCHING)
     lines = [
         "# Word and text vectors made with ctxopt",
         "",
-        f"{len(vocabulary.words):,} {_UNITS[vocabulary.unit]} in {dim:,} dimensions, trained on "
-        f"{corpus}. Language: {vocabulary.language or 'not stated'}.",
+        f"{content}. Language: {vocabulary.language or 'not stated'}.",
         "",
         "```python",
         *_LOADING[format],
-        'vectors = model.encode(["any text", "another"])',
+        *uses,
         "```",
     ]
     if provenance.configuration:

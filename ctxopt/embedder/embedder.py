@@ -1,6 +1,6 @@
 """The `Embedder`: what a configuration builds, a benchmark scores, and an application loads."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ctxopt.embedder.analyser import Analyser, ModelAnalyser, WordFileAnalyser
+from ctxopt.embedder.bm25 import Bm25
 from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup
 from ctxopt.embedder.provenance import Provenance
+from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.embedder.vectors import Matrix, StrPath, Vectors, unit_rows
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.errors import CtxoptError
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from ctxopt.embedder.encoder import Encoder
+    from ctxopt.embedder.index import Index
+    from ctxopt.embedder.passages import Passages
 
 NO_CONTEXT_VECTORS = (
     "Only a single model without post-processing has context vectors, and they are not saved."
@@ -57,12 +61,14 @@ class Embedder:
         rows: Rows,
         provenance: Provenance | None = None,
         context_vectors: Callable[[], Vectors] | None = None,
+        bm25: Bm25 | None = None,
     ) -> None:
         self.analyser = analyser
         self.lookup = analyser.lookup
         self.rows = rows
         self.provenance = provenance or Provenance()
         self._context_vectors = context_vectors
+        self.bm25 = bm25
 
         self.dim = rows.shape[1]
         self.configuration = self.provenance.configuration
@@ -75,7 +81,7 @@ class Embedder:
         return f"<Embedder of {len(self.lookup.words):,} words in {self.dim} dimensions>"
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return Embedder, (self.analyser, np.asarray(self._matrix), self.provenance)
+        return Embedder, (self.analyser, np.asarray(self._matrix), self.provenance, None, self.bm25)
 
     def __contains__(self, word: str) -> bool:
         return self.lookup.find_typed(word) != NOT_FOUND
@@ -97,6 +103,7 @@ class Embedder:
             >>> ctxopt.train("corpus.conllu", "obj").encode(["verb0 noun1", "?!"]).shape
             (2, 100)
         """
+        self.check_has_vectors()
         if isinstance(texts, str):
             vector: Matrix = self._encoder.encode([texts])[0]
             return vector
@@ -173,6 +180,32 @@ class Embedder:
                 nearest.append((self.lookup.words[row], float(cosines[row])))
         return nearest
 
+    def index(self, documents: Iterable[str] | Mapping[Any, str]) -> "Index":
+        """Prepare documents for `search`. They need not be those that the model was trained on.
+
+        Args:
+            documents: Texts, which are known by their positions. Or texts by id, as in a dict or
+                a pandas Series. A long one is cut into passages, and is found by its best.
+
+        Returns:
+            The index, which holds the texts and their vectors.
+
+        Raises:
+            CtxoptError: A document is not a string, an id stands twice, or there are none.
+
+        Example:
+            >>> model = ctxopt.train("corpus.conllu", "auto:search")
+            >>> model.index(["verb0 noun1", "a ferry"]).search("ferries", count=1)[0].id
+            1
+        """
+        from ctxopt.embedder.passages import Passages
+
+        if isinstance(documents, str) or not isinstance(documents, Iterable):
+            raise CtxoptError("index takes a list of texts, or a dict of them by id.")
+        named: Iterable[tuple[Hashable, str]]
+        named = documents.items() if hasattr(documents, "items") else enumerate(documents)
+        return self.index_passages(Passages.of(named))
+
     def save(self, folder: StrPath, format: str = "ctxopt") -> None:
         """Write the model as a folder, which appears whole or not at all.
 
@@ -239,8 +272,36 @@ class Embedder:
             WordFileAnalyser(WordLookup(vectors.words, lemma_rows), language), vectors.matrix
         )
 
+    def check_has_vectors(self) -> None:
+        """Refuse a model that is BM25 alone."""
+        if not self.dim:
+            raise CtxoptError(
+                "bm25 alone matches words, and has no vectors. Such a model can only search, and "
+                "is saved only as a folder in the format ctxopt."
+            )
+
+    def index_passages(self, passages: "Passages") -> "Index":
+        """Return the index of documents that have been cut."""
+        from ctxopt.embedder.bm25 import score_terms
+        from ctxopt.embedder.index import Index, length_factors
+
+        if not passages.ids:
+            raise CtxoptError("There are no documents to search.")
+        analyser = self.analyser
+        if not isinstance(analyser, SearchAnalyser):
+            return Index(passages, self.encode(passages.texts), self.encode)
+        words = passages.words(analyser.rules)
+        vectors = np.zeros((len(passages.texts), 0), np.float32)
+        if self.dim:
+            weights = analyser.pooled(words.terms.counts, analyser.single_words(words.names))
+            vectors = self._encoder.unit_sums(weights)
+            vectors *= length_factors(np.diff(words.terms.starts))[:, None]
+        scores = score_terms(words, self.bm25.unweighted, analyser.rules) if self.bm25 else None
+        return Index(passages, vectors, self.encode, self.bm25, scores)
+
     def word_file(self, *, by_form: bool = False, forms: Sequence[str] | None = None) -> "Embedder":
         """Return what is left of the model in a file of its `vectors` or its `form_vectors`."""
+        self.check_has_vectors()
         language = self.lookup.language if isinstance(self.lookup, Vocabulary) else None
         if not by_form:
             return Embedder.of_vectors(self.vectors, language, self.lookup.lemma_rows)
@@ -280,6 +341,7 @@ class Embedder:
 
     def weights_of(self, word: str) -> dict[int, float]:
         """Return the rows that a word's vector is made of, the weightiest first."""
+        self.check_has_vectors()
         if not isinstance(word, str):
             raise CtxoptError(f"A word is a string, not {repr(word)[:40]}.")
         if (row := self.lookup.find_typed(word)) != NOT_FOUND:
@@ -291,6 +353,8 @@ class Embedder:
                 zip(weights.indices[order].tolist(), weights.data[order].tolist(), strict=True)
             )
         message = f"There is no vector for {word[:100]!r}"
+        if isinstance(self.analyser, SearchAnalyser) and not self.analyser.rules.of_text(word):
+            raise CtxoptError(f"{message}: a model for search leaves out stop words and marks.")
         if isinstance(self.analyser, ModelAnalyser):
             raise CtxoptError(f"{message}: the model knows no word that is spelled like it.")
         near = get_close_matches(word, self.lookup.words, 5)

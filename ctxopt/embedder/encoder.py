@@ -5,13 +5,16 @@ import threading
 from array import array
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ctxopt._strings import StringTable
 from ctxopt.embedder import _pooling
 from ctxopt.embedder.analyser import Analyser
+from ctxopt.embedder.pooling import damped
 from ctxopt.embedder.vectors import Matrix
 from ctxopt.errors import CtxoptError
 
@@ -20,6 +23,35 @@ _MAX_KEPT = 1_000_000  # pieces and their rows. Past that, all are forgotten.
 _BATCH_CHARACTERS = 2**22
 _THREAD_PIECES = 5000  # fewer are not worth a thread
 _TEXT_END = 0
+
+
+_Ids = NDArray[np.int32]
+_Starts = NDArray[np.int64]
+
+
+class PieceNumbers:
+    """Numbers the distinct pieces of texts, in the order in which they come."""
+
+    def __init__(self) -> None:
+        self._table = StringTable()
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def number(self, texts: Sequence[str]) -> tuple[_Starts, _Ids, list[str]]:
+        """Return where each text's pieces start, their numbers, and the pieces that are new."""
+        known, end = len(self._table), chr(_TEXT_END)
+        joined = end.join([*texts, ""])
+        if joined.count(end) > len(texts):
+            joined = "".join(text.replace(end, " ") + end for text in texts)
+        data = joined.encode(errors="ignore")
+        spans, firsts = _pooling.split(data, _TEXT_END)
+        ids = self._table.add_spans(memoryview(data), spans)
+        if len(self._table) == known:
+            return firsts, ids, []
+        is_new = ids >= known
+        new_spans = spans[is_new][np.unique(ids[is_new], return_index=True)[1]].tolist()
+        return firsts, ids, [data[start:stop].decode() for start, stop in new_spans]
 
 
 class Encoder:
@@ -35,43 +67,59 @@ class Encoder:
         """Return a row of length 1, or of zeros, for each text."""
         out = np.empty((len(texts), self._matrix.shape[1]), np.float32)
         with self._lock:
-            for batch in _batches(texts):
-                self._pool(*self._pieces_of(texts[batch]), out[batch])
+            for batch in batches(texts):
+                firsts, ids = self._pieces_of(texts[batch])
+                if self._analyser.damps_repeats:
+                    out[batch] = self.unit_sums(self._text_weights(firsts, ids))
+                else:
+                    self._pool(firsts, ids, (self._starts, self._rows, self._weights), out[batch])
+        return out
+
+    def unit_sums(self, weights: csr_array) -> Matrix:
+        """Return the sum of rows for each text's weights, scaled to length 1."""
+        texts = weights.shape[0]
+        out = np.empty((texts, self._matrix.shape[1]), np.float32)
+        rows = weights.indices.astype(np.int32, copy=False)
+        table = weights.indptr.astype(np.int64), rows, weights.data
+        # Each text stands for one piece, which has all its rows.
+        self._pool(np.arange(texts + 1), np.arange(texts, dtype=np.int32), table, out)
         return out
 
     def _forget(self) -> None:
-        self._pieces = StringTable()
+        self._pieces = PieceNumbers()
         self._starts = array("q", [0])  # of each piece's rows and weights, and then their end
         self._rows, self._weights = array("i"), array("f")
 
-    def _pieces_of(self, texts: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    def _pieces_of(self, texts: Sequence[str]) -> tuple[_Starts, _Ids]:
         """Return where each text's pieces start, and their ids. New ones are analysed."""
         known = len(self._pieces)
         # The two differ if Ctrl-C came while pieces were being analysed.
         if known + len(self._rows) > _MAX_KEPT or known != len(self._starts) - 1:
             self._forget()
-            known = 0
-        end = chr(_TEXT_END)
-        joined = end.join([*texts, ""])
-        if joined.count(end) > len(texts):
-            joined = "".join(text.replace(end, " ") + end for text in texts)
-        data = joined.encode(errors="ignore")
-        spans, firsts = _pooling.split(data, _TEXT_END)
-        ids = self._pieces.add_spans(memoryview(data), spans)
-        if len(self._pieces) > known:
-            is_new = ids >= known
-            new_spans = spans[is_new][np.unique(ids[is_new], return_index=True)[1]].tolist()
-            weights = self._analyser.pieces([data[a:b].decode() for a, b in new_spans])
+        firsts, ids, new_pieces = self._pieces.number(texts)
+        if new_pieces:
+            weights = self._analyser.pieces(new_pieces)
             ends = weights.indptr[1:].astype(np.int64) + len(self._rows)
             self._rows.frombytes(weights.indices.astype(np.int32).tobytes())
             self._weights.frombytes(weights.data.astype(np.float32).tobytes())
             self._starts.frombytes(ends.tobytes())
         return firsts, ids
 
-    def _pool(self, firsts: NDArray[np.int64], ids: NDArray[np.int32], out: Matrix) -> None:
+    def _text_weights(self, firsts: _Starts, ids: _Ids) -> csr_array:
+        """Return each text's weights over the rows, with its repeats counted together."""
+        before, places = gathered(np.frombuffer(self._starts, np.int64), ids)
+        entries = (
+            np.frombuffer(self._weights, "f4")[places],
+            np.frombuffer(self._rows, "i4")[places],
+        )
+        weights = csr_array((*entries, before[firsts]), (len(firsts) - 1, len(self._matrix)))
+        weights.sum_duplicates()
+        weights.data = damped(weights.data)
+        return weights
+
+    def _pool(self, firsts: _Starts, ids: _Ids, table: tuple[Any, Any, Any], out: Matrix) -> None:
         def pool(start: int, end: int) -> None:
-            table = self._starts, self._rows, self._weights, self._matrix
-            _pooling.pool(firsts[start : end + 1], ids, *table, out[start:end])
+            _pooling.pool(firsts[start : end + 1], ids, *table, self._matrix, out[start:end])
 
         if len(ids) < 2 * _THREAD_PIECES:
             pool(0, len(out))
@@ -82,7 +130,17 @@ class Encoder:
             list(executor.map(pool, [0, *cuts], [*cuts, len(out)]))
 
 
-def _batches(texts: Sequence[str]) -> Iterator[slice]:
+def gathered(starts: _Starts, ids: _Ids) -> tuple[_Starts, _Starts]:
+    """Join the entries of some pieces, given where each distinct piece's entries start.
+
+    Returns how many entries come before each of the pieces and before the end, and their places.
+    """
+    sizes = starts[ids + 1] - starts[ids]
+    before = np.concatenate([[0], np.cumsum(sizes)])
+    return before, np.repeat(starts[ids] - before[:-1], sizes) + np.arange(before[-1])
+
+
+def batches(texts: Sequence[str]) -> Iterator[slice]:
     """Yield stretches of texts that are short enough for the loops' 32-bit positions."""
     if sum(map(len, texts)) <= _BATCH_CHARACTERS:
         yield slice(len(texts))

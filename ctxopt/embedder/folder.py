@@ -14,9 +14,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from ctxopt.embedder.analyser import Analyser, ModelAnalyser
+from ctxopt.embedder.bm25 import Bm25
 from ctxopt.embedder.card import model_card
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.provenance import Provenance
+from ctxopt.embedder.search_analyser import SearchAnalyser
+from ctxopt.embedder.search_words import SearchWords
 from ctxopt.embedder.vectors import StrPath
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.errors import CtxoptError, unknown
@@ -166,10 +169,14 @@ def _write(model: Embedder, folder: Path) -> None:
         "lemma_rows": None if lemma_rows is None else lemma_rows.tolist(),
         "source_only": vocabulary.source_only,
     }
+    if isinstance(model.analyser, SearchAnalyser):
+        entries["search"] = asdict(model.analyser.rules)
+    if model.bm25:
+        entries["bm25"] = asdict(model.bm25)
     _write_json(folder / _VOCABULARY, entries, indent=None)
     save_file({"embeddings": matrix}, folder / _TABLE)
     shutil.copymode(folder / _VOCABULARY, folder / _TABLE)  # or only its owner could read it
-    card = model_card(model.provenance, vocabulary, model.dim, layout)
+    card = model_card(model, layout)
     (folder / _CARD).write_bytes(card.encode())
     checksums = {name: _checksum(folder / name) for name in _checked_files(layout)}
     manifest = {"format": FORMAT, "layout": layout, "crc32": checksums}
@@ -184,12 +191,16 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Embedder:
     entries["counts"] = np.array(entries["counts"], np.int64)
     if entries["lemma_rows"] is not None:
         entries["lemma_rows"] = np.array(entries["lemma_rows"], np.int64)
+    search, bm25 = entries.pop("search", None), entries.pop("bm25", None)
     vocabulary = Vocabulary(**entries)
     matrix = load_file(folder / _TABLE)["embeddings"]
     last_row = max([len(vocabulary.words) - 1, *vocabulary.forms.values()])
     if last_row >= len(matrix):
         raise _ChangedFile(_TABLE)
     analyser: Analyser = ModelAnalyser(vocabulary)
+    if search:
+        rules = SearchWords(search["language"], tuple(search["stop_words"]))
+        analyser = SearchAnalyser(vocabulary, rules)
     if manifest["layout"] == "model2vec":
         from tokenizers import Tokenizer
 
@@ -197,7 +208,8 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Embedder:
 
         analyser = TokenizerAnalyser(vocabulary, Tokenizer.from_file(str(folder / _TOKENIZER)))
     provenance = Provenance.from_json(manifest["provenance"])
-    return Embedder(analyser, matrix[: len(vocabulary.words)], provenance)
+    rows = matrix[: len(vocabulary.words)]
+    return Embedder(analyser, rows, provenance, bm25=Bm25(**bm25) if bm25 else None)
 
 
 def _checked_files(layout: str) -> list[str]:

@@ -14,6 +14,7 @@ from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 from ctxopt.embedder.analyser import Analyser
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.pooling import word_weights
+from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.embedder.segmentation import PARTING_APOSTROPHES
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.errors import CtxoptError
@@ -63,8 +64,12 @@ def as_model2vec(model: Embedder) -> Embedder:
     """Return what is left of a model in model2vec's format."""
     vocabulary = model.lookup
     assert isinstance(vocabulary, Vocabulary)
+    model.check_has_vectors()
     check_language(vocabulary.language)
-    weights = word_weights(vocabulary)
+    is_for_search = isinstance(model.analyser, SearchAnalyser)
+    weights = (
+        np.ones(len(vocabulary.words), np.float32) if is_for_search else word_weights(vocabulary)
+    )
     forms = [form for form, row in vocabulary.known.items() if weights[row] and form != UNKNOWN]
     rows = np.array([vocabulary.known[form] for form in forms], np.int64)
     _, first_forms, lemmas = np.unique(
@@ -79,6 +84,8 @@ def as_model2vec(model: Embedder) -> Embedder:
     )
     analyser = TokenizerAnalyser(by_form, _tokenizer(forms, vocabulary.language))
     provenance = replace(model.provenance, scores=[])  # they are those of the whole model
+    if is_for_search:  # where an identifier also counts for its parts
+        return Embedder(analyser, model.weighted_sums(model.analyser.pieces(forms)), provenance)
     return Embedder(analyser, model.rows[rows] * weights[rows, None], provenance)
 
 

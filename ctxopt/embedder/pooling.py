@@ -22,6 +22,11 @@ def word_weights(vocabulary: Vocabulary) -> NDArray[np.float32]:
     return np.asarray(weights, np.float32)
 
 
+def damped(counts: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return what a word counts for that a text has so often: 1 + log n, from once on."""
+    return np.asarray(np.minimum(counts, 1) + np.log(np.maximum(counts, 1)))
+
+
 def _is_mark(word: str) -> bool:
     """Return whether a word is all punctuation. An emoji or a currency's sign is not."""
     return not word.isalnum() and all(unicodedata.category(each)[0] == "P" for each in word)

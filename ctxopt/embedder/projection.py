@@ -116,21 +116,25 @@ class Blend:
 
     @cached_property
     def _map(self) -> Matrix:
-        """The map onto the first principal axes, each scaled by its variance to `-whiten`.
-
-        A power of 0.5 gives all axes the same variance (Artetxe et al. 2018). Without centring,
-        the axes are those about the origin, which keep cosines best.
-        """
-        from scipy.linalg import eigh
-
+        """Without centring, the axes are those about the origin, which keep cosines best."""
         scales = np.repeat(self._scales, [member.matrix.shape[1] for member in self.members])
         scatter = self.moments.scatter(self.members, centred=self.whiten is not None)
-        variances, axes = eigh(scatter * np.outer(scales, scales), driver="evd")
-        shares = variances[::-1] / max(variances[-1], np.finfo(np.float32).tiny)
-        is_real = shares > _MIN_VARIANCE_SHARE
-        stretches = np.zeros_like(shares)
-        stretches[is_real] = shares[is_real] ** -(self.whiten or 0)
-        return np.ascontiguousarray((axes[:, ::-1] * stretches)[:, : self.shape[1]])
+        return principal_map(scatter * np.outer(scales, scales), self.whiten or 0, self.shape[1])
+
+
+def principal_map(scatter: Matrix, whiten: float, dim: int) -> Matrix:
+    """Return the map onto the first principal axes, each scaled by its variance to `-whiten`.
+
+    A power of 0.5 gives all axes the same variance (Artetxe et al. 2018).
+    """
+    from scipy.linalg import eigh
+
+    variances, axes = eigh(scatter, driver="evd")
+    shares = variances[::-1] / max(variances[-1], np.finfo(np.float32).tiny)
+    is_real = shares > _MIN_VARIANCE_SHARE
+    stretches = np.zeros_like(shares)
+    stretches[is_real] = shares[is_real] ** -whiten
+    return np.ascontiguousarray((axes[:, ::-1] * stretches)[:, :dim])
 
 
 def _centred(rows: Matrix, mean: Matrix) -> Matrix:

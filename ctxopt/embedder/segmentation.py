@@ -6,6 +6,7 @@ segmented as one text.
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from ctxopt.words import normalise_in, plain_spelling
 
@@ -57,13 +58,17 @@ def segment(pieces: str, language: str | None) -> str:
 
 def words_of_pieces(pieces: Sequence[str], language: str | None) -> list[list[str]]:
     """Return the normalised words of each piece of any text, as a raw corpus has them."""
+    found = written_words(pieces, language)
+    normalised = {word: normalise_in(language, word) for word in set(chain.from_iterable(found))}
+    return [[normalised[word] for word in words] for words in found]
+
+
+def written_words(pieces: Sequence[str], language: str | None) -> list[list[str]]:
+    """Return the words of each piece of any text, in their own case."""
     # A Python string can hold half of a surrogate pair, and the mark of a sentence's end.
     lines = "".join(f"{piece}\n" for piece in pieces).encode(errors="ignore").decode()
     segmented = segment(lines.replace(SENTENCE_END, "\t"), language).replace(SENTENCE_END, "")
-    normalised = {word: normalise_in(language, word) for word in set(segmented.split())}
-    return [
-        [normalised[word] for word in words.split()] for words in segmented.split(PIECE_END)[:-1]
-    ]
+    return [words.split() for words in segmented.split(PIECE_END)[:-1]]
 
 
 def _mark_sentence_ends(pieces: str, language: str | None) -> str:

@@ -16,8 +16,9 @@ class Vocabulary(WordLookup):
     Attributes:
         words: The entries, one for each row, the commonest first.
         counts: How often the corpus has each entry. It may be 0 for one from a pretrained source.
-        unit: What the entries are: `form`, `lemma` or `lemma_pos`.
-        forms: If the entries are lemmas, the row that each form most often stands for.
+        unit: What the entries are: `form`, `lemma`, `lemma_pos` or `stem`. A stem is named by its
+            commonest form.
+        forms: If the entries are lemmas or stems, the row that each form most often stands for.
         lemma_rows: If the entries are forms that share their lemma's vector in part, its row.
         language: By whose rules words are put in lower case.
         source_only: The rows that only a pretrained source knew. A source places a rare word by
@@ -85,5 +86,5 @@ class Vocabulary(WordLookup):
         """Yield each form with its lemma, if the model knows them."""
         if self.lemma_rows is not None:
             yield from zip(self.words, (self.words[row] for row in self.lemma_rows), strict=True)
-        elif self.unit == "lemma":
+        elif self.unit in ("lemma", "stem"):
             yield from ((form, self.words[row]) for form, row in self.forms.items())

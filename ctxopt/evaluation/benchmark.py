@@ -79,6 +79,8 @@ class Benchmark(ABC):
     has_single_scores: ClassVar[bool] = False
     # Whether its items are made of words, which a corpus can cover or lack.
     has_words: ClassVar[bool] = True
+    # Whether another column of its own table may be the corpus.
+    may_share_a_table: ClassVar[bool] = False
     # The most items of a half that a study scores, for a kind that is slow on many.
     max_half_items: ClassVar[int | None] = None
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.evaluation.benchmark import Benchmark, Fold, Outcomes
 from ctxopt.evaluation.bootstrap import difference_interval, resampled_scores
-from ctxopt.evaluation.scoring import check_coverage
+from ctxopt.evaluation.scoring import check_coverage, check_scorable
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target
 
@@ -34,6 +34,8 @@ def compare_models(
     name: str, benchmark: Benchmark, a: Embedder, b: Embedder
 ) -> list[SubsetComparison]:
     """Return the comparison on each subset. Only items that both have vectors for take part."""
+    for side in (a, b):
+        check_scorable(side, benchmark)
     alone = [benchmark.scorable(np.flatnonzero(benchmark.answered(side))) for side in (a, b)]
     both = np.intersect1d(alone[0], alone[1])
     folds = [Fold(both, held_out=both[:0])]

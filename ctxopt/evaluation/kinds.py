@@ -6,6 +6,7 @@ from ctxopt.evaluation.choice import Choices
 from ctxopt.evaluation.function import UserFunction
 from ctxopt.evaluation.groups import Groups
 from ctxopt.evaluation.labels import Labels
+from ctxopt.evaluation.retrieval import Retrieval
 from ctxopt.evaluation.similarity import Similarity
 
 KINDS: dict[str, type[Benchmark]] = {
@@ -14,5 +15,6 @@ KINDS: dict[str, type[Benchmark]] = {
     "choice": Choices,
     "groups": Groups,
     "labels": Labels,
+    "retrieval": Retrieval,
     "function": UserFunction,
 }

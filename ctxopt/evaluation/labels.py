@@ -34,6 +34,7 @@ class Labels(Benchmark):
 
     kind = "labels"
     score_meaning = "the share of texts that a linear classifier labels rightly from their vectors"
+    may_share_a_table = True
     max_half_items = 6000
 
     texts: Sequence[str]  # as they were written

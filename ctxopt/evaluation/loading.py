@@ -20,6 +20,8 @@ from ctxopt.evaluation.recognition import (
     has_pairs_or_scores_alone,
     possible_kinds,
 )
+from ctxopt.evaluation.retrieval import read_retrieval
+from ctxopt.evaluation.retrieval_files import is_beir, retrieval_files
 from ctxopt.evaluation.rows import read_rows
 from ctxopt.evaluation.similarity import read_similarity
 from ctxopt.files import StrPath, find_files, plain_name
@@ -56,14 +58,34 @@ def find_benchmarks(
     """Return the benchmarks' files, each under a name made from its own."""
     found: dict[str, tuple[Path, BenchmarkFile]] = {}
     for entry in entries:
-        for path in find_files([locate(entry.path)], quietly=quietly):
+        given = Path(locate(entry.path)).expanduser()
+        if entry.kind is None and is_beir(given):
+            entry = entry.model_copy(update={"kind": "retrieval"})
+        is_collection = entry.kind == "retrieval" and given.is_dir()
+        for path in [given] if is_collection else find_files([locate(entry.path)], quietly=quietly):
             if path.suffix == ".ans" and path.with_suffix(".qst").exists():
                 continue  # the answers to those questions, and no benchmark of their own
-            name = plain_name(path).stem
+            name = _name(path, entry)
             while name in found or name == OBJECTIVE:
                 name += "'"
             found[name] = path, entry
     return found
+
+
+def _name(path: Path, entry: BenchmarkFile) -> str:
+    if path.is_dir():
+        return path.resolve().name
+    name = plain_name(path).stem
+    is_split = entry.kind == "retrieval" and is_beir(path)
+    return f"{path.resolve().parents[1].name}-{name}" if is_split else name
+
+
+def files_of(path: Path, options: BenchmarkFile) -> list[Path]:
+    """Return the files that one benchmark is read from."""
+    if options.kind == "retrieval":
+        judgements, queries, *_ = retrieval_files(path)
+        return [judgements, queries] if queries else [judgements]
+    return [path, path.with_suffix(".ans")] if path.suffix == ".qst" else [path]
 
 
 def read_benchmark(path: Path, options: BenchmarkFile, language: str | None = None) -> Benchmark:
@@ -142,3 +164,5 @@ def _read_as(kind: FileKind, path: Path, options: BenchmarkFile, language: str |
             return read_groups(path, read_rows(path, encoding, min_cells=2), columns, language)
         case "labels":
             return read_labels(path, encoding, columns, language)
+        case "retrieval":
+            return read_retrieval(path, encoding, columns)

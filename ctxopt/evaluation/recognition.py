@@ -5,7 +5,7 @@ from typing import Literal
 
 from ctxopt.evaluation.rows import Row, is_number, without_titles
 
-FileKind = Literal["similarity", "analogies", "questions", "groups", "labels"]
+FileKind = Literal["similarity", "analogies", "questions", "groups", "labels", "retrieval"]
 """The kinds of benchmark, as users name them."""
 
 _TEXT_WORDS = 4  # a cell of so many words is a text, and no term

@@ -8,6 +8,7 @@ import numpy as np
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
+from ctxopt.evaluation.retrieval import Retrieval
 from ctxopt.evaluation.split import BenchmarkSplit
 
 
@@ -28,6 +29,7 @@ def score_model(model: Embedder, name: str, benchmark: Benchmark) -> list[Score]
 
     For a word file, items without an outcome are left out, as in gensim. A model is scored on all.
     """
+    check_scorable(model, benchmark)
     covered = np.array(benchmark.covered(model.lookup))
     outcomes = benchmark.outcomes(model)
     counted = ~np.isnan(outcomes) if model.analyser.is_word_file else np.ones_like(covered)
@@ -47,6 +49,12 @@ def score_model(model: Embedder, name: str, benchmark: Benchmark) -> list[Score]
         )
         for subset, score in split.subset_scores([outcomes]).items()
     ]
+
+
+def check_scorable(model: Embedder, benchmark: Benchmark) -> None:
+    """Refuse BM25 alone on a benchmark that needs vectors."""
+    if not isinstance(benchmark, Retrieval):
+        model.check_has_vectors()
 
 
 def _examples(model: Embedder, benchmark: Benchmark) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ctxopt.cache import Cache
 from ctxopt.corpus.lemmas import word_of_form
+from ctxopt.corpus.settings import Unit
 from ctxopt.corpus.store import Corpus
 from ctxopt.embedder.analyser import ModelAnalyser
 from ctxopt.embedder.embedder import Embedder, Rows
@@ -21,6 +22,7 @@ from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.ingredient import Table
 
 _KEPT_ANALYSERS = 4  # most of a search's blends have the same words as another
+_LEADING_UNITS: list[Unit] = ["lemma", "lemma_pos", "stem", "form"]  # whose words a blend lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,12 +120,7 @@ class Assembler:
         is_known = knows.any(axis=0)
         is_own = knows[learns].any(axis=0) if any(learns) else words.counts > 0
         analyser = self._analyser(words, is_known.tobytes(), is_own.tobytes())
-        provenance = Provenance(
-            configuration=configuration.changed(lambda each: each.without_paths()).text,
-            tokens=parts[0].corpus.tokens,
-            training=_total([part.table.record for part in parts]),
-            licences={name: text for part in parts for name, text in part.table.licences.items()},
-        )
+        provenance = provenance_of(configuration, parts)
         if configuration.is_plain:
             (member,), order = members, members[0].positions[is_known]
             rows: Rows = member.matrix if (np.diff(order) > 0).all() else member.matrix[order]
@@ -137,7 +134,7 @@ class Assembler:
 
     def _word_list(self, parts: Sequence[Part]) -> _WordList:
         corpora = {part.corpus.unit: part.corpus for part in parts}
-        corpus = corpora.get("lemma") or corpora.get("lemma_pos") or corpora["form"]
+        corpus = next(corpora[unit] for unit in _LEADING_UNITS if unit in corpora)
         others = tuple(word for part in parts for word in part.other_words)
         key = corpus.key, len(corpora) > 1, others
         if key not in self._lists:
@@ -151,6 +148,16 @@ class Assembler:
         if key not in self._positions:
             self._positions[key] = words.positions(part)
         return Member(key, matrix, self._positions[key])
+
+
+def provenance_of(configuration: Configuration, parts: Sequence[Part]) -> Provenance:
+    """Return what a model's card says of how it was made."""
+    return Provenance(
+        configuration=configuration.changed(lambda each: each.without_paths()).text,
+        tokens=parts[0].corpus.tokens,
+        training=_total([part.table.record for part in parts]),
+        licences={name: text for part in parts for name, text in part.table.licences.items()},
+    )
 
 
 def _new_analyser(words: _WordList, is_known: bytes, is_own: bytes) -> ModelAnalyser:

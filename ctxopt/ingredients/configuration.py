@@ -87,6 +87,11 @@ class Configuration:
         return all(ingredient.has_table for ingredient in self.ingredients)
 
     @property
+    def is_for_search(self) -> bool:
+        """Whether it is put together for finding documents."""
+        return any(ingredient.is_for_search for ingredient in self.ingredients)
+
+    @property
     def is_single(self) -> bool:
         """Whether this is one ingredient without whitening. It may be cut."""
         return len(self.members) == 1 and self.post_processing.whiten is None
@@ -115,7 +120,7 @@ class Configuration:
 
     def width(self, base: BaseSettings) -> int | None:
         """Return its dimensions before any cut, or None if only a built table can tell."""
-        dims = [ingredient.parameters(base).get("dim") for ingredient in self.ingredients]
+        dims = [ingredient.width(base) for ingredient in self.ingredients]
         return None if None in dims else sum(filter(None, dims))
 
     def whitened(self, whiten: float | None) -> "Configuration":
@@ -126,7 +131,9 @@ class Configuration:
     def cut(self, max_dim: int | None, base: BaseSettings) -> "Configuration":
         """Return it with at most so many dimensions. A limit that cuts nothing is not written."""
         steps, width = self.post_processing, self.width(base)
-        if max_dim is None or max_dim >= min(filter(None, [steps.max_dim, width, max_dim + 1])):
+        if max_dim is None or width == 0:
+            return self
+        if max_dim >= min(filter(None, [steps.max_dim, width, max_dim + 1])):
             return self
         return replace(self, post_processing=PostProcessing(whiten=steps.whiten, max_dim=max_dim))
 

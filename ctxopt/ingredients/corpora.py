@@ -1,15 +1,19 @@
 """The corpus that tables are made from, and the settings that hold for all of them."""
 
 import hashlib
+from functools import cached_property
 
 from pydantic import Field
 
 from ctxopt.cache import Cache
 from ctxopt.contexts.settings import ContextSettings
 from ctxopt.contexts.source import ContextSource
+from ctxopt.corpus.documents import division_of, read_documents
 from ctxopt.corpus.loading import CorpusFiles, load_corpus
 from ctxopt.corpus.settings import Reading, Unit
 from ctxopt.corpus.store import no_heads
+from ctxopt.embedder.passages import Passages
+from ctxopt.ingredients.search_corpus import SearchCorpus
 from ctxopt.progress import Progress, no_progress
 from ctxopt.settings import Settings
 from ctxopt.training.settings import Training
@@ -33,6 +37,8 @@ class Corpora:
         self._files = files
         self.settings = settings
         self.cache = cache
+        # For a table that is the same on any number of threads.
+        self.cores = settings.training.threads
         self._sources: dict[tuple[Unit, int], ContextSource] = {}
 
     def source(
@@ -60,6 +66,19 @@ class Corpora:
             source = ContextSource(corpus, self.settings.contexts, min_count, self.cache)
             self._sources[unit, min_count] = source
         return source
+
+    @cached_property
+    def documents(self) -> Passages:
+        """The corpus as documents with ids."""
+        files = self._files
+        return Passages.of(read_documents(files.named, self.settings.reading, files.paths))
+
+    @cached_property
+    def for_search(self) -> SearchCorpus:
+        """The documents' words, as models for search have them."""
+        source = self.source(unit="form", min_count=1)
+        division = division_of(self._files.named, self.settings.reading)
+        return SearchCorpus(lambda: self.documents, division, source, self.cache)
 
     @property
     def units(self) -> list[Unit]:

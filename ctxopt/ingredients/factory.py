@@ -1,15 +1,18 @@
 """Builds a configuration on a corpus, for a trial, an export or `ctxopt train` alike."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from ctxopt.cache import Cache, cache_key
+from ctxopt.cache_cap import MODEL_KIND
 from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.ingredients.assembly import Assembler, Part
 from ctxopt.ingredients.configuration import Configuration, ModelSettings
 from ctxopt.ingredients.corpora import Corpora
 from ctxopt.ingredients.ingredient import Ingredient, Table
-from ctxopt.ingredients.kept_tables import MODEL_KIND, open_table, release_pages
+from ctxopt.ingredients.kept_tables import open_table, release_pages
+from ctxopt.ingredients.search_assembly import SearchAssembler
 from ctxopt.progress import Progress, no_progress, run_tasks
 
 _LAYOUT = 2  # of a kept table's files
@@ -23,6 +26,7 @@ class ModelFactory(Corpora):
     def __init__(self, files: CorpusFiles, settings: ModelSettings, cache: Cache) -> None:
         super().__init__(files, settings, cache)
         self._assembler = Assembler(cache)
+        self._search_assembler = SearchAssembler(self)
         self._kept: dict[Ingredient, Part] = {}
 
     def build(
@@ -37,6 +41,7 @@ class ModelFactory(Corpora):
 
         Tables come from the cache and go into it. A single one does so only with `keep`.
         """
+        self.cores = workers * self.settings.training.threads
         if configuration.is_single and not keep:
             return self.of_table(configuration, configuration.ingredient.build(self, progress))
         configuration = configuration.completed(self.settings)
@@ -45,19 +50,25 @@ class ModelFactory(Corpora):
                 release_pages(part.table)
         for ingredient in configuration.ingredients:  # threads would each open the corpus
             ingredient.source(self, progress)
+            if ingredient.is_for_search:
+                ingredient.prepare(self)
         tasks = [partial(self._kept_part, each) for each in configuration.ingredients]
         parts = run_tasks(tasks, workers, progress, "models")
-        return self._assembler.embedder(configuration, parts)
+        return self._assembled(configuration, parts)
 
     def of_table(self, configuration: Configuration, table: Table) -> Embedder:
         """Return the model of a single ingredient whose table has just been made."""
         part = Part("", table, configuration.ingredient.source(self).corpus)
-        return self._assembler.embedder(configuration.completed(self.settings), [part])
+        return self._assembled(configuration.completed(self.settings), [part])
 
     def has_kept(self, ingredient: Ingredient) -> bool:
         """Return whether an ingredient's table is in the cache, and so needs no training."""
         is_open = ingredient.completed(self.settings) in self._kept
         return is_open or self.cache.has(self._key(ingredient))
+
+    def _assembled(self, configuration: Configuration, parts: Sequence[Part]) -> Embedder:
+        assembler = self._search_assembler if configuration.is_for_search else self._assembler
+        return assembler.embedder(configuration, parts)
 
     def _kept_part(self, ingredient: Ingredient, progress: Progress) -> Part:
         if ingredient not in self._kept:

@@ -46,6 +46,7 @@ class Ingredient(ABC):
     settings_type: ClassVar[type[IngredientSettings]] = IngredientSettings
     has_table: ClassVar[bool] = True  # without one it can be a baseline, but never an answer
     learns_from_corpus: ClassVar[bool] = True
+    is_for_search: ClassVar[bool] = False  # see `search_ingredient.py`
 
     own_settings: tuple[tuple[str, Any], ...] = field(default=(), kw_only=True)  # sorted by key
 
@@ -97,9 +98,17 @@ class Ingredient(ABC):
         known = {key: settings[key] for key in settings if key in self.settings_type.model_fields}
         return replace(self, own_settings=tuple(sorted((dict(self.own_settings) | known).items())))
 
+    def with_named(self, settings: Mapping[str, Any]) -> Self:
+        """Return it with the base settings that the user has named, if it takes no others."""
+        return self
+
     def parameters(self, base: BaseSettings) -> dict[str, Any]:
         """Return the value of each setting that counts, whether its own or the study's."""
         return {"unit": self.unit(base)}
+
+    def width(self, base: BaseSettings) -> int | None:
+        """Return its table's dimensions, or None if only the table can tell."""
+        return self.parameters(base).get("dim")
 
     def completed(self, base: BaseSettings) -> Self:
         """Return it with the base settings written in, so that it needs none."""

@@ -1,52 +1,26 @@
 """Keeps tables in the cache folder, so that blends of them need no training.
 
-When they pass the cap, those that were used longest ago are deleted. One that is needed again is
-made again, and with one thread it gets the same vectors.
+One that the cap has deleted is made again, and with one thread it gets the same vectors.
 """
 
 import json
 import mmap
-import os
-import shutil
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from ctxopt.cache import Cache, cache_folder, read_names, write_names
+from ctxopt.cache import Cache, read_names, write_names
+from ctxopt.cache_cap import open_capped
 from ctxopt.embedder.provenance import TrainingRecord
 from ctxopt.embedder.vectors import Vectors
-from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.ingredient import Table
-
-MODEL_KIND = "model"
-DEFAULT_CAP_GB = 5.0
-
-
-def cap_bytes() -> float:
-    """Return the disk space that kept models may take, which CTXOPT_MODEL_CACHE_GB sets."""
-    text = os.environ.get("CTXOPT_MODEL_CACHE_GB") or str(DEFAULT_CAP_GB)
-    with suppress(ValueError):
-        if float(text) >= 0:
-            return float(text) * 1e9
-    raise CtxoptError(f"CTXOPT_MODEL_CACHE_GB is a number of gigabytes, not {text!r}.")
 
 
 def open_table(cache: Cache, key: str, build: Callable[[], Table]) -> Table:
     """Return the table with this cache key, and build it if there is none."""
-    cap = cap_bytes()
-    while True:
-        folder = cache.entry(key, lambda draft: _write(build(), draft))
-        try:
-            table = _read(folder)
-            os.utime(folder)
-            break
-        except FileNotFoundError:  # another process deleted it in the meantime
-            cache.verified.discard(key)
-    _delete_oldest(cap)
-    return table
+    return open_capped(cache, key, lambda draft: _write(build(), draft), _read)
 
 
 def release_pages(table: Table) -> None:
@@ -69,17 +43,3 @@ def _read(folder: Path) -> Table:
     record, licences = json.loads((folder / "record.json").read_bytes())
     matrix = np.asarray(np.load(folder / "words.npy", mmap_mode="r"))
     return Table(Vectors(read_names(folder / "words"), matrix), TrainingRecord(**record), licences)
-
-
-def _delete_oldest(cap: float) -> None:
-    entries = []
-    for folder in cache_folder().glob(f"{MODEL_KIND}-*"):
-        if not folder.suffix:  # and so neither a lock nor a draft
-            with suppress(FileNotFoundError):
-                size = sum(file.stat().st_size for file in folder.iterdir())
-                entries.append((folder.stat().st_mtime_ns, size, folder))
-    total = 0
-    for _, size, folder in sorted(entries, reverse=True):
-        total += size
-        if total > cap:
-            shutil.rmtree(folder, ignore_errors=True)

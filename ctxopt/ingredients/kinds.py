@@ -2,14 +2,21 @@
 
 from collections.abc import Callable, Collection
 
+from ctxopt.ingredients.bm25 import WordMatching
+from ctxopt.ingredients.document import DocumentContexts
 from ctxopt.ingredients.ingredient import Ingredient
+from ctxopt.ingredients.passage import PassageContexts, StartedPassage
 from ctxopt.ingredients.pretrained import Pretrained, WholeSource
 from ctxopt.ingredients.sgns import parse_sgns
 
-# By prefix, what parses the text after it. Any other text names the contexts of a training.
+# By name or prefix, what parses the rest. Any other text names the contexts of a training.
 KINDS: dict[str, Callable[[str], Ingredient]] = {
     Pretrained.prefix: Pretrained.parse,
     WholeSource.prefix: WholeSource.parse,
+    "document": lambda _: DocumentContexts(),
+    "passage": lambda _: PassageContexts(),
+    StartedPassage.prefix: StartedPassage.parse,
+    "bm25": lambda _: WordMatching(),
 }
 
 

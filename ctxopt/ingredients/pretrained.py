@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 from pydantic import Field
 
+from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.lemmas import dictionary_versions
 from ctxopt.embedder.provenance import TrainingRecord
 from ctxopt.embedder.vectors import Matrix, Vectors
@@ -23,6 +24,7 @@ from ctxopt.pretrained.sources import Layers, Source, open_source
 from ctxopt.pretrained.word_choice import as_written, table_words
 from ctxopt.progress import Progress, no_progress
 
+REVISION = r"^([0-9a-f]{16}|[0-9a-f]{40})$"
 # These would end the source's name in a configuration's text.
 _ESCAPES = str.maketrans({"%": "%25", "&": "%26", "=": "%3D"})
 _PIECE_SOURCE_WORDS = 60_000  # a source of word pieces has a vector for any string
@@ -32,7 +34,7 @@ _USUAL_BYTES = 4 * 768 * _PIECE_SOURCE_WORDS
 class SourceSettings(IngredientSettings):
     """`revision` is the hub's commit or a digest of the files. `words` limits the table."""
 
-    revision: str | None = Field(default=None, pattern=r"^([0-9a-f]{16}|[0-9a-f]{40})$")
+    revision: str | None = Field(default=None, pattern=REVISION)
     words: int | None = Field(default=None, ge=1)
     layers: Layers = "all"
 
@@ -88,6 +90,9 @@ class Pretrained(Ingredient):
 
     def cost(self, corpora: Corpora, progress: Progress = no_progress) -> Cost:
         return Cost(table_bytes=_USUAL_BYTES, working_bytes=0, mapped_bytes=_USUAL_BYTES)
+
+    def source(self, corpora: Corpora, progress: Progress = no_progress) -> ContextSource:
+        return corpora.source(progress, unit=self.unit(corpora.settings), min_count=1)
 
     def open(self) -> Source:
         """Return the source, which is downloaded if it is the hub's and not yet on this machine."""

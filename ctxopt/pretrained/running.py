@@ -32,7 +32,7 @@ def run_source(
 
     No part is begun that would end past the `deadline` of `time.monotonic`, unless it is the first.
     """
-    what = "texts" if method == source.texts else "words"
+    what = "words" if method == source.table_rows else method.__name__
     parts: list[Matrix] = []
     location, done, last_seconds = source.location, 0, 0.0
     for part in _parts(strings):

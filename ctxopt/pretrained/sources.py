@@ -43,6 +43,14 @@ class Source(ABC):
         """Return the vectors of words, as the source's own users get them."""
         return self.texts(words)
 
+    def queries(self, texts: Sequence[str]) -> Matrix:
+        """Return the vectors of queries, with any prompt that the source has for them."""
+        return self.texts(texts)
+
+    def documents(self, texts: Sequence[str]) -> Matrix:
+        """Return the vectors of documents, likewise."""
+        return self.texts(texts)
+
     def table_rows(self, words: Sequence[str]) -> Matrix:
         """Return what `table` needs to know of some words."""
         return self.words(words)
@@ -97,6 +105,12 @@ class TransformerSource(Source):
 
     def texts(self, texts: Sequence[str]) -> Matrix:
         return np.asarray(self._model.encode(list(texts), show_progress_bar=False), np.float32)
+
+    def queries(self, texts: Sequence[str]) -> Matrix:
+        return np.asarray(self._model.encode_query(list(texts), show_progress_bar=False), "f4")
+
+    def documents(self, texts: Sequence[str]) -> Matrix:
+        return np.asarray(self._model.encode_document(list(texts), show_progress_bar=False), "f4")
 
     def table_rows(self, words: Sequence[str]) -> Matrix:
         """Return both kinds of vector side by side. Words are batched by length, without pads.

@@ -8,7 +8,7 @@ from ctxopt.reporting.summary import Summary
 
 
 def gain_waterfall(summary: Summary, target: Target) -> go.Figure | None:
-    """Return the steps from word2vec to a target's answer, as bars that add up."""
+    """Return the steps from a baseline to a target's answer, as bars that add up."""
     answer = summary.result_for(target).answer
     if not (answer and answer.steps):
         return None

@@ -51,7 +51,13 @@ _OTHER_NAMES = {
     "word2vec": "what gensim's Word2Vec does by default",
     "word2vec-sg": "gensim's Word2Vec with sg=1",
     "auto": "ctxopt's default blend, with no search",
-    "unit": "whether words are forms as written, or lemmas as in a dictionary",
+    "auto:search": "ctxopt's default blend for finding documents",
+    "bm25": "the usual ranking by shared words, in which rare ones count most",
+    "document": "the documents that a word stands in",
+    "passage": "for a few words in a row, the rest of their document",
+    "span": "how many words in a row are taken for a query in training",
+    "scale": "how much training favours exact words over topics",
+    "unit": "whether words are forms as written, lemmas as in a dictionary, or stems",
     "dim": "the length of a model's vectors",
     "epochs": "passes over the corpus",
     "negative": "random contexts that each real one is set against",
@@ -95,6 +101,7 @@ def glossary(summary: Summary) -> dict[str, str]:
     definition = summary.definition
     texts = [*summary.trial_by_text, *definition.baselines, *definition.space.choices]
     names = {name for text in texts for name in re.findall(r"[a-z][\w-]*", text)}
+    names.update(definition.baselines)
     own_table = definition.settings.contexts.bags or {}
     bags = {bag: f"the relations {', '.join(labels)}" for bag, labels in own_table.items()}
     meanings = (bags or _BAGS) | {

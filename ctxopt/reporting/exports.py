@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.reporting.sentences import short_name
 from ctxopt.study.export import Export, ScoredView
 
@@ -11,16 +12,19 @@ _WIDE = 500  # dimensions, from which a cut is suggested
 def export_lines(export: Export, saved: ScoredView, path: Path, layout: str | None) -> list[str]:
     """Return what a file or folder holds, how it scores, and what would change that."""
     model = saved.model
+    content = f"{len(model.lookup.words):,} words in {model.dim:,} dimensions"
+    content += f", trained as {short_name(export.configuration)}"
     lines = [
-        f"{path} holds {len(model.lookup.words):,} words in {model.dim:,} dimensions, trained as "
-        f"{short_name(export.configuration)}.",
+        f"{path} holds {content if model.dim else 'BM25 alone, with no vectors'}.",
         _score_sentence(export, saved),
     ]
     if _rounded(saved) != _rounded(export.as_studied):
         lines += _difference_sentences(export, saved)
     if model.dim >= _WIDE and export.model is export.uncut:
         lines.append("--dim 300 would make it smaller, at a small cost.")
-    if layout == "ctxopt":
+    if layout == "ctxopt" and isinstance(model.analyser, SearchAnalyser):
+        lines.append(f"In Python: ctxopt.load({str(path)!r}).index(documents).search(query)")
+    elif layout == "ctxopt":
         lines.append(f"In Python: ctxopt.load({str(path)!r}).encode(texts)")
     elif layout is None:
         lines.append(_word_file_advice(export, saved))
@@ -61,11 +65,17 @@ def _difference_sentences(export: Export, saved: ScoredView) -> list[str]:
     text = f"The study scored {what}, which gets {studied.score:.3f}"
     if studied.held_out is not None:
         text += f", and {studied.held_out:.3f} held out"
-    return [f"{text}. What was saved differs by {saved.score - studied.score:+.3f}."]
+    what = (
+        "What was saved lacks BM25, and"
+        if studied.model.bm25 and not saved.model.bm25
+        else "What was saved"
+    )
+    return [f"{text}. {what} differs by {saved.score - studied.score:+.3f}."]
 
 
 def _word_file_advice(export: Export, saved: ScoredView) -> str:
     advice = "A model folder (-o NAME/) also embeds texts, and words that the corpus lacks."
     if export.model.unit != "form" and saved.model.lookup.words is export.model.lookup.words:
-        return f"Its words are lemmas. With --forms, it has every form. {advice}"
+        entries = "stems" if export.model.unit == "stem" else "lemmas"
+        return f"Its words are {entries}. With --forms, it has every form. {advice}"
     return advice

@@ -1,6 +1,7 @@
 """The plan that is printed when a study is created."""
 
 from ctxopt.evaluation.kinds import KINDS
+from ctxopt.evaluation.loading import OBJECTIVE
 from ctxopt.progress import bytes_text, duration_text
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import Estimate
@@ -14,7 +15,7 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
         corpus += f", scheme {definition.settings.contexts.scheme}"
     targets = [
         f"{target.name} ({target.scored_items} of {target.total_items} items are scored)"
-        if target.has_words
+        if target.benchmark != OBJECTIVE
         else f"{target.name} ({target.total_items} scores from your function)"
         for target in definition.targets
     ]

@@ -1,5 +1,6 @@
 """Says whether a study's corpus and its pretrained sources were each worth having."""
 
+from ctxopt.ingredients.passage import StartedPassage
 from ctxopt.ingredients.pretrained import Pretrained, WholeSource
 from ctxopt.search_space.candidates import CORPUS_ONLY
 from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, Answer, Versus
@@ -14,22 +15,18 @@ def has_own_sentence(baseline: str, answer: Answer) -> bool:
 def source_sentences(answer: Answer) -> list[str]:
     """Return what each part adds to the answer, and how that stands against each download."""
     members = [member.strip() for member in answer.configuration.split("&")]
-    sources = sum(member.startswith(Pretrained.prefix) for member in members)
+    sources = sum(
+        member.startswith((Pretrained.prefix, StartedPassage.prefix)) for member in members
+    )
     tables = [name for name in answer.versus if name.startswith(Pretrained.prefix)]
     sentences = []
     if tables and CORPUS_ONLY in answer.versus:
         best = min(tables, key=lambda name: answer.versus[name].gain)
         name = best.removeprefix(Pretrained.prefix).partition(" layers=")[0]
-        has_corpus = sources < len(members)
-        sentences = [
-            _help("Your corpus", has_corpus, f"a table from {name} alone", answer.versus[best]),
-            _help(
-                "The pretrained source",
-                sources > 0,
-                "your corpus alone",
-                answer.versus[CORPUS_ONLY],
-            ),
-        ]
+        has_corpus, rest = sources < len(members), f"a table from {name} alone"
+        sentences.append(_help("Your corpus", has_corpus, rest, answer.versus[best]))
+    if alone := answer.versus.get(CORPUS_ONLY):
+        sentences.append(_help("The pretrained source", sources > 0, "your corpus alone", alone))
     for name, versus in answer.versus.items():
         if name.startswith(WholeSource.prefix):
             sentences.append(_download(name.removeprefix(WholeSource.prefix), versus))

@@ -14,10 +14,6 @@ from ctxopt.study.storage.trial_result import TrialResult
 from ctxopt.study.transfer import TransferResult
 
 _ALL_ITEMS = "Scores are on all items, so the best of them are optimistic."
-_STEPS = (
-    "Each step adds to those before: tuned skip-gram, lemmas if they are better, the best single "
-    "model, the blend, and whitening."
-)
 _BETTER = {GAIN_SHOWN: "A", NO_GAIN_SHOWN: "unclear", BELOW_BASELINE: "B"}
 
 
@@ -182,14 +178,16 @@ def model_table(summary: Summary) -> Table:
 
 
 def step_table(summary: Summary) -> Table:
-    """Return the steps from word2vec to each answer."""
+    """Return the steps from a baseline to each answer."""
     rows: list[list[Cell]] = [
         [result.target, step.name, step.held_out, step.gain if number else None]
         for result in summary.result.results
         if result.answer
         for number, step in enumerate(result.answer.steps)
     ]
-    return Table("Where the gain came from", ["target", "step", "held out", "gain"], rows, _STEPS)
+    blends = summary.definition.space.blends
+    caption = blends.steps_meaning if blends else ""
+    return Table("Where the gain came from", ["target", "step", "held out", "gain"], rows, caption)
 
 
 def mean_table(summary: Summary) -> Table:

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from functools import partial
+from typing import Any, ClassVar
 
 from optuna.distributions import CategoricalDistribution
 
@@ -11,22 +12,24 @@ from ctxopt.corpus.lemmas import lemma_source, no_lemmas_reason
 from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.factory import ModelFactory
-from ctxopt.search_space.blends import WHITEN, WHITEN_VALUES, Blends
+from ctxopt.search_space.blends import WHITEN, Blends
 from ctxopt.search_space.candidates import (
     AUTO,
     REFERENCE,
     FittedModel,
     default_whitening,
+    fit_candidates,
     named_settings,
+    source_unit,
     with_auto_defaults,
 )
 from ctxopt.search_space.scheduling import schedule
 from ctxopt.search_space.settings import SpaceSettings
-from ctxopt.search_space.sources import make_tables, other_tables, source_weight
+from ctxopt.search_space.sources import budget_notes, make_tables, other_tables, source_weight
 from ctxopt.search_space.space import Allowance, Params, Preparation, SearchSpace, SomeSettings
 
 DEFAULT_BUDGET = 600.0
-_SOURCES_SHARE = 0.35  # of the time, for making their tables
+SOURCES_SHARE = 0.35  # of the time, for making their tables
 
 
 class AutoSpace(SearchSpace):
@@ -39,6 +42,7 @@ class AutoSpace(SearchSpace):
     )
     own_keys = ("search.models", "search.fixed", "pretrained")
     blends_models = True
+    blends_type: ClassVar[type[Blends]] = Blends
     tables = ("models",)
     figures = ("steps", "gains")
 
@@ -46,7 +50,7 @@ class AutoSpace(SearchSpace):
 
     def __init__(self, settings: SpaceSettings, facts: Mapping[str, Any]) -> None:
         super().__init__(settings, facts)
-        self.blends = Blends(settings, facts)
+        self.blends = self.blends_type(settings, facts)
 
     @classmethod
     def with_defaults(cls, settings: SomeSettings) -> SomeSettings:
@@ -64,10 +68,12 @@ class AutoSpace(SearchSpace):
         """Fit the candidates to the corpus, the machine and the budget."""
         corpus, fixed = models.source().corpus, settings.search.fixed or ()
         deadline = time.monotonic() + allowance.seconds
-        sources = make_tables(models, fixed, allowance.progress, _SOURCES_SHARE * allowance.seconds)
+        seconds = SOURCES_SHARE * allowance.seconds
+        sources = make_tables(models, source_unit(models, fixed), allowance.progress, seconds)
         others = other_tables(sources, models)
         allowance = allowance._replace(seconds=deadline - time.monotonic())
-        found = schedule(models, fixed, settings.search.models, allowance)
+        fit = partial(fit_candidates, models, fixed)
+        found = schedule(models, fit, settings.search.models, allowance)
         own_weights = [candidate.default_weight for candidate in found.candidates]
         candidates = [
             FittedModel(name, source.text, 0, None, source_weight(own_weights, len(sources)))
@@ -79,19 +85,18 @@ class AutoSpace(SearchSpace):
             "seconds_per_work": found.seconds_per_work,
             WHITEN: default_whitening(corpus.tokens),
         }
-        notes = found.notes + [
-            f"To fit the budget, {source.source_name} was run on {words:,} words alone. A later "
-            "study of this corpus goes on from there."
-            for source in sources.values()
-            if (words := source.settings.words)
-        ]
+        notes = found.notes + budget_notes(sources)
         if lemma_source(corpus, settings.reading) is None:
             notes = [f"Only word forms are tried. {no_lemmas_reason(settings.reading)}", *notes]
         return Preparation(facts=facts, notes=notes)
 
     @classmethod
+    def default_blend_name(cls) -> str:
+        return cls.blends_type.default_name
+
+    @classmethod
     def without_corpus(cls, settings: SpaceSettings) -> SearchSpace:
-        raise CtxoptError("The space auto needs corpus=, to which it fits its models.")
+        raise CtxoptError(f"The space {settings.space} needs corpus=, to which it fits its models.")
 
     @classmethod
     def default_baselines(cls, settings: SpaceSettings) -> list[str]:
@@ -102,7 +107,7 @@ class AutoSpace(SearchSpace):
         weights = dict.fromkeys(
             self.blends.models, CategoricalDistribution(self.blends.weight_values)
         )
-        return weights | {WHITEN: CategoricalDistribution(WHITEN_VALUES)}
+        return weights | {WHITEN: CategoricalDistribution(self.blends.whiten_values)}
 
     def configuration(self, params: Params) -> Configuration:
         return self.blends.configuration(params)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.ingredient import Ingredient
@@ -21,7 +21,6 @@ from ctxopt.search_space.settings import SpaceSettings
 MAX_DIMENSIONS = 1200  # of a blend's trained models before any cut, unless the default has more
 
 WHITEN = "whiten"
-WHITEN_VALUES = (None, 0.0, 0.125, 0.25, 0.375, 0.5)
 _WHITEN_STEP = 0.125
 _PRIOR_LOSS, _PRIOR_SPREAD = 0.15, 0.07  # see `needed_lead`
 _WHITEN_STEP_DISTANCE = 0.1  # a step changes about as many cosines as a tenth of the weight does
@@ -39,29 +38,46 @@ class Blends:
         weight_values: The weights that a model may have.
         default: The blend from which each search starts.
         baselines: By name, those that the search trains anyway. None is one that was left out.
+        part_names: Those of them that are parts of the default.
         planned_seconds: How long each model was expected to take when the study was created.
     """
+
+    default_name: ClassVar[str] = AUTO
+    single_baselines: ClassVar[tuple[str, ...]] = (REFERENCE,)
+    whiten_values: ClassVar[tuple[float | None, ...]] = (None, 0.0, 0.125, 0.25, 0.375, 0.5)
+    steps_meaning: ClassVar[str] = (
+        "Each step adds to those before: tuned skip-gram, lemmas if they are better, the best "
+        "single model, the blend, and whitening."
+    )
+    # Of the difference that one item makes between two models that have nothing in common.
+    item_deviation: ClassVar[float] = 1
 
     def __init__(self, settings: SpaceSettings, facts: Mapping[str, Any]) -> None:
         self._settings = settings
         self._candidates = [FittedModel(**fields) for fields in facts["candidates"]]
         self._start = {c.name: c.default_weight for c in self._candidates if c.default_weight}
-        self._start_whitening: float = facts[WHITEN]
+        self._start_whitening: float | None = facts[WHITEN]
         self.models: dict[str, Ingredient] = {
             each.name: settings.configuration(each.text).ingredient for each in self._candidates
         }
         self.sources = [name for name, each in self.models.items() if isinstance(each, Pretrained)]
         self.weight_values = _WEIGHTS_WITH_SOURCES if self.sources else WEIGHTS
         self.default = self._whitened(self._start)
-        reference = self.alone(REFERENCE) if REFERENCE in self.models else None
-        self.baselines = {AUTO: self.default, REFERENCE: reference}
-        self._parts: dict[str, Weights] = {}  # of the default, by their names as baselines
-        if self.sources:
-            own = {name: weight for name, weight in self._start.items() if name not in self.sources}
-            self._parts = {CORPUS_ONLY: own} | {name: {name: 1} for name in self.sources}
-            self.baselines |= {name: self._whitened(part) for name, part in self._parts.items()}
+        self._parts = self.default_parts(self._start)
+        self.baselines: dict[str, Configuration | None] = {self.default_name: self.default}
+        for name in self.single_baselines:
+            self.baselines[name] = self.alone(name) if name in self.models else None
+        self.baselines |= {name: self._whitened(part) for name, part in self._parts.items()}
+        self.part_names = list(self._parts)
         speed: float = facts["seconds_per_work"]
         self.planned_seconds = {self.models[c.name]: c.work * speed for c in self._candidates}
+
+    def default_parts(self, start: Weights) -> dict[str, Weights]:
+        """Return the parts of the default that show what its sources add, as named baselines."""
+        if not self.sources:
+            return {}
+        own = {name: weight for name, weight in start.items() if name not in self.sources}
+        return {CORPUS_ONLY: own} | {name: {name: 1} for name in self.sources}
 
     def configuration(self, params: Mapping[str, Any]) -> Configuration:
         """Return the blend for a weight by model's name, and perhaps a whitening."""
@@ -82,7 +98,7 @@ class Blends:
             candidates=[Candidate(each.name, each.work, each.like) for each in self._candidates],
             start=self._start,
             option=WHITEN,
-            option_values=WHITEN_VALUES,
+            option_values=self.whiten_values,
             start_option=self._start_whitening,
             references=[REFERENCE],
             is_allowed=self._is_narrow_enough,
@@ -102,16 +118,17 @@ class Blends:
         That is about one standard error of the difference between their scores. So a few items
         move the choice a little, and many move it far.
         """
-        return self._distance(configuration) / math.sqrt(items)
+        return self.item_deviation * self._distance(configuration) / math.sqrt(items)
 
     def needed_lead(self, configuration: Configuration, items: int) -> float:
         """Return the lead over the default blend from which a configuration is likely better.
 
         Before any score is seen, one at the distance 1 is taken to be worse by m = 0.15, give or
-        take s = 0.07. A measured lead has a variance of about 1 / items. So by Bayes' rule it
-        outweighs that belief from m / (s² items) on.
+        take s = 0.07. A measured lead has a variance of about v / items, where v is the square of
+        `item_deviation`. So by Bayes' rule it outweighs that belief from m v / (s² items) on.
         """
-        return self._distance(configuration) * _PRIOR_LOSS / (_PRIOR_SPREAD**2 * items)
+        variance = self.item_deviation**2 / items
+        return self._distance(configuration) * _PRIOR_LOSS * variance / _PRIOR_SPREAD**2
 
     def _distance(self, configuration: Configuration) -> float:
         """Return how far a blend is from the default, directly or by way of one of its parts."""
@@ -152,6 +169,6 @@ def _distance(configuration: Configuration, origin: Configuration) -> float:
 
 
 def _whiten_step(configuration: Configuration) -> float:
-    """Return the place of a whitening among WHITEN_VALUES. A baseline's may lie between two."""
+    """Return the place of a whitening among the values. A baseline's may lie between two."""
     whiten = configuration.post_processing.whiten
     return 0 if whiten is None else 1 + whiten / _WHITEN_STEP

@@ -4,7 +4,7 @@ They were chosen by WordNet's synonyms, WordSim-353 and Rare Words: see docs/aut
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +12,7 @@ from ctxopt.contexts import custom
 from ctxopt.contexts.bags import Bags
 from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.lemmas import lemma_source
+from ctxopt.corpus.settings import Unit
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.corpora import BaseSettings
 from ctxopt.ingredients.factory import ModelFactory
@@ -35,7 +36,7 @@ _CORE = ("adv", "amod", "comp", "conjll", "conjlr", "obj", "prep", "subj")
 _SUBWORD_COST = 4
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     """A candidate, before it is fitted to a corpus."""
 
     name: str
@@ -50,28 +51,28 @@ _SHARP = "negative=40 sample=0.001"  # better for similarity, and worse for rela
 _TOPICAL = "cross=yes sample=2e-05"
 # The opening models come first, the most useful first.
 _TABLE = [
-    _Row(LEMMA_PROBE, "window:size=2 negative=40", 1.1, is_wide=True),
-    _Row(REFERENCE, "word2vec", 1.3),
-    _Row("bags", f"{_ALL_BAGS} {_SHARP}", 0.9, is_wide=True, effort=1.5),
-    _Row("posit2-pairs", f"posit:2 subsample=pairs {_SHARP}", 2.0, is_wide=True),
-    _Row("window10", f"window:size=10,{_TOPICAL}", 2.1, effort=0.75),
-    _Row("deps", f"deps-all {_SHARP}", 1.1),
-    _Row("window5", "window:size=5", 1.4),
-    _Row("posit2", "posit:2", 1.4),
-    _Row(FORM_PROBE, "window:size=2 negative=40 unit=form", 1.1, is_wide=True),
-    _Row("core-bags", f"{_CORE_BAGS} {_SHARP} lr=0.1", 0.8, "bags", effort=1.5),
-    _Row("window5-wide", "window:size=5 negative=40 sample=2e-05", 1.3, "window5", True, 1.5),
-    _Row("posit1-pairs", f"posit:1 subsample=pairs {_SHARP}", 1.1, "posit2-pairs", True),
-    _Row("window1", "window:size=1 negative=40", 0.8, LEMMA_PROBE, effort=1.5),
-    _Row("window3-subwords", "window:size=3 subwords=3-6", 1.1, LEMMA_PROBE, effort=0.5),
-    _Row("deps-wide", "deps-all negative=40", 1.0, "deps", True, 1.5),
-    _Row("window20", f"window:size=20,{_TOPICAL}", 3.8, "window10", effort=0.5),
-    _Row("posit3", "posit:3 negative=40 sample=2e-05", 1.5, "posit2"),
-    _Row("posit2-forms", f"posit:2 subsample=pairs {_SHARP} unit=form", 2.0, FORM_PROBE),
-    _Row("deps-forms", f"deps-all {_SHARP} unit=form", 1.1, FORM_PROBE),
-    _Row("window5-forms", "window:size=5 unit=form", 1.4, FORM_PROBE),
-    _Row("window10-forms", f"window:size=10,{_TOPICAL} unit=form", 2.1, FORM_PROBE, effort=0.75),
-    _Row("subwords-forms", "window:size=3 subwords=3-6 unit=form", 1.1, FORM_PROBE, effort=0.5),
+    Row(LEMMA_PROBE, "window:size=2 negative=40", 1.1, is_wide=True),
+    Row(REFERENCE, "word2vec", 1.3),
+    Row("bags", f"{_ALL_BAGS} {_SHARP}", 0.9, is_wide=True, effort=1.5),
+    Row("posit2-pairs", f"posit:2 subsample=pairs {_SHARP}", 2.0, is_wide=True),
+    Row("window10", f"window:size=10,{_TOPICAL}", 2.1, effort=0.75),
+    Row("deps", f"deps-all {_SHARP}", 1.1),
+    Row("window5", "window:size=5", 1.4),
+    Row("posit2", "posit:2", 1.4),
+    Row(FORM_PROBE, "window:size=2 negative=40 unit=form", 1.1, is_wide=True),
+    Row("core-bags", f"{_CORE_BAGS} {_SHARP} lr=0.1", 0.8, "bags", effort=1.5),
+    Row("window5-wide", "window:size=5 negative=40 sample=2e-05", 1.3, "window5", True, 1.5),
+    Row("posit1-pairs", f"posit:1 subsample=pairs {_SHARP}", 1.1, "posit2-pairs", True),
+    Row("window1", "window:size=1 negative=40", 0.8, LEMMA_PROBE, effort=1.5),
+    Row("window3-subwords", "window:size=3 subwords=3-6", 1.1, LEMMA_PROBE, effort=0.5),
+    Row("deps-wide", "deps-all negative=40", 1.0, "deps", True, 1.5),
+    Row("window20", f"window:size=20,{_TOPICAL}", 3.8, "window10", effort=0.5),
+    Row("posit3", "posit:3 negative=40 sample=2e-05", 1.5, "posit2"),
+    Row("posit2-forms", f"posit:2 subsample=pairs {_SHARP} unit=form", 2.0, FORM_PROBE),
+    Row("deps-forms", f"deps-all {_SHARP} unit=form", 1.1, FORM_PROBE),
+    Row("window5-forms", "window:size=5 unit=form", 1.4, FORM_PROBE),
+    Row("window10-forms", f"window:size=10,{_TOPICAL} unit=form", 2.1, FORM_PROBE, effort=0.75),
+    Row("subwords-forms", "window:size=3 subwords=3-6 unit=form", 1.1, FORM_PROBE, effort=0.5),
 ]
 _DEFAULT_WEIGHTS = {
     LEMMA_PROBE: 1,
@@ -102,11 +103,22 @@ def fit_candidates(
 
     They take the `fixed` training settings from the base settings, and choose the others.
     """
+    return fit_rows(_TABLE, _DEFAULT_WEIGHTS, models, fixed, epoch_share)
+
+
+def fit_rows(
+    rows: Sequence[Row],
+    default_weights: Mapping[str, int],
+    models: ModelFactory,
+    fixed: Collection[str],
+    epoch_share: float,
+) -> list[FittedModel]:
+    """Return the trainings on word contexts of some rows, and of the user's extractors."""
     settings, source = models.settings, models.source()
     tokens = source.corpus.tokens
     has_lemmas = "unit" not in fixed and lemma_source(source.corpus, settings.reading) is not None
     fitted: dict[Sgns, FittedModel] = {}
-    for row in [*_TABLE, *_own_rows(settings)]:
+    for row in [*rows, *_own_rows(settings)]:
         text = _with_bags(row.text, source)
         model = settings.configuration(text).ingredient if text else None
         if not isinstance(model, Sgns) or (
@@ -121,16 +133,16 @@ def fit_candidates(
             model = Sgns(model.contexts).with_settings(_departures(own, settings, fixed))
         model = model.suited_to(settings).completed(settings)
         work = row.cost * tokens * _relative_work(model.training(settings))
-        weight = _DEFAULT_WEIGHTS.get(row.name, 0)
+        weight = default_weights.get(row.name, 0)
         # Without lemmas, a row for forms can be the same model as an earlier row.
         fitted.setdefault(model, FittedModel(row.name, model.text, work, row.like, weight))
     return list(fitted.values())
 
 
-def _own_rows(settings: BaseSettings) -> list[_Row]:
+def _own_rows(settings: BaseSettings) -> list[Row]:
     """Return a row for each of the user's extractors."""
     names = [custom.PREFIX + name for name in settings.contexts.extractors]
-    return [_Row(name, name, 1.4) for name in names]
+    return [Row(name, name, 1.4) for name in names]
 
 
 def with_auto_defaults(settings: SomeSettings) -> SomeSettings:
@@ -154,7 +166,7 @@ def default_blend(models: ModelFactory, progress: Progress = no_progress) -> Con
         for each in fit_candidates(models, named_settings(settings))
         if each.default_weight
     }
-    if sources := make_tables(models, named_settings(settings), progress):
+    if sources := make_tables(models, source_unit(models, named_settings(settings)), progress):
         weights |= dict.fromkeys(sources.values(), source_weight([*weights.values()], len(sources)))
     whiten = default_whitening(models.source().corpus.tokens)
     return Configuration.blend(weights).whitened(whiten).completed(settings)
@@ -164,6 +176,18 @@ def named_settings(settings: BaseSettings) -> list[str]:
     """Return the training settings, and the unit, that the user has named."""
     unit = settings.reading.model_fields_set & {"unit"}
     return sorted(settings.training.model_fields_set | unit)
+
+
+def named_values(settings: BaseSettings, named: Collection[str]) -> dict[str, Any]:
+    """Return the values of some of the training settings and the unit."""
+    values = settings.training.model_dump() | {"unit": settings.reading.unit}
+    return {key: values[key] for key in named if key in values}
+
+
+def source_unit(models: ModelFactory, fixed: Collection[str]) -> Unit:
+    """Return the unit of a pretrained source's table, which is that of the trained models."""
+    has_lemmas = lemma_source(models.source().corpus, models.settings.reading) is not None
+    return "lemma" if has_lemmas and "unit" not in fixed else models.settings.reading.unit
 
 
 def _usual_epochs(tokens: int) -> float:

@@ -1,6 +1,6 @@
 """Fits the candidates of `auto` to a budget: first with fewer epochs, then with fewer models."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ctxopt.contexts import custom
@@ -8,7 +8,7 @@ from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.ingredients.timing import build_seconds
 from ctxopt.progress import duration_text
-from ctxopt.search_space.candidates import REFERENCE, FittedModel, fit_candidates
+from ctxopt.search_space.candidates import REFERENCE, FittedModel
 from ctxopt.search_space.space import Allowance
 
 # Few steps, so that studies under like budgets share their models in the cache.
@@ -28,17 +28,23 @@ class Schedule:
 
 
 def schedule(
-    models: ModelFactory, fixed: Collection[str], count: int | None, allowance: Allowance
+    models: ModelFactory,
+    fit: Callable[[float], list[FittedModel]],
+    count: int | None,
+    allowance: Allowance,
 ) -> Schedule:
-    """Return the first `count` candidates, such that their default blend fits the allowance."""
-    candidates = _first(count, fit_candidates(models, fixed))
+    """Return the first `count` candidates, such that their default blend fits the allowance.
+
+    `fit` gives all of them, with some share of their usual epochs.
+    """
+    candidates = usual = _first(count, fit(1))
     first = models.settings.configuration(candidates[0].text).ingredient
     speed = build_seconds(first, models, _TIMED_SECONDS, allowance.workers) / candidates[0].work
     work_of_a_worker = _DEFAULT_SHARE * allowance.seconds / speed
 
     notes = []
     for share in _EPOCH_SHARES:
-        candidates = _first(count, fit_candidates(models, fixed, share))
+        candidates = _first(count, fit(share))
         left_out = _what_does_not_fit(candidates, work_of_a_worker, allowance.workers)
         # The reference keeps its epochs, so fewer cannot make it fit.
         if left_out <= {REFERENCE}:
@@ -50,7 +56,7 @@ def schedule(
             f"left, and the quickest model needs {duration_text(needed)}. Raise --budget, use "
             "less text, or give each training more cores with training.threads."
         )
-    if share < 1 and "epochs" not in fixed:
+    if candidates != usual:
         epochs = f"{share:.0%} of their usual epochs" if share else "one epoch each"
         notes.append(f"To fit the budget, the models get {epochs}. A larger one gains more.")
     if left_out:

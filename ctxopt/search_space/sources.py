@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from ctxopt.corpus.lemmas import lemma_source
+from ctxopt.corpus.settings import Unit
 from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.configuration import Configuration, ModelSettings
 from ctxopt.ingredients.factory import ModelFactory
@@ -26,12 +26,10 @@ def named_sources(settings: ModelSettings) -> dict[str, Pretrained]:
 
 
 def make_tables(
-    models: ModelFactory, fixed: Collection[str], progress: Progress, seconds: float = math.inf
+    models: ModelFactory, unit: Unit, progress: Progress, seconds: float = math.inf
 ) -> dict[str, Pretrained]:
     """Put each source's table into the cache, and return its ingredient. Time limits its words."""
     settings, deadline = models.settings, time.monotonic() + seconds
-    has_lemmas = lemma_source(models.source().corpus, settings.reading) is not None
-    unit = "lemma" if has_lemmas and "unit" not in fixed else settings.reading.unit
     sources = {name: source.pinned() for name, source in named_sources(settings).items()}
     for left, name in zip(range(len(sources), 0, -1), sources, strict=True):
         source = sources[name].with_settings({} if unit == "form" else {"unit": unit})
@@ -40,6 +38,16 @@ def make_tables(
         models.build(Configuration.blend({source: 1}), progress, keep=True)
         sources[name] = source
     return sources
+
+
+def budget_notes(sources: Mapping[str, Pretrained]) -> list[str]:
+    """Return a note for each source whose words the time has limited."""
+    return [
+        f"To fit the budget, {source.source_name} was run on {words:,} words alone. A later "
+        "study of this corpus goes on from there."
+        for source in sources.values()
+        if (words := source.settings.words)
+    ]
 
 
 def other_tables(sources: Mapping[str, Pretrained], models: ModelFactory) -> dict[str, Pretrained]:

@@ -84,6 +84,11 @@ class SearchSpace(ABC):
         return Preparation()
 
     @classmethod
+    def default_blend_name(cls) -> str | None:
+        """Return the baseline from which a search of blends starts."""
+        return None
+
+    @classmethod
     def without_corpus(cls, settings: SpaceSettings) -> "SearchSpace":
         """Return the space as it is for any corpus, which serves to suggest configurations."""
         return cls(settings, {})

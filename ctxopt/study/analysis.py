@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ctxopt.evaluation.target import Target
-from ctxopt.search_space.candidates import AUTO
 from ctxopt.study.answer import choose_answer
 from ctxopt.study.baselines import fold_choices, reseeded
 from ctxopt.study.procedures import Choices, HeldOutScorer, one_each, search_choice, verdict
@@ -85,7 +84,8 @@ def _lacks_default_blend(snapshot: Snapshot, result: TargetResult) -> bool:
 
     A gain over any other baseline would then credit the search with what the default gives.
     """
-    return snapshot.definition.space.blends_models and result.baselines.get(AUTO) is None
+    name = snapshot.definition.space.default_blend_name()
+    return name is not None and result.baselines.get(name) is None
 
 
 def _baseline_scores(

@@ -3,7 +3,7 @@
 from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.pretrained import WholeSource
-from ctxopt.search_space.candidates import AUTO
+from ctxopt.search_space.default_blends import DEFAULT_BLENDS
 from ctxopt.search_space.sources import named_sources
 from ctxopt.search_space.space import POOL_ALL
 from ctxopt.search_space.spaces import space_type
@@ -21,12 +21,13 @@ def named_baselines(settings: StudySettings) -> dict[str, list[Configuration]]:
     names = settings.evaluation.baselines
     if names is None:
         names = space_type(settings).default_baselines(settings)
-    if space_type(settings).blends_models and AUTO not in names:
-        names = [AUTO, *names]  # the search starts from it, so its gain is measured from there
+    default = space_type(settings).default_blend_name()
+    if default and default not in names:
+        names = [default, *names]  # the search starts from it, so its gain is measured from there
     sizes = settings.evaluation.baseline_sizes
     baselines = {}
     for name in names:
-        if name in (POOL_ALL, AUTO):
+        if name in (POOL_ALL, *DEFAULT_BLENDS):
             texts = []  # they depend on the search, and on the corpus
         elif name in _SIZED_BASELINES:
             texts = [f"{name}:{size} subsample=pairs" for size in sizes]

@@ -15,8 +15,8 @@ from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.pretrained import WholeSource
 from ctxopt.limits import check_limits
 from ctxopt.pretrained.locating import is_hub_name
-from ctxopt.progress import Progress, duration_text
-from ctxopt.search_space.candidates import AUTO, REFERENCE, default_blend
+from ctxopt.progress import Progress, duration_text, no_progress
+from ctxopt.search_space.default_blends import DEFAULT_BLENDS
 from ctxopt.search_space.sampling import forms_a_pool
 from ctxopt.search_space.space import POOL_ALL, Allowance, SearchSpace
 from ctxopt.search_space.spaces import check_space, space_type, with_space
@@ -26,7 +26,7 @@ from ctxopt.study.budget import Budget
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import default_workers
 from ctxopt.study.faults import word_libraries
-from ctxopt.study.inputs import Inputs, corpus_has_heads
+from ctxopt.study.inputs import Inputs, corpus_has_heads, is_retrieval
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.targets import (
     POOLED,
@@ -48,7 +48,7 @@ def define_study(
 ) -> tuple[StudyDefinition, Inputs]:
     """Return a new study's definition and its opened inputs. Quick checks come before slow work."""
     started = time.monotonic()
-    settings = with_space(settings, partial(corpus_has_heads, settings))
+    settings = with_space(settings, partial(corpus_has_heads, settings), is_retrieval(settings))
     check_space(settings)
     check_limits(study_amounts(settings))
     _check_threshold(settings)
@@ -66,7 +66,7 @@ def define_study(
         condition = f"has words that occur {source.min_count} times in the corpus"
         check_coverage(split.name, split.covered, condition)
     targets = find_targets(settings.targets, splits)
-    notes = corpus_notes(source)
+    notes = corpus_notes(source, is_retrieval(settings))
     if inputs.scoring == "model":  # which answers for any word
         notes += guessing_notes(targets, bool(settings.pretrained))
         splits = split_all(all_items=True)
@@ -125,10 +125,10 @@ def define_study(
     return definition, inputs
 
 
-def corpus_notes(source: ContextSource) -> list[str]:
+def corpus_notes(source: ContextSource, is_searched: bool) -> list[str]:
     """Return what a user should know of a corpus before trusting scores from it."""
     corpus, notes = source.corpus, reading_notes(source.corpus)
-    if corpus.tokens < SMALL_CORPUS:
+    if corpus.tokens < SMALL_CORPUS and not is_searched:
         notes.append(
             f"The corpus has only {corpus.tokens:,} tokens. On natural text that is too small "
             f"for meaningful scores. Use at least {SMALL_CORPUS:,}, and better ten times that."
@@ -158,12 +158,14 @@ def _resolved(
                 each.completed(space.settings) if each.can_be_exported else each
                 for each in configurations
             ]
-        if name not in own:
-            resolved[name] = [default_blend(inputs.models)] if name == AUTO else configurations
+        if name in DEFAULT_BLENDS and name not in own:
+            resolved[name] = [DEFAULT_BLENDS[name](inputs.models, no_progress)]
+        elif name not in own:
+            resolved[name] = configurations
         elif configuration := own[name]:
             resolved[name] = [configuration]
-    parts = {name: [each] for name, each in own.items() if each and name not in (AUTO, REFERENCE)}
-    return resolved | parts
+    parts = space.blends.part_names if space.blends else []
+    return resolved | {name: [each] for name, each in own.items() if each and name in parts}
 
 
 def _check_threshold(settings: StudySettings) -> None:

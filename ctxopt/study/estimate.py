@@ -9,9 +9,9 @@ import psutil
 from joblib import cpu_count
 
 from ctxopt.cache import cache_folder
+from ctxopt.cache_cap import cap_bytes
 from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.factory import ModelFactory
-from ctxopt.ingredients.kept_tables import cap_bytes
 from ctxopt.ingredients.timing import build_seconds
 from ctxopt.progress import bytes_text
 from ctxopt.search_space.sampling import expected_search_trials

@@ -13,7 +13,7 @@ from ctxopt.evaluation.target import Target, TrialOutcomes
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress
-from ctxopt.search_space.candidates import AUTO, default_blend
+from ctxopt.search_space.default_blends import DEFAULT_BLENDS
 from ctxopt.study.amounts import configuration_amounts
 from ctxopt.study.analysis import result_of
 from ctxopt.study.baselines import fold_candidates
@@ -85,7 +85,9 @@ class Export:
         else:
             rows = own_rows(self.snapshot, self.target, view.outcomes, view.score)
         provenance = replace(model.provenance, scores=rows)
-        return replace(view, model=Embedder(model.analyser, model.rows, provenance))
+        return replace(
+            view, model=Embedder(model.analyser, model.rows, provenance, bm25=model.bm25)
+        )
 
     @property
     def _has_folds_score(self) -> bool:
@@ -117,9 +119,10 @@ def build_export(snapshot: Snapshot, request: ExportRequest, progress: Progress)
     wants_answer = request.configuration is None and request.trial is None
     target = _choose_target(snapshot, request.target, is_needed=wants_answer)
     open_inputs = cache(partial(Inputs.of_study, definition, progress=progress, to_run=False))
-    if request.configuration == AUTO and AUTO not in definition.baselines:
-        configuration = definition.searched_baselines.get(AUTO)
-        configuration = configuration or default_blend(open_inputs().models)
+    name = request.configuration
+    if name in DEFAULT_BLENDS and name not in definition.baselines:
+        configuration = definition.searched_baselines.get(name)
+        configuration = configuration or DEFAULT_BLENDS[name](open_inputs().models, progress)
     else:
         configuration = _named_configuration(snapshot, request, target)
     answer = None

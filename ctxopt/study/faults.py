@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Mapping
+from importlib.metadata import version
 
 from ctxopt.corpus.lemmas import dictionary_versions, word_of_form
 from ctxopt.evaluation.analogy import Analogies
 from ctxopt.evaluation.benchmark import Benchmark
+from ctxopt.evaluation.kinds import KINDS
 from ctxopt.evaluation.labels import Labels
 from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.study.definition import StudyDefinition
@@ -17,18 +19,18 @@ _log = logging.getLogger("ctxopt")
 
 
 def word_libraries() -> dict[str, str]:
-    """Return the versions of the libraries that turn a text into words and lemmas."""
+    """Return the versions of the libraries that turn a text into words, lemmas and stems."""
     from icu4py import icu_version
 
-    return {"ICU": icu_version, **dictionary_versions()}
+    return {"ICU": icu_version, **dictionary_versions(), "PyStemmer": version("PyStemmer")}
 
 
 def stored_faults(definition: StudyDefinition) -> list[str]:
     """Return the ways in which ctxopt 0.3 or earlier inflated a study's scores."""
     faults = []
     in_corpus = {sha256 for _, sha256 in definition.corpus_files}
-    has_labels = any(split.kind == Labels.kind for split in definition.splits)
-    if not (has_labels and definition.settings.reading.text_column):
+    has_texts = any(KINDS[split.kind].may_share_a_table for split in definition.splits)
+    if not (has_texts and definition.settings.reading.text_column):
         faults += [
             f"The benchmark {name} is part of the study's corpus, so its scores are too high."
             for name, sha256 in definition.benchmark_files

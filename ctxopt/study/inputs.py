@@ -20,7 +20,9 @@ from ctxopt.embedder.vectors import Vectors
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.function import load_function, probe_function
-from ctxopt.evaluation.loading import OBJECTIVE, find_benchmarks, read_benchmark
+from ctxopt.evaluation.loading import OBJECTIVE, files_of, find_benchmarks, read_benchmark
+from ctxopt.evaluation.retrieval import Retrieval
+from ctxopt.evaluation.retrieval_files import is_beir, retrieval_files
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TrialOutcomes
 from ctxopt.files import find_files, fingerprint
@@ -29,7 +31,7 @@ from ctxopt.progress import Progress, no_progress
 from ctxopt.search_space.spaces import space_type
 from ctxopt.study.definition import Fingerprints, StudyDefinition
 from ctxopt.study.faults import changed_words, lemma_faults, stored_faults
-from ctxopt.study.leaks import LeakCheck, with_answer_key
+from ctxopt.study.leaks import LeakCheck
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.stored_files import stored_files
 from ctxopt.user_code import source_fingerprint
@@ -58,7 +60,8 @@ class _InputFiles:
         quietly = quietly or stored is not None
         self._reading = settings.reading
         self.benchmarks = find_benchmarks(settings.benchmarks, locate, quietly=quietly)
-        self.corpus_paths = find_files(map(locate, settings.corpus), quietly=quietly)
+        self.named_corpus = [locate(path) for path in settings.corpus]
+        self.corpus_paths = find_files(self.named_corpus, quietly=quietly)
         if stored:
             self.corpus_paths = stored_files(self.corpus_paths, stored.corpus_files)
             splits = {split.name for split in stored.splits}
@@ -71,8 +74,8 @@ class _InputFiles:
             if others:
                 raise CtxoptError(f"evaluation.test names several files: {options.path}.")
             self._scored.append((path, options.as_test_of(self._scored[0][1])))
-        paths = [path for path, _ in self._scored]
-        self.benchmark_paths = paths + [key for path in paths for key in with_answer_key(path)[1:]]
+        files = [files_of(*each) for each in self._scored]
+        self.benchmark_paths = [own[0] for own in files] + [key for own in files for key in own[1:]]
         if not stored:
             own_code = [settings.objective.rpartition(":")[0]] if settings.objective else []
             code = {Path(file).resolve() for file in own_code}
@@ -83,15 +86,20 @@ class _InputFiles:
         self.stamp = self._stamp()  # before any file is hashed
 
     @cached_property
-    def read(self) -> list[tuple[Path, Benchmark]]:
+    def read(self) -> list[Benchmark]:
         """Each benchmark, and then any test file."""
         language = self._reading.language
-        return [(path, read_benchmark(path, options, language)) for path, options in self._scored]
+        return [read_benchmark(path, options, language) for path, options in self._scored]
 
     @cached_property
     def leaks(self) -> LeakCheck:
         """What finds the benchmarks in a corpus."""
-        return LeakCheck(self.read)
+        secret_files = [
+            files_of(path, options)
+            + (retrieval_files(path).others if options.kind == Retrieval.kind else [])
+            for path, options in self._scored
+        ]
+        return LeakCheck(list(zip(secret_files, self.read, strict=True)))
 
     def _stamp(self) -> str:
         """Return a digest that changes with the host, and whenever a file is written to."""
@@ -179,18 +187,22 @@ class Inputs:
 
     def scored(self, model: Embedder) -> Embedder:
         """Return a model as the study scores it."""
-        if self.scoring == "model":
+        if self.scoring == "model" or model.bm25:
             return model
         if self.scoring == "forms" and self.models.settings.reading.unit == "form":
             return model.word_file(by_form=True, forms=self.models.source().words)
         return model.word_file()
 
     def outcomes(self, model: Embedder, splits: Sequence[BenchmarkSplit]) -> TrialOutcomes:
-        """Return a model's outcomes on every benchmark."""
-        return {
-            split.name: self.benchmarks[split.name].outcomes_by_fold(model, split.folds("all"))
-            for split in splits
-        }
+        """Return a model's outcomes on every benchmark. Without vectors, it can only search."""
+        outcomes = {}
+        for split in splits:
+            if model.dim or split.kind == Retrieval.kind:
+                benchmark = self.benchmarks[split.name]
+                outcomes[split.name] = benchmark.outcomes_by_fold(model, split.folds("all"))
+            else:
+                outcomes[split.name] = [np.full(len(split.classes), np.nan, np.float32)]
+        return outcomes
 
     def covered_items(self, model: Embedder, targets: Sequence[Target]) -> dict[str, int]:
         """Return, by target, for how many of its scored items a model needs no guess."""
@@ -216,6 +228,16 @@ def refuse_benchmarks_in_corpus(settings: StudySettings) -> None:
         )
 
 
+def is_retrieval(settings: StudySettings) -> bool:
+    """Return whether a retrieval benchmark steers a study, unless its targets name another."""
+    if settings.objective:
+        return False
+    first = settings.benchmarks[0]
+    return first.kind == Retrieval.kind or (
+        not first.kind and is_beir(Path(first.path).expanduser())
+    )
+
+
 def corpus_has_heads(settings: StudySettings) -> bool:
     """Return False only if a new study's corpus opens with sentences that are not parsed."""
     try:
@@ -234,7 +256,13 @@ def _open(
     progress: Progress,
 ) -> Inputs:
     """Read the benchmarks, whose mistakes are found quickly, and then encode the corpus."""
-    read = [benchmark for _, benchmark in files.read]
+    hashes = [sha256 for _, sha256 in corpus_files]
+    corpus = CorpusFiles(", ".join(settings.corpus), files.named_corpus, files.corpus_paths, hashes)
+    models = ModelFactory(corpus, settings, cache)
+    read = [
+        each.with_documents(name, models.documents) if isinstance(each, Retrieval) else each
+        for name, each in zip([*files.benchmarks, "the test file"], files.read, strict=False)
+    ]
     benchmarks = dict(zip(files.benchmarks, read, strict=False))
     notes = [f"{name}: {benchmark.note}." for name, benchmark in benchmarks.items()]
     test_items = 0
@@ -246,9 +274,6 @@ def _open(
         notes.append(f"{name} (test part): {test.note}.")
         test_items = len(test.items)
 
-    hashes = [sha256 for _, sha256 in corpus_files]
-    corpus = CorpusFiles(", ".join(settings.corpus), files.corpus_paths, hashes)
-    models = ModelFactory(corpus, settings, cache)
     space = space_type(settings)
     models.source(progress, needs_heads=space.needs_heads)
     scoring: Literal["model", "entries", "forms"] = "entries"

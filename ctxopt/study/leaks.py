@@ -10,18 +10,17 @@ from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.copies import BenchmarkRows
-from ctxopt.evaluation.labels import Labels
 
 _log = logging.getLogger("ctxopt")
 
 
 class LeakCheck:
-    """Benchmarks, each with the path of its file, that must not be trained on."""
+    """Benchmarks, each with the paths of its files, that must not be trained on."""
 
-    def __init__(self, benchmarks: Sequence[tuple[Path, Benchmark]]) -> None:
+    def __init__(self, benchmarks: Sequence[tuple[Sequence[Path], Benchmark]]) -> None:
         self._rows = [
-            (BenchmarkRows(benchmark, with_answer_key(path)), isinstance(benchmark, Labels))
-            for path, benchmark in benchmarks
+            (BenchmarkRows(benchmark, paths), benchmark.may_share_a_table)
+            for paths, benchmark in benchmarks
         ]
 
     def clean_files(
@@ -31,8 +30,8 @@ class LeakCheck:
         leaks = self.leaks_among(paths, reading)
         if len(leaks) == len(paths):
             advice = "Name other text with --corpus."
-            if any(is_labels for _, is_labels in self._rows):
-                advice = "To train on a table's texts without their labels, give --text-column."
+            if any(may_share for _, may_share in self._rows):
+                advice = "To train on a table's texts alone, give --text-column."
             leak = leaks[paths[0]]
             raise CtxoptError(
                 f"The corpus is {leak}. Training on it would inflate scores. {advice}"
@@ -46,10 +45,10 @@ class LeakCheck:
         """Return the corpus files that would give answers away, each with a description."""
         leaks = {}
         for path in paths:
-            for rows, is_labels in self._rows:
+            for rows, may_share in self._rows:
                 is_leak = rows.are_in_file(path, reading.encoding)
-                if is_leak and not (is_labels and is_table(path, reading)):
-                    is_own = path.samefile(rows.paths[0])
+                if is_leak and not (may_share and is_table(path, reading)):
+                    is_own = any(map(path.samefile, rows.paths))
                     what = "a benchmark" if is_own else f"a copy of {rows.paths[0]}"
                     leaks[path] = f"{path}, {what}"
         return leaks
@@ -63,8 +62,3 @@ class LeakCheck:
                     f"{example[:80]!r}. Training on them would inflate the scores. Take them out "
                     "of the file that has them."
                 )
-
-
-def with_answer_key(path: Path) -> list[Path]:
-    """Return the files of one benchmark."""
-    return [path, path.with_suffix(".ans")] if path.suffix == ".qst" else [path]

@@ -120,6 +120,8 @@ def _check_size(name: str, part: TargetPart) -> None:
     if split.method_for(subset) == "none" or min(sizes) >= MIN_HALF_ITEMS:
         return
     advice = "Use more text, or lower training.min_count."
+    if len(split.items(subset)) == split.total(subset):
+        advice = "Add items to the benchmark."
     if split.left_out:
         advice = f"{len(split.left_out):,} items were left out, since the test file has them too."
     raise CtxoptError(
@@ -176,6 +178,8 @@ def term_notes(inputs: Inputs) -> list[str]:
     lookup = WordLookup(inputs.models.source().words)
     notes = []
     for name, benchmark in inputs.benchmarks.items():
+        if not benchmark.has_words:
+            continue
         words = dict.fromkeys(word for item in benchmark.items for word in item)
         terms = [word for word in words if len(term_words(normalise(word))) > 1]
         missing = [term for term in terms if lookup.find(term) == NOT_FOUND]

@@ -18,7 +18,7 @@ from ctxopt.study.amounts import check_changed_limits
 from ctxopt.study.create import corpus_notes
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import default_workers
-from ctxopt.study.inputs import Inputs
+from ctxopt.study.inputs import Inputs, is_retrieval
 from ctxopt.study.results import StudyResult
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.storage.snapshot import Snapshot
@@ -33,6 +33,8 @@ _RESET = {
     "contexts.scheme": None,
     "reading.encoding": "utf-8",
     "reading.text_column": None,
+    "reading.id_column": None,
+    "reading.documents": None,
     "reading.format": None,
     "reading.version": Reading().version,
 }
@@ -63,7 +65,7 @@ def transfer(
     check_changed_limits(settings, definition.settings)
     check_limits([("--workers", workers or 0)])
     inputs = Inputs.new(settings, progress)
-    notes = corpus_notes(inputs.models.source())
+    notes = corpus_notes(inputs.models.source(), is_retrieval(settings))
 
     rows, columns, match_notes = _rows(snapshot, result, inputs)
     workers = workers or default_workers(settings.training)

@@ -11,12 +11,15 @@ from scipy.sparse import csr_array
 
 from ctxopt.embedder.analyser import Analyser
 from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.index import Index
 from ctxopt.embedder.lookup import WordLookup
-from ctxopt.embedder.vectors import first_rows
+from ctxopt.embedder.passages import Passages
+from ctxopt.embedder.vectors import Matrix, first_rows, unit_rows
 from ctxopt.evaluation.analogy import Analogies
 from ctxopt.evaluation.benchmark import Benchmark, Outcomes
 from ctxopt.evaluation.function import UserFunction
 from ctxopt.evaluation.labels import Labels
+from ctxopt.evaluation.retrieval import Retrieval
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target, TrialOutcomes
 from ctxopt.ingredients.pretrained import Pretrained
@@ -71,11 +74,32 @@ def whole_outcomes(
         benchmark = inputs.benchmarks[split.name]
         if benchmark.kind in _UNSCORED_KINDS:
             outcomes[split.name] = [np.full(len(benchmark.items), np.nan, np.float32)]
+        elif isinstance(benchmark, Retrieval):
+            if (index := _index(source, benchmark, inputs, progress, deadline)) is None:
+                return None
+            outcomes[split.name] = [benchmark.outcomes_of(index, split.folds("all"))]
         elif model := _model(source, benchmark, split, inputs, progress, deadline):
             outcomes |= inputs.outcomes(model, [split])
         else:
             return None
     return outcomes
+
+
+def _index(
+    source: Source, benchmark: Retrieval, inputs: Inputs, progress: Progress, deadline: float
+) -> Index | None:
+    """Return the documents with the source's vector for each, which may see only its start."""
+    assert benchmark.documents
+    texts = list(benchmark.documents.documents())
+    vectors = run_source(source, source.documents, texts, inputs.cache, progress, deadline)
+    if len(vectors) < len(texts):
+        return None
+
+    def encode(queries: Sequence[str]) -> Matrix:
+        return unit_rows(run_source(source, source.queries, queries, inputs.cache, progress))
+
+    whole = Passages(benchmark.documents.ids, np.arange(len(texts) + 1), texts)
+    return Index(whole, unit_rows(vectors), encode)
 
 
 def _model(

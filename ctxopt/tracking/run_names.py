@@ -5,7 +5,6 @@ from statistics import mode
 
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.search_space.blends import Blends
-from ctxopt.search_space.candidates import AUTO
 from ctxopt.search_space.space import SearchSpace
 from ctxopt.study.definition import SEARCH
 from ctxopt.study.storage.trial_result import EndedTrial
@@ -27,7 +26,7 @@ def run_name(space: SearchSpace, trial: EndedTrial) -> str:
         return configuration.text
     text = configuration.text
     if len(configuration.members) > 1 and space.blends and trial.stage == SEARCH:
-        text = " ".join([AUTO, *_changes(space.blends, configuration)])
+        text = " ".join([space.blends.default_name, *_changes(space.blends, configuration)])
     elif len(configuration.members) > 1:
         contexts = dict.fromkeys(model.name for model in configuration.ingredients)
         text = f"blend of {len(configuration.members)}: {' & '.join(contexts)}"

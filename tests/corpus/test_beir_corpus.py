@@ -33,7 +33,7 @@ def save(path, records):
 
 
 def documents(path, text_column=None, id_column=None):
-    return list(read_documents([path], Reading(text_column=text_column), "files", id_column))
+    return list(read_documents([path], Reading(text_column=text_column, id_column=id_column)))
 
 
 @pytest.fixture(params=["corpus.jsonl", "corpus.jsonl.gz", "corpus.parquet"])

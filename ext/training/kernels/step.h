@@ -19,6 +19,8 @@
 
 #include <stdint.h>
 
+#include "products.h"
+
 #define STEP_ROWS 12    /* the most rows in a step */
 #define STEP_PADDING 16 /* floats in a cache line, and in the widest vector */
 #define STEP_LIMIT 1.0f /* see limit_step in kernel.h */
@@ -52,6 +54,7 @@ typedef double (*step_function)(const step *);
 typedef struct {
     const char *name;
     step_function run;
+    const products *products;
 } kernel;
 
 /* Fills `found` with the kernels that this processor runs, fastest first. */
