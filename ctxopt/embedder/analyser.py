@@ -136,7 +136,7 @@ class ModelAnalyser(Analyser):
             [unseen.setdefault(word, len(unseen)) for word in words if word not in known]
             for words in words_of
         ]
-        if unseen and known:
+        if unseen:
             shares = self._guess(tuple(unseen), in_text).shares
             guessed = count_table(numbered, len(unseen))
             guessed.data *= (shares @ self._word_weights)[guessed.indices]

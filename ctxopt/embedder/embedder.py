@@ -283,6 +283,7 @@ class Embedder:
     def index_passages(self, passages: "Passages") -> "Index":
         """Return the index of documents that have been cut."""
         from ctxopt.embedder.bm25 import score_terms
+        from ctxopt.embedder.encoder import unit_sums
         from ctxopt.embedder.index import Index, length_factors
 
         if not passages.ids:
@@ -294,7 +295,7 @@ class Embedder:
         vectors = np.zeros((len(passages.texts), 0), np.float32)
         if self.dim:
             weights = analyser.pooled(words.terms.counts, analyser.single_words(words.names))
-            vectors = self._encoder.unit_sums(weights)
+            vectors = unit_sums(weights, self._matrix)
             vectors *= length_factors(np.diff(words.terms.starts))[:, None]
         scores = score_terms(words, self.bm25.unweighted, analyser.rules) if self.bm25 else None
         return Index(passages, vectors, self.encode, self.bm25, scores)

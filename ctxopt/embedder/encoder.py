@@ -70,19 +70,10 @@ class Encoder:
             for batch in batches(texts):
                 firsts, ids = self._pieces_of(texts[batch])
                 if self._analyser.damps_repeats:
-                    out[batch] = self.unit_sums(self._text_weights(firsts, ids))
+                    out[batch] = unit_sums(self._text_weights(firsts, ids), self._matrix)
                 else:
-                    self._pool(firsts, ids, (self._starts, self._rows, self._weights), out[batch])
-        return out
-
-    def unit_sums(self, weights: csr_array) -> Matrix:
-        """Return the sum of rows for each text's weights, scaled to length 1."""
-        texts = weights.shape[0]
-        out = np.empty((texts, self._matrix.shape[1]), np.float32)
-        rows = weights.indices.astype(np.int32, copy=False)
-        table = weights.indptr.astype(np.int64), rows, weights.data
-        # Each text stands for one piece, which has all its rows.
-        self._pool(np.arange(texts + 1), np.arange(texts, dtype=np.int32), table, out)
+                    table = self._starts, self._rows, self._weights, self._matrix
+                    _pool(firsts, ids, table, out[batch])
         return out
 
     def _forget(self) -> None:
@@ -117,17 +108,29 @@ class Encoder:
         weights.data = damped(weights.data)
         return weights
 
-    def _pool(self, firsts: _Starts, ids: _Ids, table: tuple[Any, Any, Any], out: Matrix) -> None:
-        def pool(start: int, end: int) -> None:
-            _pooling.pool(firsts[start : end + 1], ids, *table, self._matrix, out[start:end])
 
-        if len(ids) < 2 * _THREAD_PIECES:
-            pool(0, len(out))
-            return
-        threads = min(os.cpu_count() or 1, len(ids) // _THREAD_PIECES)
-        cuts = np.searchsorted(firsts, np.linspace(0, len(ids), threads + 1)[1:-1]).tolist()
-        with ThreadPoolExecutor(threads) as executor:
-            list(executor.map(pool, [0, *cuts], [*cuts, len(out)]))
+def unit_sums(weights: csr_array, matrix: Matrix) -> Matrix:
+    """Return the sum of a matrix's rows for each text's weights, scaled to length 1."""
+    texts = weights.shape[0]
+    out = np.empty((texts, matrix.shape[1]), np.float32)
+    rows = weights.indices.astype(np.int32, copy=False)
+    table = weights.indptr.astype(np.int64), rows, weights.data, np.ascontiguousarray(matrix)
+    # Each text stands for one piece, which has all its rows.
+    _pool(np.arange(texts + 1), np.arange(texts, dtype=np.int32), table, out)
+    return out
+
+
+def _pool(firsts: _Starts, ids: _Ids, table: tuple[Any, Any, Any, Matrix], out: Matrix) -> None:
+    def pool(start: int, end: int) -> None:
+        _pooling.pool(firsts[start : end + 1], ids, *table, out[start:end])
+
+    if len(ids) < 2 * _THREAD_PIECES:
+        pool(0, len(out))
+        return
+    threads = min(os.cpu_count() or 1, len(ids) // _THREAD_PIECES)
+    cuts = np.searchsorted(firsts, np.linspace(0, len(ids), threads + 1)[1:-1]).tolist()
+    with ThreadPoolExecutor(threads) as executor:
+        list(executor.map(pool, [0, *cuts], [*cuts, len(out)]))
 
 
 def gathered(starts: _Starts, ids: _Ids) -> tuple[_Starts, _Starts]:

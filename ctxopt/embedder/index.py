@@ -13,7 +13,7 @@ from ctxopt.embedder.vectors import Matrix
 from ctxopt.errors import CtxoptError
 
 # Equal passages can differ by the rounding of a matrix product. Rounded, they tie.
-_DECIMALS = 4
+_COSINE_DECIMALS, _DECIMALS = 6, 4
 _BLOCK_SCORES = 2**22  # of queries times passages, that are computed at once
 # A cosine favours short passages, of which one word is much. So one with this share of the mean
 # length has its cosine divided by the root of 2.
@@ -64,6 +64,7 @@ class Index:
         self.term_scores = term_scores
         self._bm25 = bm25
         self._encode = encode
+        self._decimals = _DECIMALS if bm25 else _COSINE_DECIMALS
 
     def __len__(self) -> int:
         return len(self.passages.ids)
@@ -133,7 +134,7 @@ class Index:
                 scores += _standardised(cosines, 1 - self._bm25.share)
         elif cosines is not None:
             scores = cosines
-        scores = scores.round(_DECIMALS)
+        scores = scores.round(self._decimals)
         scores[is_lost] = -np.inf
         return scores
 
@@ -147,7 +148,7 @@ class Index:
         hits = []
         for place in found[np.lexsort((self._tie_ranks[found], -best[found]))][:count].tolist():
             passage = firsts[place] + scores[firsts[place] : firsts[place + 1]].argmax()
-            score = round(float(best[place]), _DECIMALS)
+            score = round(float(best[place]), self._decimals)
             hits.append(Hit(self.passages.ids[place], score, self.passages.texts[passage]))
         return hits
 

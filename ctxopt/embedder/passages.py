@@ -16,8 +16,8 @@ from ctxopt.embedder.encoder import PieceNumbers, batches, gathered
 from ctxopt.embedder.search_words import SearchWords
 from ctxopt.errors import CtxoptError
 
-# Bytes of UTF-8 go with the number of words in any script. This is about 400 English ones.
-MAX_PASSAGE_BYTES = 2800
+# Bytes of UTF-8 go with the number of words in any script. This is about 600 English ones.
+MAX_PASSAGE_BYTES = 4000
 # Where a passage ends if it can: at a blank line, a sentence, a line, and a space.
 _ENDS = [
     re.compile(pattern)

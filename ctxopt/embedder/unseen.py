@@ -56,6 +56,9 @@ class Guesser:
 
     def guess(self, words: Sequence[str], in_text: bool) -> Guesses:
         """Return a guess for each of some normalised words."""
+        if not self._forms:  # as in a vocabulary of numbers, or of two Chinese characters each
+            nothing = count_table([[]] * len(words), len(self._vocabulary.words))
+            return Guesses([None] * len(words), nothing)
         starts = range(0, len(words), _BLOCK_WORDS)
         blocks = [
             self._guess_block(words[start : start + _BLOCK_WORDS], in_text) for start in starts

@@ -27,7 +27,7 @@ _MIN_VARIANCE_SHARE = 1e-6  # of the largest. Below it, an axis holds only round
 class DocumentSettings(TermSettings):
     """Fewer dimensions give broader topics."""
 
-    dim: int = Field(default=128, ge=1, le=4096)
+    dim: int = Field(default=256, ge=1, le=4096)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from ctxopt.corpus.settings import Unit
 from ctxopt.embedder.bm25 import Bm25
 from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.encoder import unit_sums
 from ctxopt.embedder.lookup import NOT_FOUND, Positions
 from ctxopt.embedder.passages import TermCounts
 from ctxopt.embedder.pooling import damped
@@ -29,6 +30,9 @@ from ctxopt.ingredients.corpora import Corpora
 _KEPT = 8  # most of a search's blends have the same words as another
 # Evenly spaced passages, from which the tables' scales and the whole's axes are taken.
 _SCALE_PASSAGES, _AXIS_PASSAGES = 1000, 10_000
+# Each axis counts with this share of the variance at least. A few passages span only a few axes,
+# and documents that are added later need the others.
+_FLOOR = 1e-5
 
 
 class _Entries:
@@ -135,7 +139,7 @@ def _weighted_words(member: Member, entries: _Entries) -> Matrix:
 
 def _without_common_axis(rows: Matrix, entries: _Entries) -> Matrix:
     """Take out the direction that all passages share, which is how sums can be centred."""
-    axis = unit_rows(unit_rows(entries.few @ rows).mean(axis=0))
+    axis = unit_rows(unit_sums(entries.few, rows).mean(axis=0))
     rows -= np.outer(rows @ axis, axis)
     return rows
 
@@ -147,5 +151,7 @@ def _post_processed(rows: Matrix, entries: _Entries, steps: PostProcessing) -> M
     dim = min(rows.shape[1], steps.max_dim or rows.shape[1])
     if not steps.whiten and dim == rows.shape[1]:
         return rows
-    passages = unit_rows(entries.many @ rows)
-    return np.asarray(rows @ principal_map(passages.T @ passages, steps.whiten or 0, dim))
+    passages = unit_sums(entries.many, rows)
+    scatter = passages.T @ passages
+    scatter[np.diag_indices_from(scatter)] += _FLOOR * scatter.trace()
+    return np.asarray(rows @ principal_map(scatter, steps.whiten or 0, dim))

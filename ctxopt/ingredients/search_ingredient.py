@@ -34,6 +34,11 @@ class SearchIngredient(Ingredient):
 
     is_for_search = True
 
+    @property
+    def text(self) -> str:
+        own = (f"{key}={value}".removesuffix(".0") for key, value in self.own_settings)
+        return " ".join([self.name, *own])
+
     def parameters(self, base: BaseSettings) -> dict[str, Any]:
         values = self.settings_type().model_dump()
         if "seed" in values:

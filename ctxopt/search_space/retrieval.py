@@ -15,12 +15,13 @@ from ctxopt.search_space.scheduling import schedule
 from ctxopt.search_space.search_candidates import (
     AUTO_SEARCH,
     BM25,
+    DEFAULT_MAX_DIM,
     DEFAULT_WEIGHTS,
     fit_search_candidates,
 )
 from ctxopt.search_space.settings import SpaceSettings
 from ctxopt.search_space.sources import budget_notes, make_tables
-from ctxopt.search_space.space import Allowance, Preparation
+from ctxopt.search_space.space import Allowance, Preparation, SomeSettings
 
 
 class SearchBlends(Blends):
@@ -54,6 +55,11 @@ class RetrievalSpace(AutoSpace):
         "their score with BM25's, each with a weight"
     )
     blends_type = SearchBlends
+
+    @classmethod
+    def with_defaults(cls, settings: SomeSettings) -> SomeSettings:
+        update = {"max_dim": settings.max_dim or DEFAULT_MAX_DIM}
+        return super().with_defaults(settings).model_copy(update=update)
 
     @classmethod
     def prepare(

@@ -27,16 +27,16 @@ from ctxopt.search_space.sources import make_tables
 AUTO_SEARCH = "auto:search"
 PASSAGE, BM25 = "passage", "bm25"
 DEFAULT_WEIGHTS = {PASSAGE: 4, BM25: 4, "document": 1}
+DEFAULT_MAX_DIM = 384  # at which the default blend scores as it does uncut
 
 # The opening models come first. A cost is relative to the default `passage`.
 _TABLE = [
     Row(PASSAGE, "passage", 1),
     Row(BM25, "bm25", 0),
-    Row("document", "document", 0.15),
+    Row("document", "document", 0.3),
     Row("passage-broad", "passage scale=6 span=4-16", 1, PASSAGE),
     Row("passage-short", "passage scale=14 span=1-4", 1, PASSAGE),
-    Row("topics", "document dim=48", 0.1, "document"),
-    Row("document-wide", "document dim=320", 0.4, "document"),
+    Row("topics", "document dim=64", 0.1, "document"),
     Row("passage-lemmas", "passage unit=lemma", 1, PASSAGE),
     Row("passage-forms", "passage unit=form", 1, PASSAGE),
 ]
@@ -103,7 +103,8 @@ def default_search_blend(models: ModelFactory, progress: Progress = no_progress)
         (started.get(name) or settings.configuration(name).ingredient).with_named(named): weight
         for name, weight in _default_weights(sources).items()
     }
-    return Configuration.blend(weights).completed(settings)
+    max_dim = settings.max_dim or DEFAULT_MAX_DIM
+    return Configuration.blend(weights).cut(max_dim, settings).completed(settings)
 
 
 def _default_weights(sources: Mapping[str, Pretrained]) -> dict[str, int]:

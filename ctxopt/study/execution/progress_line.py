@@ -25,7 +25,7 @@ def trainings_line(snapshot: Snapshot, workers: int) -> tuple[str, float]:
 
 
 def scores_line(snapshot: Snapshot) -> str:
-    """Return a line with the first target's best score so far, beside that of word2vec."""
+    """Return a line with the first target's best score so far, beside a baseline's."""
     blends = snapshot.definition.space.blends
     line = f"{len(snapshot.trainings)} trainings done"
     if blends:
@@ -39,10 +39,11 @@ def scores_line(snapshot: Snapshot) -> str:
         return scorer.score(one_each(by_fold)) if target.holds_out else by_fold[0].score(target)
 
     searches = snapshot.searches_of(target)
-    reference = snapshot.trials_of(snapshot.definition.baselines.get(REFERENCE, []))
+    baseline = blends.single_baselines[0] if blends else REFERENCE
+    reference = snapshot.trials_of(snapshot.definition.baselines.get(baseline, []))
     rows = {
         "best so far": [search.winner for search in searches if search.winner],
-        REFERENCE: reference * len(searches),
+        baseline: reference * len(searches),
     }
     for name, by_fold in rows.items():
         if len(by_fold) == len(searches) and (found := score(by_fold)) is not None:
