@@ -12,7 +12,7 @@ from sqlalchemy import create_engine, make_url, text
 
 import ctxopt
 from ctxopt.data.planted import write_planted
-from helpers import finish, new_study, write
+from helpers import finish, new_study, write, write_collection
 
 ODD_NAME = "=cmd <script>alert(1)</script> 5% a_b+c"
 ODD_CLASS = "+<b>V</b> 5%_"
@@ -132,3 +132,8 @@ def page():
         )
         yield page
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def collection(tmp_path_factory):
+    return write_collection(tmp_path_factory.mktemp("collections") / "made")

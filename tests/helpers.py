@@ -1,5 +1,7 @@
 """What many tests share: tiny corpora, quick studies and commands."""
 
+import json
+import random
 import signal
 import socket
 import subprocess
@@ -45,6 +47,31 @@ def write(name, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def json_lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def write_collection(folder, topics=40, each=6):
+    """Write a BEIR folder. A query has two words of a topic, and its documents have few of them."""
+    draw = random.Random(0)
+    letters = "bcdfghklmnprtvwz"
+    words = ["".join(draw.choices(letters, k=7)) for _ in range(12 * topics + 60)]
+    documents, queries, qrels = [], [], ["query-id\tcorpus-id\tscore"]
+    for topic in range(topics):
+        own = words[12 * topic : 12 * topic + 12]
+        for number in range(each):
+            text = draw.choices(draw.sample(own, 4), k=14) + draw.choices(words[-60:], k=14)
+            draw.shuffle(text)
+            documents.append({"_id": f"d{topic}-{number}", "title": "", "text": " ".join(text)})
+        for number in range(2):
+            queries.append({"_id": f"q{topic}-{number}", "text": " ".join(own[number::6])})
+            qrels += [f"q{topic}-{number}\td{topic}-{n}\t{1 + n % 2}" for n in range(each)]
+    write(folder / "corpus.jsonl", json_lines(documents))
+    write(folder / "queries.jsonl", json_lines(queries))
+    write(folder / "qrels/test.tsv", "\n".join(qrels))
+    return folder
 
 
 def encode(text, name="a.txt", **reading):

@@ -5,6 +5,7 @@ n-grams of a vocabulary would take seconds.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,14 @@ _Hashes = NDArray[np.uint64]
 _Numbers = NDArray[np.int64]
 
 
+class _Matches(NamedTuple):
+    """What some words share with the indexed ones."""
+
+    features: csr_array  # which indexed ones each has
+    products: csr_array  # of those with the table
+    unseen: _Numbers  # how many others each has
+
+
 class _Postings:
     """The words that have each feature. It is made of pairs of a word's number and a hash."""
 
@@ -32,17 +41,17 @@ class _Postings:
         ones = np.ones(len(numbers), np.float32)
         self.table = csr_array((ones, numbers, np.append(starts, len(ones))), (len(starts), words))
 
-    def features(
-        self, numbers: _Numbers, hashes: _Hashes, words: int
-    ) -> tuple[csr_array, _Numbers]:
-        """Return which indexed features some other words have, and how many they have in all."""
+    def matches(self, numbers: _Numbers, hashes: _Hashes, words: int) -> _Matches:
+        """Return what some other words share with the indexed ones."""
         numbers, hashes = _distinct(numbers, hashes)
         places = np.searchsorted(self._hashes, hashes)
         is_known = places < len(self._hashes)
         is_known[is_known] = self._hashes[places[is_known]] == hashes[is_known]
-        ones = np.ones(np.count_nonzero(is_known), np.float32)
-        found = csr_array((ones, (numbers[is_known], places[is_known])), (words, len(self._hashes)))
-        return found, np.bincount(numbers, minlength=words)
+        by_word = np.argsort(numbers[is_known], kind="stable")
+        features, known = places[is_known][by_word], np.bincount(numbers[is_known], minlength=words)
+        entries = np.ones(len(features), np.float32), features, np.append(0, np.cumsum(known))
+        found = csr_array(entries, (words, len(self._hashes)))
+        return _Matches(found, found @ self.table, np.bincount(numbers, minlength=words) - known)
 
 
 class SlipIndex:
@@ -56,8 +65,7 @@ class SlipIndex:
 
     def candidates(self, typed: Sequence[str]) -> Iterator[list[int]]:
         """Yield, for each typed word, the indexed words that may be one slip away."""
-        features, _ = self._postings.features(*_deletions(typed), len(typed))
-        matches = features @ self._postings.table
+        matches = self._postings.matches(*_deletions(typed), len(typed)).products
         numbers, starts = matches.indices.tolist(), matches.indptr.tolist()
         return (numbers[starts[row] : starts[row + 1]] for row in range(len(typed)))
 
@@ -78,10 +86,8 @@ class NgramIndex:
 
     def cosines(self, words: Sequence[str]) -> csr_array:
         """Return a row for each of some words, with its cosine with each indexed word."""
-        features, totals = self._postings.features(*_ngrams(words), len(words))
-        unseen = totals - np.diff(features.indptr)
+        features, products, unseen = self._postings.matches(*_ngrams(words), len(words))
         lengths = np.sqrt(features @ self._squares + unseen * self._unseen_square)
-        products = features @ self._postings.table
         products.data /= np.repeat(lengths, np.diff(products.indptr))
         return products
 

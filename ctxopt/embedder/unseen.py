@@ -7,14 +7,14 @@ saved model. `benchmarks/unseen.py` measures it.
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from ctxopt.embedder.sparse import as_shares, count_table
+from ctxopt.embedder.sparse import count_table
 from ctxopt.embedder.spelling import MAX_LENGTH, NgramIndex, SlipIndex, is_one_slip, shared_start
 from ctxopt.embedder.vocabulary import Vocabulary
 
@@ -44,6 +44,26 @@ class Guesses(NamedTuple):
     shares: csr_array  # for each word, the rows that stand in for it. They add up to 1.
 
 
+class _Entries(NamedTuple):
+    """Weights of rows for some words. Sparse matrices would take most of a single query's time."""
+
+    asked: NDArray[np.int64]  # each entry's word
+    rows: NDArray[np.int64]
+    weights: NDArray[np.floating]
+
+    @staticmethod
+    def listed(rows_of: Sequence[list[int]]) -> "_Entries":
+        """Return a weight of 1 for each word's rows."""
+        asked = np.repeat(np.arange(len(rows_of)), list(map(len, rows_of)))
+        return _Entries(asked, np.fromiter(chain(*rows_of), np.int64), np.ones(len(asked)))
+
+    @staticmethod
+    def as_shares(*parts: "_Entries") -> "_Entries":
+        """Return the parts' entries together, scaled so that each word's add up to 1."""
+        asked, rows, weights = map(np.concatenate, zip(*parts, strict=True))
+        return _Entries(asked, rows, weights / np.bincount(asked, weights)[asked])
+
+
 class Guesser:
     """Takes a word for an inflection, or else goes by the words that are spelled like it.
 
@@ -63,6 +83,8 @@ class Guesser:
         blocks = [
             self._guess_block(words[start : start + _BLOCK_WORDS], in_text) for start in starts
         ]
+        if len(blocks) == 1:
+            return blocks[0]
         kinds = [kind for block in blocks for kind in block.kinds]
         return Guesses(kinds, vstack([block.shares for block in blocks], format="csr"))
 
@@ -80,14 +102,21 @@ class Guesser:
         else:
             relatives = self._relatives(words, _RELATIVES, _MIN_SHARE)
 
+        sizes = np.bincount(relatives.asked, minlength=len(words))
         kinds: list[Kind | None] = [
             "inflection" if lemma else "slip" if slip else "relatives" if others else None
-            for lemma, slip, others in zip(lemmas, meant, np.diff(relatives.indptr), strict=True)
+            for lemma, slip, others in zip(lemmas, meant, sizes, strict=True)
         ]
-        rows = len(self._vocabulary.words)
-        slips, lengths = count_table(meant, rows), np.sqrt(relatives.power(2).sum(axis=1))
-        slips.data *= _SLIP_WEIGHT * np.where(lengths > 0, lengths, 1)[np.diff(slips.indptr) > 0]
-        return Guesses(kinds, as_shares(count_table(lemmas, rows) + slips + relatives))
+        lengths = np.sqrt(np.bincount(relatives.asked, relatives.weights**2, len(words)))
+        slips = _Entries.listed(meant)
+        slips.weights[:] = _SLIP_WEIGHT * np.where(lengths > 0, lengths, 1)[slips.asked]
+        asked, rows, weights = _Entries.as_shares(_Entries.listed(lemmas), slips, relatives)
+        order = np.argsort(asked, kind="stable")
+        starts = np.searchsorted(asked[order], np.arange(len(words) + 1))
+        entries = weights[order].astype(np.float32), rows[order], starts
+        shares = csr_array(entries, (len(words), len(self._vocabulary.words)))
+        shares.sum_duplicates()
+        return Guesses(kinds, shares)
 
     def _lemma_row(self, word: str) -> list[int]:
         """Return the row of the word that this one is a regular form of, if there is one."""
@@ -111,7 +140,7 @@ class Guesser:
                 best_chance, rows = chance, [self._known[form]]
         return rows
 
-    def _relatives(self, words: Sequence[str], most: int, min_share: float) -> csr_array:
+    def _relatives(self, words: Sequence[str], most: int, min_share: float) -> _Entries:
         """Return the words that share the rarest n-grams, such as the parts of a compound."""
         cosines = self._ngrams.cosines(words)
         sizes = np.diff(cosines.indptr)
@@ -125,13 +154,12 @@ class Guesser:
         order = np.argsort(2.0 * asked - values, kind="stable")  # by word, the closest first
         ranks = np.arange(len(order)) - np.searchsorted(asked, asked)
         best = order[ranks < most]
-        shape = len(words), len(self._vocabulary.words)
-        relatives = csr_array((values[best] ** 2, (asked[best], rows[best])), shape)
+        relatives = _Entries(asked[best], rows[best], values[best] ** 2)
         parts = [
             self._part_rows(word) if cosine < _MIN_COSINE else []
             for word, cosine in zip(words, closest.tolist(), strict=True)
         ]
-        return as_shares(relatives + count_table(parts, shape[1]))
+        return _Entries.as_shares(relatives, _Entries.listed(parts))
 
     def _part_rows(self, word: str) -> list[int]:
         """Return the rows of two words that make up this one. Short ones share few n-grams."""
