@@ -45,7 +45,6 @@ class PassageSettings(_SpanSettings):
 class StartedSettings(_SpanSettings):
     """The settings of a training from a source's rows. `source_words` is the source's `words`."""
 
-    lr: float = Field(default=0.25, gt=0, le=100)  # which keeps more of the start
     revision: str | None = Field(default=None, pattern=REVISION)
     source_words: int | None = Field(default=None, ge=1)
 
