@@ -56,6 +56,8 @@ def save_export(
     if destination.register is not None:
         check_model_name(destination.register)
     export = build_export(stored.snapshot(), request, progress)
+    if destination.register is not None:
+        export.model.check_has_vectors()
     if layout:
         saved = export.folder(layout)
         saved.model.save(path, layout)

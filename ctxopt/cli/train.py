@@ -91,8 +91,10 @@ def train(
     held = f"{held} in {trained.dim:,} dimensions{speed}" if trained.dim else "BM25 alone"
     print(f"{path} holds {held}.")
     if trained.bm25 and layout == "ctxopt":
-        command = shlex.join(["ctxopt", "search", str(path), "--corpus", *inputs, "a query"])
-        print(f"To search: {command}")
+        keys = o.document_keys(documents, text_column, id_column, encoding)
+        command = ["ctxopt", "search", str(path), "--corpus", *inputs]
+        command += [f"--{key.replace('_', '-')}={value}" for key, value in keys.items()]
+        print(f"To search: {shlex.join([*command, 'a query'])}")
     elif trained.bm25:
         print("It lacks BM25, which only a folder in the format ctxopt can hold.")
     if trained.losses:

@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,6 @@ from numpy.typing import NDArray
 from ctxopt.embedder.search_words import SearchWords
 from ctxopt.embedder.vectors import first_rows
 from ctxopt.words import stems
-
-if TYPE_CHECKING:
-    from ctxopt.embedder.passages import PassageWords, TermCounts
 
 
 @dataclass(frozen=True)
@@ -26,11 +23,6 @@ class Bm25:
     k1: float
     b: float
     share: float = 1  # of a passage's score. The vectors have the rest.
-
-    @property
-    def unweighted(self) -> "Bm25":
-        """The settings that the terms' scores depend on."""
-        return replace(self, share=1)
 
     def terms(self, words: Sequence[str], language: str) -> Sequence[str]:
         """Return what counts of each word."""
@@ -61,34 +53,30 @@ class TermScores:
         return first_rows(self.terms)
 
 
-@lru_cache(1)  # each trial of a study asks for the same
-def score_terms(words: "PassageWords", settings: Bm25, rules: SearchWords) -> TermScores:
-    """Return the scores of the terms of some passages."""
-    numbers: dict[str, int] = {}
-    names = settings.terms(words.names, rules.language)
-    term_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
-    if not numbers:
-        empty = np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32)
-        return TermScores(settings, rules, [], *empty)
+def score_terms(
+    tokens: NDArray[np.int32], starts: NDArray[np.int64], terms: int, settings: Bm25
+) -> tuple[Any, Any, Any]:
+    """Return the arrays of `TermScores` for some passages, given as numbers of terms."""
+    if not terms:
+        return np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32)
     ranker = _bm25s().BM25(k1=settings.k1, b=settings.b, csc_backend="scipy")
-    lists = _TokenLists(words.terms.merged(term_of, len(numbers)))
-    scores = ranker.build_index_from_ids(list(numbers.values()), lists, show_progress=False)
-    arrays = scores["indptr"], scores["indices"], scores["data"]
-    return TermScores(settings, rules, list(numbers), *arrays)
+    lists = _TokenLists(tokens, starts)
+    scores = ranker.build_index_from_ids(list(range(terms)), lists, show_progress=False)
+    return scores["indptr"], scores["indices"], scores["data"]
 
 
+@dataclass(frozen=True)
 class _TokenLists:
     """Each passage's terms as the list that bm25s wants. All at once, they would fill memory."""
 
-    def __init__(self, terms: "TermCounts") -> None:
-        self._terms = terms
+    tokens: NDArray[np.int32]
+    starts: NDArray[np.int64]
 
     def __len__(self) -> int:
-        return len(self._terms.starts) - 1
+        return len(self.starts) - 1
 
     def __iter__(self) -> Iterator[list[int]]:
-        edges = pairwise(self._terms.starts.tolist())
-        return (self._terms.tokens[start:end].tolist() for start, end in edges)
+        return (self.tokens[start:end].tolist() for start, end in pairwise(self.starts.tolist()))
 
 
 def _bm25s() -> Any:

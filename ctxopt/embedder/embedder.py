@@ -282,9 +282,9 @@ class Embedder:
 
     def index_passages(self, passages: "Passages") -> "Index":
         """Return the index of documents that have been cut."""
-        from ctxopt.embedder.bm25 import score_terms
         from ctxopt.embedder.encoder import unit_sums
         from ctxopt.embedder.index import Index, length_factors
+        from ctxopt.embedder.passages import Passages
 
         if not passages.ids:
             raise CtxoptError("There are no documents to search.")
@@ -297,8 +297,9 @@ class Embedder:
             weights = analyser.pooled(words.terms.counts, analyser.single_words(words.names))
             vectors = unit_sums(weights, self._matrix)
             vectors *= length_factors(np.diff(words.terms.starts))[:, None]
-        scores = score_terms(words, self.bm25.unweighted, analyser.rules) if self.bm25 else None
-        return Index(passages, vectors, self.encode, self.bm25, scores)
+        scores = words.term_scores(self.bm25) if self.bm25 else None
+        without_words = Passages(passages.ids, passages.firsts, passages.texts)  # to save memory
+        return Index(without_words, vectors, self.encode, self.bm25, scores)
 
     def word_file(self, *, by_form: bool = False, forms: Sequence[str] | None = None) -> "Embedder":
         """Return what is left of the model in a file of its `vectors` or its `form_vectors`."""

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ctxopt.embedder.bm25 import Bm25, TermScores, score_terms
 from ctxopt.embedder.encoder import PieceNumbers, batches, gathered
 from ctxopt.embedder.search_words import SearchWords
 from ctxopt.errors import CtxoptError
@@ -79,6 +80,8 @@ class PassageWords:
     names: list[str]  # the commonest first
     totals: NDArray[np.int64]  # how often each occurs
     terms: TermCounts
+    rules: SearchWords
+    _scores: dict[Bm25, TermScores] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, texts: Sequence[str], rules: SearchWords) -> Self:
@@ -98,7 +101,19 @@ class PassageWords:
         totals = np.bincount(terms.tokens, minlength=terms.size)
         order, names = np.argsort(-totals, kind="stable"), list(numbers)
         by_frequency = terms.merged(np.argsort(order), terms.size)
-        return cls([names[word] for word in order.tolist()], totals[order], by_frequency)
+        return cls([names[word] for word in order.tolist()], totals[order], by_frequency, rules)
+
+    def term_scores(self, settings: Bm25) -> TermScores:
+        """Return BM25's scores, which are kept for the next model of a study."""
+        settings = replace(settings, share=1)
+        if settings not in self._scores:
+            numbers: dict[str, int] = {}
+            names = settings.terms(self.names, self.rules.language)
+            term_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+            terms = self.terms.merged(term_of, len(numbers))
+            arrays = score_terms(terms.tokens, terms.starts, terms.size, settings)
+            self._scores[settings] = TermScores(settings, self.rules, list(numbers), *arrays)
+        return self._scores[settings]
 
 
 @dataclass(frozen=True, eq=False)

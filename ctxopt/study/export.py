@@ -75,9 +75,11 @@ class Export:
         is_same = self.model is self.uncut and self.inputs.scoring == "entries" and not by_form
         return self.as_studied if is_same else self._view(self.model.word_file(by_form=by_form))
 
-    def folder(self, layout: str = "ctxopt") -> ScoredView:
+    def folder(self, layout: str = "ctxopt", *, vectors_only: bool = False) -> ScoredView:
         """Return what a model folder holds, with its scores on its card."""
         model = in_layout(self.model, layout)
+        if vectors_only and model.bm25:
+            model = Embedder(model.analyser, model.rows, model.provenance)
         is_same = model is self.uncut and self.inputs.scoring == "model"
         view = self.as_studied if is_same else self._view(model)
         if self.answer and self._has_folds_score and view.held_out is not None:

@@ -23,7 +23,7 @@ MAX_MODEL_NAME = 200
 _MAX_FOLDER_NAME = 60
 _MODEL_FOLDER = "model"
 # What a served model imports beside MLflow. The rest of its code is copied into it.
-_REQUIREMENTS = ["icu4py", "numpy", "safetensors", "scipy"]
+_REQUIREMENTS = ["icu4py", "numpy", "pystemmer", "safetensors", "scipy"]
 _COPIED_CODE = ["errors.py", "words.py", "embedder/*.py"]
 
 
@@ -72,7 +72,7 @@ def register_export(uri: str, name: str, study: str, export: Export) -> str:
     from mlflow import MlflowException
     from mlflow.entities import Metric, Param
 
-    served = export.folder()
+    served = export.folder(vectors_only=True)  # `predict` cannot search, so BM25 is no part of it
     facts = export_facts(study, export, served)
     scores = {key: facts.pop(key) for key in ("score", "held_out")}
     texts = {key: str(value)[:MAX_VALUE_LENGTH] for key, value in facts.items()}

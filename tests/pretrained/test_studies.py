@@ -11,6 +11,8 @@ from scipy.stats import spearmanr
 
 import ctxopt
 from ctxopt import CtxoptError, Vectors
+from ctxopt.api.scores import read_benchmarks
+from ctxopt.evaluation.retrieval import ndcg
 from ctxopt.pretrained import running
 from ctxopt.reporting.sentences import answer_lines
 from helpers import QUICK, assert_one_run_a_trial, command, finish, new_study, snapshot, write
@@ -143,7 +145,7 @@ def test_a_changed_source_is_never_mixed_in(planted, good, own_cache, caplog):
 
 def test_a_short_budget_gets_fewer_words_and_says_so(planted, transformer, own_cache, monkeypatch):
     monkeypatch.setattr(running, "_PART_STRINGS", 100)
-    monkeypatch.setattr("ctxopt.search_space.auto._SOURCES_SHARE", 1e-9)
+    monkeypatch.setattr("ctxopt.search_space.auto.SOURCES_SHARE", 1e-9)
     monkeypatch.setattr("ctxopt.study.create._WHOLE_SOURCES_SHARE", 1e-9)
     result = finish(new_study(planted, AUTO | {"pretrained": transformer, "search.models": 1}))
     notes = " ".join(result.notes)
@@ -165,3 +167,21 @@ def test_wrong_sources_are_explained(planted, good, keys, message):
         good.save(write(f"{folder}/v.bin", ""))
     with pytest.raises(CtxoptError, match=message):
         new_study(planted, keys)
+
+
+def test_a_transformer_is_run_whole_on_queries_and_documents(transformer, collection):
+    from sentence_transformers import SentenceTransformer
+
+    keys = {"name": "s", "corpus": collection / "corpus.jsonl", "benchmarks": collection}
+    keys |= {"pretrained": transformer, "search.models": 2, "training.epochs": 2}
+    baselines = finish(ctxopt.create_study(None, keys, storage="journal.log")).results[0].baselines
+
+    (benchmark,), whole = (
+        read_benchmarks(collection).values(),
+        SentenceTransformer(str(transformer)),
+    )
+    texts = benchmark.queries, list(benchmark.documents.documents())
+    cosines = whole.similarity(*map(whole.encode, texts)).numpy()
+    rankings = np.array(benchmark.documents.ids)[np.argsort(-cosines)]
+    expected = np.mean(list(map(ndcg, rankings, benchmark.grades)))
+    assert baselines["whole:model"] == pytest.approx(expected, abs=1e-3)

@@ -13,7 +13,7 @@ import ctxopt
 from ctxopt import CtxoptError
 from ctxopt.api.scores import read_benchmarks
 from ctxopt.reporting.sentences import answer_lines
-from helpers import assert_one_run_a_trial, finish, json_lines, snapshot, stored, write
+from helpers import assert_one_run_a_trial, finish, json_lines, mlflow_runs, snapshot, stored, write
 
 SMALL = {"name": "s", "budget": "1h", "training.dim": 48, "training.epochs": 10}
 
@@ -106,6 +106,17 @@ def test_a_study_from_its_plan_to_its_model(collection):
     assert "nDCG@10" in Path("report.html").read_text()
     study.sync()
     assert_one_run_a_trial(study)
+
+    study.export("m/", configuration="auto:search", register="finder")
+    (version,) = mlflow_runs("s")[0].search_model_versions("name='finder'")
+    recorded = mlflow_runs("s")[0].get_run(version.run_id).data.metrics["score"]
+    model = ctxopt.load("m")
+    vectors_alone = ctxopt.Embedder(model.analyser, model.rows)
+    assert recorded == pytest.approx(ctxopt.evaluate(vectors_alone, collection)[0].score)
+    assert recorded != pytest.approx(ctxopt.evaluate(model, collection)[0].score)
+
+    scores = study.transfer(collection / "corpus.jsonl", collection, workers=1).scores
+    assert scores["bm25"]["all"] == pytest.approx(result.baselines["bm25"])
 
 
 def test_shuffled_judgements_show_no_gain(collection):
