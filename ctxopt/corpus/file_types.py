@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -89,6 +90,11 @@ def file_type(path: Path, reading: Reading) -> FileType:
             "WikiExtractor does for Wikipedia. `--set reading.format=text` reads it as it is."
         )
     return FILE_TYPES[name]
+
+
+def reader_versions() -> dict[str, str]:
+    """Return the versions of the libraries that turn files into text."""
+    return {"ftfy": version("ftfy")}
 
 
 def is_table(path: Path, reading: Reading) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ctxopt.cache import Cache, cache_key
-from ctxopt.corpus.file_types import first_chunk_has_heads, first_file_type
+from ctxopt.corpus.file_types import first_chunk_has_heads, first_file_type, reader_versions
 from ctxopt.corpus.formats import TEXT
 from ctxopt.corpus.lemmas import with_lemmas_as_words, with_stems_as_words
 from ctxopt.corpus.settings import Reading
@@ -48,6 +48,7 @@ def load_corpus(
     layout["tokenise"] = _tokeniser_version(files, reading)
     # A file's suffix can decide its type.
     layout["suffixes"] = sorted({plain_name(path).suffix for path in files.paths})
+    layout["readers"] = reader_versions()
     key = cache_key("corpus", files.fingerprints, layout, reading.unit == "lemma_pos")
     corpus = Corpus.open(cache.entry(key, build), files.name)
     if reading.unit == "stem":

@@ -5,15 +5,12 @@ from typing import Literal
 
 from pydantic import ValidationInfo, field_validator
 
+from ctxopt.corpus.type_names import FileTypeName
 from ctxopt.settings import Encoding, Settings
 
 Unit = Literal["form", "lemma", "lemma_pos", "stem"]
 Division = Literal["files", "lines"]  # what a document of plain text is
 LemmaSource = Literal["corpus", "dictionary"]
-FileTypeName = Literal[
-    "text", "csv", "jsonl", "parquet", "wikiextractor", "vertical",
-    "conll", "conllu-plus", "conll-2009", "conll-wide", "conll-spaced",
-]  # fmt: skip
 
 
 class Reading(Settings):
@@ -29,6 +26,8 @@ class Reading(Settings):
     tokenise: bool | None = None
     text_column: str | None = None
     format: FileTypeName | None = None  # by default told from each file
+    clean: bool = True  # whether raw text is mended: wrapped lines, entities and the like
+    keep_repeats: bool = False  # whether a document that repeats another is trained on again
     id_column: str | None = None
     documents: Division | None = None  # see `documents.division_of`
 

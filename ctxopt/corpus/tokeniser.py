@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ctxopt._strings import StringTable
 from ctxopt.corpus.encoder import Cells, EncodedChunk
+from ctxopt.corpus.settings import Reading
 from ctxopt.embedder.segmentation import PIECE_END, SENTENCE_END, segment
 
 _PIECE_END_ID, _SENTENCE_END_ID = 0, 1
@@ -19,8 +20,8 @@ class Tokeniser:
     The words get their ids from `spellings`, an empty table.
     """
 
-    def __init__(self, language: str | None, spellings: StringTable) -> None:
-        self._language = language
+    def __init__(self, reading: Reading, spellings: StringTable) -> None:
+        self._language = reading.language
         self._spellings = spellings
         spellings.add_lines(f"{PIECE_END}\n{SENTENCE_END}\n".encode())
         self._pieces = StringTable()

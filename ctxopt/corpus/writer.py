@@ -31,7 +31,7 @@ def write_store(files: Sequence[Path], reading: Reading, folder: Path, progress:
     columns = ColumnWriters(folder, reading, has_lemmas=not is_text)
     # Plain text has no tags, so the columns will refuse the unit lemma_pos.
     tokenises = reading.tokenises and is_text and reading.unit != "lemma_pos"
-    tokeniser = Tokeniser(reading.language, columns.form_spellings) if tokenises else None
+    tokeniser = Tokeniser(reading, columns.form_spellings) if tokenises else None
     documents = []
     tokens = skipped = 0
     has_heads, warning = False, None
