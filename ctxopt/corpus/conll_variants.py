@@ -1,11 +1,11 @@
-"""Converts CoNLL-U Plus, CoNLL-2009, and CoNLL with spaces for tabs or with further columns."""
+"""Converts other layouts of CoNLL, such as CoNLL-U Plus, CoNLL-2009 and CoreNLP's, to CoNLL-U."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from ctxopt.corpus.chunks import Chunk, cut_into_chunks
-from ctxopt.corpus.formats import CONLL
+from ctxopt.corpus.chunks import Chunk
+from ctxopt.corpus.conll_tags import cut_conll, without_tags
 from ctxopt.corpus.sentences import Damage
 from ctxopt.corpus.settings import Reading
 from ctxopt.errors import CtxoptError
@@ -15,6 +15,7 @@ _GLOBAL_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 _SPACED_ROW = re.compile(r"[0-9][0-9.-]*( +\S+){5} +([0-9]+|_)( +\S+){3}")
 _CONLL_2009_ROW = re.compile(r"[0-9]+(\t[^\t]*){5}(\t[^\t0-9][^\t]*){2}(\t([0-9]+|_)){2}\t.*\t")
 _WIDE_ROW = re.compile(r"[0-9]+(\t[^\t]*){5}\t([0-9]+|_)(\t[^\t]*){4}")
+_CORENLP_ROW = re.compile(r"[0-9]+(\t[^\t]+){2}(\t[^\t ]+){2}\t([0-9]+\t[^\t 0-9][^\t ]*|_\t_)")
 _USED_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
 
 # Takes a row and its number in the sentence, and returns the first 8 cells of CoNLL-U.
@@ -29,7 +30,7 @@ def is_conllu_plus(lines: Sequence[str]) -> bool:
 
 def is_conll_2009(rows: Sequence[str]) -> bool:
     """Return whether a file's first rows have their two heads in columns 9 and 10."""
-    return any(map(_CONLL_2009_ROW.match, rows[:3]))
+    return any(map(_CONLL_2009_ROW.match, without_tags(rows)[:3]))
 
 
 def has_further_columns(rows: Sequence[str]) -> bool:
@@ -39,7 +40,31 @@ def has_further_columns(rows: Sequence[str]) -> bool:
 
 def has_spaces_for_tabs(rows: Sequence[str]) -> bool:
     """Return whether a file's first rows are CoNLL-U with spaces between the cells."""
+    rows = without_tags(rows)
     return bool(rows) and all(_SPACED_ROW.fullmatch(row) and " _" in row for row in rows[:2])
+
+
+def is_corenlp(rows: Sequence[str]) -> bool:
+    """Return whether a file's first rows are CoreNLP's: index, word, lemma, POS, NER, head, label.
+
+    A table can have seven such columns too, but its second is a text, or no row of it is a root.
+    """
+    rows = without_tags(rows)
+    tokens = [row.split("\t") for row in rows if _CORENLP_ROW.fullmatch(row)]
+    if 2 * len(tokens) <= len(rows) or tokens[0][0] != "1":
+        return False
+    are_words = 2 * sum(" " in token[1] for token in tokens) < len(tokens)
+    return are_words and any(token[6].lower() in ("root", "_") for token in tokens)
+
+
+def read_corenlp(path: Path, reading: Reading) -> Iterator[Chunk]:
+    """Yield CoreNLP's seven columns, without the named entities."""
+
+    def convert(row: str, number: int) -> list[str]:
+        cells = _cells(row, 7)
+        return [*cells[:4], "_", "_", *cells[5:7]]
+
+    return _converted(path, reading, convert)
 
 
 def read_conllu_plus(path: Path, reading: Reading) -> Iterator[Chunk]:
@@ -96,7 +121,7 @@ def _cells(row: str, needed: int) -> list[str]:
 
 def _converted(path: Path, reading: Reading, convert: _RowConverter) -> Iterator[Chunk]:
     """Yield chunks of CoNLL-U in which each row keeps its line, so that errors can name it."""
-    for chunk in cut_into_chunks(path, CONLL, reading.encoding):
+    for chunk in cut_conll(path, reading):
         lines = [line.lstrip("\ufeff ").rstrip() for line in chunk.text.decode().split("\n")]
         damage = []
         rows: list[int] = []  # the open sentence's places among the lines

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import unescape
 
 from ctxopt.corpus.chunks import NEW_DOCUMENT, Chunk, gather
+from ctxopt.corpus.conll_variants import read_without_further_columns
 from ctxopt.corpus.formats import CONLL
 from ctxopt.corpus.sentences import MAX_SENTENCE_TOKENS
 from ctxopt.corpus.settings import Reading
@@ -18,6 +19,7 @@ _SENTENCE_TAGS = {"s", "sentence"}
 _DOCUMENT_TAGS = {"text", "doc"}
 _ENTITIES = {"&quot;": '"', "&apos;": "'"}
 _LEMMA_WITH_TAG = re.compile(r".+-[a-z]")  # as in otter-n
+_PARSED_ROW = re.compile(r"[0-9]+(\t[^\t]*){5}\t[0-9]+\t[^\t0-9].*|[0-9]+[-.][0-9]+\t.*")
 _SAMPLED_LINES = 2000
 
 
@@ -46,12 +48,28 @@ def is_vertical(lines: Sequence[str]) -> bool:
 
 
 def read_vertical(path: Path, reading: Reading) -> Iterator[Chunk]:
-    """Yield a vertical file as CoNLL-U without heads."""
+    """Yield a vertical file as CoNLL-U. It has heads only if its columns are those of CoNLL."""
     opening = [
         line.strip() for _, line in islice(read_lines(path, reading.encoding), _SAMPLED_LINES)
     ]
+    if reading.version >= 3 and _is_parsed(opening):
+        return map(_unescaped, read_without_further_columns(path, reading))
     lines = (line.strip("\ufeff \t") for _, line in read_lines(path, reading.encoding))
     return gather(path, CONLL, _sentences(lines, _layout(opening)))
+
+
+def _is_parsed(lines: Sequence[str]) -> bool:
+    """Return whether the rows between the tags are CoNLL's, and each sentence's end is marked."""
+    rows = [line for line in lines if line and line[0] != "#" and not _TAG.fullmatch(line)]
+    return bool(rows) and all(map(_PARSED_ROW.fullmatch, rows)) and _marks_sentences(lines)
+
+
+def _marks_sentences(lines: Sequence[str]) -> bool:
+    return any(not line or line in ("</s>", "</sentence>") for line in lines)
+
+
+def _unescaped(chunk: Chunk) -> Chunk:
+    return chunk._replace(text=unescape(chunk.text.decode(), _ENTITIES).encode())
 
 
 def _sentences(lines: Iterator[str], layout: _Layout) -> Iterator[str]:
@@ -109,5 +127,4 @@ def _layout(lines: Sequence[str]) -> _Layout:
     has_tag = lemma is not None and all(
         _LEMMA_WITH_TAG.fullmatch(r[lemma]) for r in reaching(lemma)
     )
-    marks = any(not line or line in ("</s>", "</sentence>") for line in lines)
-    return _Layout(form, lemma, tag, has_tag, marks)
+    return _Layout(form, lemma, tag, has_tag, _marks_sentences(lines))
