@@ -1,0 +1,33 @@
+"""Puts each paragraph of a document on one line."""
+
+import re
+from collections.abc import Iterable
+
+# Thai, Lao, Myanmar, Khmer, Chinese and Japanese, where a line's end stands for no space.
+_UNSPACED = r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]"
+_UNSPACED_LINE_END = re.compile(rf"(?<={_UNSPACED})[ \t]*\n\s*(?={_UNSPACED})")
+_INVISIBLE = re.compile(r"\xad\s*|[\x00-\x08\x0e-\x1b\ufeff\ufffc\ufffe\uffff\ud800-\udfff]")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_WORD_CHARACTER = re.compile(r"[^\W_]")
+
+
+def one_line(paragraph: str) -> str:
+    """Return a paragraph with single spaces, and without line ends or invisible characters."""
+    if not paragraph.isascii():
+        paragraph = _UNSPACED_LINE_END.sub("", paragraph)
+    return " ".join(_INVISIBLE.sub("", paragraph).split())
+
+
+def has_words(text: str) -> bool:
+    """Return whether a text has a letter or a digit."""
+    return bool(_WORD_CHARACTER.search(text))
+
+
+def as_document(paragraphs: Iterable[str]) -> str:
+    """Return the paragraphs that have words, each on a line."""
+    return "\n".join(filter(has_words, map(one_line, paragraphs)))
+
+
+def at_blank_lines(text: str) -> list[str]:
+    """Return the paragraphs of a text in which blank lines separate them."""
+    return _BLANK_LINE.split(text)

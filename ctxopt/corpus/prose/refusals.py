@@ -1,0 +1,28 @@
+"""The error for a document that cannot be read, and the limits, which `docs/limits.md` lists."""
+
+from ctxopt.errors import CtxoptError
+
+MAX_DOCUMENT_BYTES = 500 * 10**6
+MAX_MARKUP_BYTES = 100 * 10**6  # A parser's tree takes many times the memory of its markup.
+MAX_DEPTH = 2048  # libxml2's own
+
+
+class Unreadable(CtxoptError):
+    """A file gives no prose. The message is a short reason, to follow the file's name."""
+
+
+def damaged(cause: object) -> Unreadable:
+    """Return the error for a file that its parser rejects."""
+    words = " ".join(str(cause).split()).rstrip(".") or type(cause).__name__
+    return Unreadable(f"it is damaged ({words[:120]})")
+
+
+def too_deep() -> Unreadable:
+    """Return the error for markup that nests past what its parser follows."""
+    return Unreadable("its markup is nested too deeply")
+
+
+def check_markup_size(size: int) -> None:
+    """Refuse more bytes of markup than are parsed at once."""
+    if size > MAX_MARKUP_BYTES:
+        raise Unreadable(f"it has over {MAX_MARKUP_BYTES // 10**6} MB of markup")
