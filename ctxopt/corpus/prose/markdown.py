@@ -102,8 +102,7 @@ def _clean(token: Token, paragraph: str) -> None:
         is_math = token.meta["name"] == "math"
         token.type, token.content = "text", "" if is_math else _ROLE_TARGET.sub("", token.content)
     elif token.type == "html_inline" and _UNCLOSED_TAG.fullmatch(token.content):
-        if f"</{token.content[1:]}" not in paragraph:
-            token.type = "text"
+        token.type = token.type if f"</{token.content[1:]}" in paragraph else "text"
 
 
 @cache

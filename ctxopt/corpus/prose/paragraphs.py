@@ -23,6 +23,11 @@ def has_words(text: str) -> bool:
     return bool(_WORD_CHARACTER.search(text))
 
 
+def is_phrase(text: str) -> bool:
+    """Return whether a text has several words, as a name or a value seldom has."""
+    return len(text.split(maxsplit=3)) > 3 or bool(re.search(f"{_UNSPACED}{{6}}", text))
+
+
 def as_document(paragraphs: Iterable[str]) -> str:
     """Return the paragraphs that have words, each on a line."""
     return "\n".join(filter(has_words, map(one_line, paragraphs)))

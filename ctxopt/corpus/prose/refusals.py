@@ -4,7 +4,7 @@ from ctxopt.errors import CtxoptError
 
 MAX_DOCUMENT_BYTES = 500 * 10**6
 MAX_MARKUP_BYTES = 100 * 10**6  # A parser's tree takes many times the memory of its markup.
-MAX_DEPTH = 2048  # libxml2's own
+MAX_PAGES = 20_000
 
 
 class Unreadable(CtxoptError):

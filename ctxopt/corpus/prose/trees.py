@@ -11,7 +11,7 @@ from lxml.etree import _Element as Element
 from ctxopt.corpus.prose.decoding import decode, xml_encoding
 from ctxopt.corpus.prose.refusals import Unreadable, damaged, too_deep
 
-__all__ = ["Element", "Role", "local_name", "paragraphs_of", "parse_xml", "remove"]
+__all__ = ["Element", "Role", "attribute", "local_name", "paragraphs_of", "parse_xml", "remove"]
 
 _ENTITY = re.compile(r"&([A-Za-z_][\w.:-]*);")
 _XML_ENTITIES = {"amp", "lt", "gt", "quot", "apos"}
@@ -86,6 +86,11 @@ def _without_entities(text: str) -> str:
 def local_name(element: Element) -> str:
     """Return an element's name without its namespace or prefix."""
     return str(element.tag).rpartition("}")[2].rpartition(":")[2]
+
+
+def attribute(element: Element, name: str) -> str:
+    """Return the value of an attribute in whichever namespace, or nothing."""
+    return next((str(v) for key, v in element.items() if key.rpartition("}")[2] == name), "")
 
 
 def remove(element: Element) -> None:
