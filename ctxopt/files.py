@@ -12,7 +12,8 @@ import os
 import re
 import uuid
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
@@ -21,7 +22,7 @@ from typing import IO, Any
 from ctxopt.bzip2 import BlockReader, unpack_bzip2
 from ctxopt.cache import cache_folder
 from ctxopt.errors import CtxoptError
-from ctxopt.signatures import HEAD_BYTES, other_format
+from ctxopt.signatures import HEAD_BYTES, NOT_TEXT, Role, other_format, role_of
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Sequence[StrPath]
@@ -36,13 +37,9 @@ _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".xz": lambda file: lzma.LZMAFile(file, "wb"),  # noqa: SIM115
 }
 _XZ_BLOCK_BYTES = 2**17
-# What a folder of data holds beside the data. A CoNLL file is data, whatever its name.
-_NOT_DATA = re.compile(
-    r"(?!.*\.conll)(readme|licen[cs]e|copying|notice|changelog|contributing|citation)([._-].*)?"
-    r"|thumbs\.db|desktop\.ini|.*\.(md|toml|lock)|.*\.db-(lock|journal|wal|shm)",
-    re.IGNORECASE,
-)
 _MAX_NAMED_FILES = 5
+# What Sphinx builds beside its pages. `_sources` has each page once more, as it was typed.
+_SPHINX_PARTS = re.compile(r"_sources|_static|_modules|(genindex.*|search|py-modindex)\.html")
 
 _log = logging.getLogger("ctxopt")
 
@@ -52,62 +49,151 @@ def as_paths(paths: Paths) -> list[StrPath]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def find_files(paths: Iterable[StrPath], *, quietly: bool = False) -> list[Path]:
+class FoundFiles(list[Path]):
+    """The files to read, with what else their folders hold."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.candidates: list[Path] = []  # these and the skipped files, in order
+        self.skipped: dict[Path, Role] = {}
+
+    @property
+    def skipped_note(self) -> str | None:
+        """One line on what was skipped."""
+        kinds = Counter(role for role in self.skipped.values() if role in NOT_TEXT)
+        others = [path.name for path, role in self.skipped.items() if role not in NOT_TEXT]
+        sentences = []
+        if kinds:
+            counts = ", ".join(
+                counted(count, *NOT_TEXT[kind]) for kind, count in kinds.most_common()
+            )
+            files = counted(kinds.total(), "file that is", "files that are")
+            sentences.append(f"Skipped {files} not text: {counts}.")
+        if others:
+            rest = len(others) - _MAX_NAMED_FILES
+            names = ", ".join(others[:_MAX_NAMED_FILES]) + (f" and {rest:,} more" * (rest > 0))
+            sentences.append(f"Left out as no part of the data: {names}.")
+        return " ".join(sentences) or None
+
+
+def counted(count: int, one: str, several: str | None = None) -> str:
+    """Return a number with its noun, such as `1 image` or `1,200 images`."""
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
+
+
+def find_files(
+    paths: Iterable[StrPath], *, quietly: bool = False, markdown: bool | None = None
+) -> FoundFiles:
     """Expand files, folders and globs, in the order given and then by name, each file once.
 
-    What is passed over in a folder is counted and named in the log, unless `quietly`.
+    What is skipped in a folder is counted in the log, unless `quietly`. A folder's Markdown is
+    taken unless it only describes a data set. `markdown` settles that either way.
     """
-    found: dict[Path, Path] = {}
+    found = FoundFiles()
+    taken: dict[Path, Path] = {}
+    candidates: dict[Path, Path] = {}
     for given in paths:
-        files, skipped = _expand(Path(os.path.expanduser(given)))
-        if not files and not skipped:
+        roles = _expand(Path(os.path.expanduser(given)))
+        if not roles:
             raise CtxoptError(f"There is no file or folder {os.fspath(given)!r}, or it is empty.")
-        names = ", ".join(path.name for path in skipped[:_MAX_NAMED_FILES])
-        passed_over = f"Passed over {len(skipped):,} in {os.fspath(given)}, such as {names}"
-        if not files:
-            raise CtxoptError(f"There are no data files. {passed_over}. A glob can name them.")
-        if skipped and not quietly:
-            _log.info("%s.", passed_over)
-        for file in files:
-            found.setdefault(file.resolve(), file)
-    return list(found.values())
+        wanted = _wanted_roles(roles, markdown)
+        for path, role in roles.items():
+            real = path.resolve()
+            if role != "private":
+                candidates.setdefault(real, path)
+            if role in wanted:
+                taken.setdefault(real, path)
+            else:
+                found.skipped[path] = role
+        if wanted.isdisjoint(roles.values()):
+            raise CtxoptError(
+                f"There are no data files in {os.fspath(given)}. {found.skipped_note} "
+                "A glob can name them."
+            )
+    found += taken.values()
+    found.candidates += candidates.values()
+    for path in found:  # one path may name what another skips
+        found.skipped.pop(path, None)
+    if found.skipped and not quietly:
+        _log.info("%s", found.skipped_note)
+    return found
 
 
-def _expand(path: Path) -> tuple[list[Path], list[Path]]:
-    """Return the files that a path or a glob stands for, and what it passes over."""
-    files: list[Path] = []
-    skipped: list[Path] = []
+def _wanted_roles(roles: Mapping[Path, Role], markdown: bool | None) -> set[Role]:
+    """Return which of a folder's files are read. That depends on what most of it is."""
+    counts = Counter(roles.values())
+
+    def size(*of: Role) -> int:
+        return sum(path.stat().st_size for path, role in roles.items() if role in of)
+
+    wanted: set[Role] = {"named", "text", "data", "document"}
+    documents = counts["markdown"] + counts["document"]
+    has_prose = documents or counts["text"]
+    if not has_prose and not counts["data"]:
+        wanted.add("code")
+    if not counts["data"]:
+        wanted.add("log")
+    is_of_documents = documents > counts["data"] or (
+        documents and size("markdown", "document") > size("data")
+    )
+    if markdown or (markdown is None and is_of_documents):
+        wanted.add("markdown")
+    is_alone = wanted.isdisjoint(counts)
+    if markdown is not False and (is_of_documents or is_alone):
+        wanted.add("readme")
+    return wanted
+
+
+def _expand(path: Path) -> dict[Path, Role]:
+    """Return what a path or a glob stands for, and what each entry is."""
+    roles: dict[Path, Role] = {}
     seen_folders: set[Path] = set()  # links can lead in a circle
 
-    def add(entry: Path, is_named: bool) -> None:
-        if not is_named and not _is_data(entry):
-            skipped.append(entry)
+    def add(entry: Path, is_named: bool, is_generated: bool = False) -> None:
+        if not is_named and _is_private(entry):
+            roles[entry] = "private"
         elif entry.is_dir():
             if entry.resolve() not in seen_folders:
                 seen_folders.add(entry.resolve())
+                is_sphinx = (entry / "searchindex.js").exists()
                 for child in sorted(entry.iterdir()):
-                    add(child, is_named=False)
+                    is_part = is_sphinx and _SPHINX_PARTS.fullmatch(child.name) is not None
+                    add(child, False, is_generated or is_part or child.name == "node_modules")
+        elif is_named:
+            roles[entry] = "named"
         else:
-            files.append(entry)
+            role = _role(entry)
+            is_text = role != "private" and (role == "code" or role not in NOT_TEXT)
+            roles[entry] = "site" if is_generated and is_text else role
 
     if path.exists():
         add(path, is_named=True)
     else:
         for match in sorted(glob.glob(str(path), recursive=True)):
             add(Path(match), is_named=path.name not in ("*", "**"))
-    return files, skipped
+    return roles
 
 
-def _is_data(entry: Path) -> bool:
-    """Return whether an entry of a folder may be data: not hidden, paperwork or ctxopt's own."""
-    if entry.name.startswith((".", "__MACOSX")):
-        return False
+def _is_private(entry: Path) -> bool:
+    """Return whether an entry of a folder is hidden, ctxopt's own, or no file at all."""
+    if entry.name.startswith((".", "__MACOSX", "~$")):  # Word marks its open files with ~$
+        return True
     if entry.is_dir():
         is_ours = entry.name == "mlruns" or (entry / "ctxopt.json").exists()  # which a model has
-        return not is_ours and entry.resolve() != cache_folder().resolve()
-    if _is_special(entry):  # reading a pipe would wait for ever
-        return False
-    return not _NOT_DATA.fullmatch(entry.name) and not is_storage(entry)
+        return is_ours or entry.resolve() == cache_folder().resolve()
+    return not entry.is_file()  # reading a pipe would wait for ever
+
+
+def _role(path: Path) -> Role:
+    try:
+        with path.open("rb") as file:
+            head = file.read(HEAD_BYTES)
+    except OSError:  # which reading it will report
+        head = b""
+    if head.startswith((SQLITE_START, JOURNAL_START)):
+        return "private"
+    plain = plain_name(path)
+    return role_of(plain.name, head if plain == path else b"")
 
 
 def is_storage(path: Path) -> bool:

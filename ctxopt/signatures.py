@@ -1,6 +1,9 @@
-"""Knows by their first bytes the files that people mistake for text or for vectors."""
+"""Knows files by their names and first bytes: what they are in a folder, and other formats."""
 
+import codecs
 import re
+from pathlib import PurePath
+from typing import Literal
 
 HEAD_BYTES = 512  # enough for every signature
 PARQUET_START = b"PAR1\x15"
@@ -45,3 +48,111 @@ def other_format(head: bytes) -> str | None:
         if re.match(signature, head, re.DOTALL):
             return description
     return None
+
+
+Role = Literal[
+    "named",  # by the user, and so read whatever it is
+    "text", "data", "document", "markdown", "log",
+    "readme",  # or a changelog and the like, which is a document among documents
+    "paperwork", "private",
+    "image", "media", "font", "archive", "binary", "site", "code",
+]  # fmt: skip
+"""What a file is to the folder that holds it."""
+
+# What messages call one and several.
+NOT_TEXT: dict[Role, tuple[str, str]] = {
+    "image": ("image", "images"),
+    "media": ("sound or video file", "sound or video files"),
+    "font": ("font", "fonts"),
+    "archive": ("archive", "archives"),
+    "binary": ("binary file", "binary files"),
+    "site": ("style sheet or index of a site", "style sheets and indexes of a site"),
+    "code": ("file of code", "files of code"),
+}
+_SUFFIXES: dict[Role, str] = {
+    "data": "csv tsv json jsonl ndjson parquet parq pq xlsx vrt vert",
+    "document": (
+        "pdf docx odt html htm xhtml xml tei rst tex rtf epub ipynb eml mbox srt vtt ass ssa "
+        "doc ppt pptx"  # which are named as unreadable, since they do hold text
+    ),
+    "markdown": "md markdown mdx",
+    "text": "txt text",
+    "log": "log",
+    "image": "png jpg jpeg gif svg svgz webp bmp ico icns tif tiff heic avif psd eps xcf xpm",
+    "media": "mp3 wav flac ogg oga opus m4a aac mp4 m4v mov avi mkv webm wmv mpg mpeg",
+    "font": "ttf otf ttc woff woff2 eot pfb afm",
+    "archive": "zip tar tgz tbz2 txz 7z rar zst jar whl deb rpm iso dmg",
+    "binary": "exe dll so dylib pyc class wasm npy npz pkl safetensors mo doctree",
+    "site": "css scss sass less map inv webmanifest xsl xslt xsd dtd devhelp devhelp2",
+    "code": (
+        "js mjs cjs jsx ts tsx vue py pyi pyx c h cc cpp hpp cs java kt go rs rb php pl pm lua r "
+        "swift sh bash bat ps1 sql yml yaml ini cfg conf cmake mk sty cls bst bib aux toc bbl"
+    ),
+}
+_ROLE_OF_SUFFIX = {f".{each}": role for role, names in _SUFFIXES.items() for each in names.split()}
+_PRIVATE = re.compile(r"thumbs\.db|desktop\.ini|.*\.(toml|lock|db-(lock|journal|wal|shm))")
+_PAPERWORK = re.compile(
+    r"(licen[cs]e|copying|notice|citation)(\.(md|rst|html|cff|bib))?|stats\.xml"
+)
+# How the names begin of what describes a folder.
+_ABOUT = re.compile(r"(readme|licen[cs]e|copying|notice|changelog|contributing|citation)([._-].*)?")
+_BUILD_FILE = re.compile(r"(gnu)?makefile(\.\w+)?|dockerfile|cmakelists\.txt|package(-lock)?\.json")
+_SITE_FILE = re.compile(r"search[_-]?index\.js(on)?|sitemap\.xml|robots\.txt")
+_IMAGE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a")
+_DOCUMENT_START = re.compile(
+    rb"%PDF-|PK\x03\x04.{26}(\[Content_T|_rels/|word/|mimetype)", re.DOTALL
+)
+
+
+def role_of(name: str, head: bytes) -> Role:
+    """Return what a file is, by its name without `.gz` and the like, and by its first bytes."""
+    name = name.lower()
+    if ".conll" in name:
+        return "data"
+    role = _ROLE_OF_SUFFIX.get(PurePath(name).suffix)
+    if _PRIVATE.fullmatch(name):
+        return "private"
+    if _PAPERWORK.fullmatch(name):
+        return "paperwork"
+    if _ABOUT.fullmatch(name) and role not in NOT_TEXT:
+        is_licence = name.startswith(("licen", "copying")) and role != "document"
+        return "paperwork" if is_licence or role == "data" else "readme"
+    if _BUILD_FILE.fullmatch(name):
+        return "code"
+    if _SITE_FILE.fullmatch(name):
+        return "site"
+    if role in (None, "text") and _has_columns(head):
+        return "data"
+    return role or _role_by_content(head)
+
+
+def _has_columns(head: bytes) -> bool:
+    rows = [line for line in head.splitlines()[:-1] if line and not line.startswith(b"#")]
+    return len(rows) > 1 and not is_binary(head) and all(b"\t" in row.strip() for row in rows)
+
+
+def _role_by_content(head: bytes) -> Role:
+    if head.startswith(PARQUET_START):
+        return "data"
+    if _DOCUMENT_START.match(head):
+        return "document"
+    if _IMAGE_START.match(head):
+        return "image"
+    description = other_format(head) or ""
+    if description.startswith("compressed"):  # text, perhaps, and reading it will say what to do
+        return "text"
+    if description.endswith(_UNPACK):
+        return "archive"
+    return "binary" if is_binary(head) else "text"
+
+
+def is_binary(head: bytes) -> bool:
+    """Return whether a file that starts so is text in no encoding.
+
+    UTF-16 and UTF-32 have zero bytes too, but no control characters once they are decoded.
+    """
+    if b"\0" not in head:
+        return bool(_IMAGE_START.match(head))
+    codes = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+    texts = (codecs.getincrementaldecoder(code)("replace").decode(head) for code in codes)
+    return all(re.search("[\0-\x08\x0e-\x1a\ufffd]", text) for text in texts)

@@ -17,6 +17,7 @@ from ctxopt.reporting.formats import Cell, Table
 _DOWNLOAD = "downloads"
 _KINDS = {
     "corpus": "encoded corpora",
+    "prose": "the prose of documents",
     "lemmas": "lemmas from a dictionary",
     "stems": "stems",
     "form-map": "maps from forms to lemmas",

@@ -10,7 +10,8 @@ from ctxopt.api.training import model_factory, parse_base_settings, single_train
 from ctxopt.contexts.bags import BagCounts, count_bags
 from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
 from ctxopt.contexts.source import ContextSource
-from ctxopt.corpus.notes import reading_notes
+from ctxopt.corpus.notes import kinds_note, reading_notes, sample_sentences
+from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError
 from ctxopt.files import Paths, as_paths, find_files
 from ctxopt.limits import check_limits
@@ -20,6 +21,7 @@ from ctxopt.progress import Progress
 # By default a pattern needs 5,000 distinct pairs in 10M sentences.
 _SENTENCES_PER_PATTERN_PAIR = 2000
 _MIN_PATTERN_PAIRS = 100
+_SAMPLE_SENTENCES = 5
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,14 @@ def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) 
         unmapped_labels=counts.unmapped,
         unmapped_share=sum(counts.unmapped.values()) / max(counts.arcs, 1),
         tokenised=corpus.tokenised,
-        notes=reading_notes(corpus),
+        notes=_stats_notes(corpus),
     )
+
+
+def _stats_notes(corpus: Corpus) -> list[str]:
+    notes = list(dict.fromkeys([kinds_note(corpus), *reading_notes(corpus)]))
+    samples = [f"  {sentence}" for sentence in sample_sentences(corpus, _SAMPLE_SENTENCES)]
+    return [*notes, "Some sentences, as they will be trained on:", *samples]
 
 
 def corpus_patterns(
@@ -94,12 +102,14 @@ def parse_corpus(
 
     check_limits([("--workers", workers or 0)])
     # The output may lie in the folder of the texts.
-    files = [file for file in find_files(as_paths(paths)) if file.suffix != ".conllu"]
+    files = [
+        file for file in find_files(as_paths(paths), markdown=True) if file.suffix != ".conllu"
+    ]
     if not files:
         raise CtxoptError("These files are parsed already. Pass them as --corpus.")
-    encoding = parse_base_settings(settings).reading.encoding
+    reading = parse_base_settings(settings).reading
     with parallel_config("loky", initializer=end_with_parent, initargs=[os.getpid()]):
-        return parse_files(files, model, folder, encoding, workers, progress)
+        return parse_files(files, model, folder, reading, workers, progress)
 
 
 def _open_without_cut(

@@ -41,7 +41,7 @@ def embed_files(
     for path in (output, ids_path):
         check_output(path, [*paths, model_path])
     reading, model = Reading.parse(reading_keys), open_model(model_path)
-    documents = read_documents(paths, reading)
+    documents = read_documents(paths, reading, progress=progress)
 
     count, without_vector, first_id = 0, 0, ""
     with writing(ids_path) as ids, writing(output) as rows:

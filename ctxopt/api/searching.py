@@ -5,7 +5,6 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, overload
@@ -15,8 +14,10 @@ import numpy as np
 from ctxopt.api.models import open_model
 from ctxopt.cache import Cache, cache_key, map_array, read_names, write_names
 from ctxopt.cache_cap import INDEX_KIND, open_capped
-from ctxopt.corpus.documents import division_of, file_names, read_documents
+from ctxopt.corpus.documents import division_of, file_names, selected_documents
+from ctxopt.corpus.file_types import reader_versions
 from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.sources import select_sources
 from ctxopt.embedder.bm25 import TermScores
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.folder import MANIFEST
@@ -28,7 +29,7 @@ from ctxopt.files import find_files, fingerprint
 from ctxopt.progress import Progress
 from ctxopt.words import stems
 
-_LAYOUT = 1  # raise it whenever the same model and documents give another index
+_LAYOUT = 2  # raise it whenever the same model and documents give another index
 _TERM_ARRAYS = ("starts", "passages", "values")
 _EXCERPT_CHARACTERS = 280
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z0-9])|(?<=[\u3002\uff01\uff1f])|\n\s*\n")
@@ -67,26 +68,35 @@ def search_files(
         raise CtxoptError("A query is empty. Give each a word or more.")
     reading, model = Reading.parse(reading_keys), open_model(model_path)
     files = find_files(named)
+    division = division_of(named, reading)
     model_file = model_path.expanduser()
     key = cache_key(
         INDEX_KIND,
         _LAYOUT,
         fingerprint(model_file / MANIFEST if model_file.is_dir() else model_file),
         [(name, fingerprint(path)) for path, name in file_names(named, files).items()],
-        reading.model_dump() | {"documents": division_of(named, reading)},
+        reading.model_dump() | {"documents": division},
         [version(package) for package in ("PyStemmer", "icu4py", "bm25s", "ctxopt")],
+        reader_versions(),
     )
 
     def build(folder: Path) -> None:
+        selection = select_sources(files, reading, progress)
         progress("Reading the documents", 0)
-        passages = Passages.of(read_documents(named, reading, files))
+        passages = Passages.of(selected_documents(named, reading, selection))
         if not any(map(str.strip, passages.texts)):
             raise CtxoptError(f"There is no text in {', '.join(named)}.")
         progress(f"Indexing {len(passages.ids):,} documents", 0.3)
         _write(model.index_passages(passages), folder)
-        _log_reading(passages, division_of(named, reading) == "lines")
+        (folder / "unread.json").write_text(json.dumps(selection.notes))
+        _log_reading(passages, division == "lines")
 
-    index = open_capped(Cache(), key, build, partial(_read, model))
+    def read(folder: Path) -> tuple[Index, list[str]]:
+        return _read(model, folder), json.loads((folder / "unread.json").read_bytes())
+
+    index, unread = open_capped(Cache(), key, build, read)
+    for note in unread:
+        _log.info("%s", note)
     return [
         Answered(query, [_found(hit, query, model) for hit in hits])
         for query, hits in zip(queries, index.search(queries, count), strict=True)

@@ -1,7 +1,9 @@
 """The types of corpus files, and how a file's type is told."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from itertools import islice
@@ -10,32 +12,37 @@ from typing import NamedTuple
 
 from ctxopt.corpus import conll_variants, markup, tables, vertical
 from ctxopt.corpus.chunks import Chunk, cut_into_chunks, cut_text
+from ctxopt.corpus.cleaning import cleans
 from ctxopt.corpus.formats import CONLL, TEXT, Format
 from ctxopt.corpus.parquet import is_parquet
+from ctxopt.corpus.prose import PROSE_FORMATS, library_versions, prose_format
 from ctxopt.corpus.sentences import Damage, NewDocument
 from ctxopt.corpus.settings import Reading
 from ctxopt.errors import CtxoptError
-from ctxopt.files import plain_name, read_entries
+from ctxopt.files import plain_name, read_entries, read_head
 from ctxopt.files import reading as opened
+from ctxopt.signatures import is_binary, other_format
 
 _CONLL_ROW = re.compile(r"[0-9][0-9.-]*(\t[^\t]*){7}")
 _JSON_START = re.compile(r'\[?\s*\{\s*"[^"\n]*"\s*:')
-_XML_START = re.compile(r"<(\?xml|!doctype|html|mediawiki|tei)\b", re.IGNORECASE)
-_OPENING_CHARACTERS = 2**15
+_OPENING_SIZE = 2**15
 _OPENING_LINES = 200
+_BLOCK_BYTES = 2**20
+_BINARY_FORMATS = ("pdf", "docx", "odt", "epub")
+
+
+class NotText(CtxoptError):
+    """A file is of no type that can be read. Among others, it is named and skipped."""
 
 
 class FileType(NamedTuple):
-    """A type of file, and the reader that gives it as chunks of one of the two formats."""
+    """A type of file. It has one of three: a reader of chunks, of cells, or of prose."""
 
     description: str
     format: Format
-    read: Callable[[Path, Reading], Iterator[Chunk]]
+    read: Callable[[Path, Reading], Iterator[Chunk]] | None = None
     cells: Callable[[Path, str, str | None], tables.Cells] | None = None  # of a table's column
-
-
-def _table(description: str, cells: Callable[[Path, str, str | None], tables.Cells]) -> FileType:
-    return FileType(description, TEXT, partial(tables.read_table, cells), cells)
+    prose: str | None = None  # its key in PROSE_FORMATS
 
 
 def _read_as(format: Format, path: Path, reading: Reading) -> Iterator[Chunk]:
@@ -46,9 +53,9 @@ def _read_as(format: Format, path: Path, reading: Reading) -> Iterator[Chunk]:
 
 FILE_TYPES = {
     "text": FileType("plain text", TEXT, partial(_read_as, TEXT)),
-    "csv": _table("CSV or TSV", tables.delimited_cells),
-    "jsonl": _table("JSON Lines", tables.json_cells),
-    "parquet": _table("Parquet", tables.parquet_cells),
+    "csv": FileType("CSV or TSV", TEXT, cells=tables.delimited_cells),
+    "jsonl": FileType("JSON", TEXT, cells=tables.json_cells),
+    "parquet": FileType("Parquet", TEXT, cells=tables.parquet_cells),
     "wikiextractor": FileType("WikiExtractor's output", TEXT, markup.read_wikiextractor),
     "conll": FileType("CoNLL", CONLL, partial(_read_as, CONLL)),
     "conllu-plus": FileType("CoNLL-U Plus", CONLL, conll_variants.read_conllu_plus),
@@ -58,6 +65,8 @@ FILE_TYPES = {
     ),
     "conll-spaced": FileType("CoNLL with spaces for tabs", CONLL, conll_variants.read_spaced),
     "vertical": FileType("vertical text", CONLL, vertical.read_vertical),
+    "corenlp": FileType("CoreNLP's columns", CONLL, conll_variants.read_corenlp),
+    **{name: FileType(each.description, TEXT, prose=name) for name, each in PROSE_FORMATS.items()},
 }
 _TYPE_OF_SUFFIX = {
     **dict.fromkeys([".csv", ".tsv"], "csv"),
@@ -66,47 +75,122 @@ _TYPE_OF_SUFFIX = {
 }
 
 
-def file_type(path: Path, reading: Reading) -> FileType:
-    """Return the type that the settings name, or else the one that a file's opening shows."""
-    if reading.format:
-        return FILE_TYPES[reading.format]
+def type_and_encoding(path: Path, reading: Reading) -> tuple[FileType, str]:
+    """Return the type that the settings name or a file's opening shows, and its encoding."""
+    if reading.version < 3:
+        return FILE_TYPES[reading.format or _older_type(path, reading)], reading.encoding
+    if reading.format == "parquet" or (not reading.format and is_parquet(path)):
+        return FILE_TYPES["parquet"], reading.encoding
+    name = plain_name(path).name
+    try:
+        head = read_head(path, _OPENING_SIZE)
+    except CtxoptError as error:
+        raise NotText(str(error)) if prose_format(name, b"") else error from None
+    type_name = reading.format or (prose_format(name, head) if head else "text")
+    if type_name in _BINARY_FORMATS:
+        return FILE_TYPES[type_name], reading.encoding
+    encoding = _own_encoding(path, head, reading.encoding) if cleans(reading) else reading.encoding
+    if not reading.format:
+        type_name = _type_of_text(path, head, type_name, encoding, reading)
+    kind = FILE_TYPES[type_name or "text"]
+    return kind, encoding if kind.format is TEXT else reading.encoding
+
+
+def _own_encoding(path: Path, head: bytes, named: str) -> str:
+    """Return the encoding that a file itself shows, or else the named one.
+
+    A folder may have old files beside new ones, and the user names the encoding of the old.
+    """
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if codecs.lookup(named).name == "utf-8" or b"\0" in head:
+        return named
+    from ftfy import guess_bytes
+
+    is_ascii = True
+    with opened(path) as file:
+        while block := file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES):
+            if not guess_bytes(block)[1].startswith("utf-8"):
+                return named
+            is_ascii &= block.isascii()
+    is_wide = codecs.lookup(named).name.startswith(("utf-16", "utf-32"))
+    return named if is_ascii and not is_wide else "utf-8"
+
+
+def _type_of_text(
+    path: Path, head: bytes, prose: str | None, encoding: str, reading: Reading
+) -> str:
+    """Return the type of a file that is no binary document. `prose` is the format it may have."""
+    suffix = plain_name(path).suffix.lower()
+    if not head:
+        return "text"
+    if prose not in (None, "html", "xml") and not suffix.startswith(".conll"):
+        # Text that is not tokenised is taken at its word, whatever its first lines look like.
+        if reading.tokenises or suffix not in ("", ".txt"):
+            return str(prose)
+        prose = None
+    opening = codecs.getincrementaldecoder(encoding)("replace").decode(head)
+    if not prose and (is_binary(head) or "\ufffd" in opening) and (other := other_format(head)):
+        raise NotText(f"{path} is {other}")
+    if not prose and is_binary(head):
+        raise NotText(f"{path} is not text: it holds NUL bytes.")
+    opening = re.sub("\r\n?", "\n", opening).lstrip("\ufeff").lstrip()
+    if _JSON_START.match(opening):
+        return "jsonl"
+    if conll_variants.is_corenlp(_rows(_lines(opening))) and reading.text_column is None:
+        return "corenlp"
+    name = _type_by_opening(opening, suffix)
+    if prose and name == "text":
+        return prose
+    if reading.text_column is not None and not suffix.startswith(".conll"):
+        return _TYPE_OF_SUFFIX.get(suffix, "csv")
+    return name
+
+
+def _older_type(path: Path, reading: Reading) -> str:
+    """Return a file's type as a study of ctxopt 0.2 or 0.3 has it."""
     suffix = plain_name(path).suffix.lower()
     if reading.version == 1:
         rows = (row for _, row in islice(read_entries(path, reading.encoding), 3))
-        is_conll = suffix.startswith(".conll") or any(map(_CONLL_ROW.match, rows))
-        return FILE_TYPES["conll" if is_conll else "text"]
-    if is_parquet(path):
-        return FILE_TYPES["parquet"]
-    with opened(path, reading.encoding) as file:
-        opening = file.read(_OPENING_CHARACTERS).lstrip()
-    if _JSON_START.match(opening):
-        return FILE_TYPES["jsonl"]
-    if reading.text_column is not None and not suffix.startswith(".conll"):
-        return FILE_TYPES[_TYPE_OF_SUFFIX.get(suffix, "csv")]
-    name = _type_by_opening(opening, suffix)
-    if name == "text" and _XML_START.match(opening):
-        raise CtxoptError(
-            f"{path} is XML or HTML, whose tags would become words. Extract its text first, as "
-            "WikiExtractor does for Wikipedia. `--set reading.format=text` reads it as it is."
+        return (
+            "conll" if suffix.startswith(".conll") or any(map(_CONLL_ROW.match, rows)) else "text"
         )
-    return FILE_TYPES[name]
+    if is_parquet(path):
+        return "parquet"
+    with opened(path, reading.encoding) as file:
+        opening = file.read(_OPENING_SIZE).lstrip()
+    if _JSON_START.match(opening):
+        return "jsonl"
+    if reading.text_column is not None and not suffix.startswith(".conll"):
+        return _TYPE_OF_SUFFIX.get(suffix, "csv")
+    return _type_by_opening(opening, suffix)
 
 
 def reader_versions() -> dict[str, str]:
     """Return the versions of the libraries that turn files into text."""
-    return {"ftfy": version("ftfy")}
+    cleaners = {name: version(name) for name in ("ftfy", "pyspellchecker", "simplemma")}
+    return cleaners | library_versions()
 
 
-def is_table(path: Path, reading: Reading) -> bool:
-    """Return whether only the column that the settings name is read from a file."""
-    return reading.text_column is not None and file_type(path, reading).cells is not None
+def is_named_table(path: Path) -> bool:
+    """Return whether a file's name says that it is a table."""
+    return plain_name(path).suffix.lower() in _TYPE_OF_SUFFIX
+
+
+def _lines(opening: str) -> list[str]:
+    lines = [line.strip() for line in opening.split("\n", _OPENING_LINES)]
+    return lines[:-1] or lines  # the last may be cut off
+
+
+def _rows(lines: Sequence[str]) -> list[str]:
+    return [line for line in lines if line and line[0] != "#"]
 
 
 def _type_by_opening(opening: str, suffix: str) -> str:
-    # The last line may be cut off.
-    lines = [line.strip() for line in opening.split("\n", _OPENING_LINES)]
-    lines = lines[:-1] or lines
-    rows = [line for line in lines if line and line[0] != "#"]
+    lines = _lines(opening)
+    rows = _rows(lines)
     if conll_variants.is_conllu_plus(lines):
         return "conllu-plus"
     if conll_variants.has_spaces_for_tabs(rows):
@@ -122,38 +206,27 @@ def _type_by_opening(opening: str, suffix: str) -> str:
     return "wikiextractor" if markup.is_wikiextractor(lines[0]) else "text"
 
 
-def file_types(files: Sequence[Path], reading: Reading) -> dict[Path, FileType]:
-    """Return the type of each file that is not empty. They must all convert to one format."""
-    types = {file: file_type(file, reading) for file in files if file.stat().st_size}
-    examples = {kind.format: f"{kind.description} ({file})" for file, kind in types.items()}
-    if len(examples) > 1:
-        raise CtxoptError(
-            f"The corpus mixes {examples[CONLL]} with {examples[TEXT]}. "
-            "Name one kind, with a pattern such as 'corpus/*.conllu'."
-        )
-    return types
-
-
-def read_chunks(path: Path, kind: FileType, reading: Reading) -> Iterator[Chunk]:
-    """Yield a file's chunks, with the first one marked, and with warnings."""
-    for number, chunk in enumerate(kind.read(path, reading)):
-        chunk = chunk._replace(opens_file=number == 0)
-        if kind.format is TEXT:
-            chunk = chunk._replace(warning=markup.leftover_warning(chunk))
-        yield chunk
+def _types(files: Sequence[Path], reading: Reading) -> Iterator[tuple[Path, FileType]]:
+    """Yield the types of the files that are not empty, and that have one."""
+    for path in files:
+        with suppress(NotText):
+            if path.stat().st_size:
+                yield path, type_and_encoding(path, reading)[0]
 
 
 def first_file_type(files: Sequence[Path], reading: Reading) -> FileType:
     """Return the type of a corpus's first file that is not empty."""
-    return file_type(next((file for file in files if file.stat().st_size), files[0]), reading)
+    return next((kind for _, kind in _types(files, reading)), FILE_TYPES["text"])
 
 
 def first_chunk_has_heads(files: Sequence[Path], reading: Reading) -> bool:
     """Return False only if the corpus opens with sound sentences, none of which has a head."""
-    path = next((file for file in files if file_type(file, reading).format is CONLL), None)
-    if path is None:
+    for path, kind in _types(files, reading):
+        if kind.format is CONLL and kind.read:
+            chunk = next(kind.read(path, reading), None)
+            break
+    else:
         return False
-    chunk = next(file_type(path, reading).read(path, reading), None)
     if chunk is None:
         return True
     events = CONLL.read(chunk.text.decode(), 1)

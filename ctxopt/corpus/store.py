@@ -102,7 +102,10 @@ class Corpus:
     version: int  # of the rules by which it was read: see `Reading`
     is_text: bool  # the files did not mark its tokens
     tokenised: bool
-    file_types: list[str]  # their descriptions
+    file_types: dict[str, int]  # the number of files under each type's description
+    unread: list[str]  # notes on the files that could not be read
+    cleaned: str | None  # a note on what was mended
+    repeats: int  # documents that were dropped as copies
     warning: str | None  # of markup or columns that became words
 
     @classmethod
@@ -130,6 +133,9 @@ class Corpus:
             is_text=facts["is_text"],
             tokenised=facts["tokenised"],
             file_types=facts["file_types"],
+            unread=facts["unread"],
+            cleaned=facts["cleaned"],
+            repeats=facts["repeats"],
             warning=facts["warning"],
         )
 

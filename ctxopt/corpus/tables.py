@@ -1,13 +1,15 @@
-"""Reads a column of texts from CSV, TSV, JSON Lines and Parquet. Each row is a document."""
+"""Reads a column of texts from CSV, TSV, JSON and Parquet. Each row is a document."""
 
 import csv
-import json
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from ctxopt.corpus.chunks import NEW_DOCUMENT, Chunk, break_long_lines, gather
+from ctxopt.corpus.cleaning import clean_cell, cleans
 from ctxopt.corpus.formats import TEXT
+from ctxopt.corpus.json_records import json_records
 from ctxopt.corpus.parquet import parquet_records
 from ctxopt.corpus.sentences import Damage
 from ctxopt.corpus.settings import Reading
@@ -22,14 +24,26 @@ Cells = Iterator[tuple[int, object] | Damage]
 """The values of one column, or tuples of those of several, each with its row's first line."""
 
 
-def read_table(cells: Callable[..., Cells], path: Path, reading: Reading) -> Iterator[Chunk]:
+def read_table(
+    cells: Callable[..., Cells], path: Path, reading: Reading, mended: Counter[str]
+) -> Iterator[Chunk]:
     """Yield the column of texts, which one of this module's readers of cells finds."""
     column = cells(path, reading.encoding, reading.text_column)
-    texts = (cell if isinstance(cell, Damage) else as_text(*cell) for cell in column)
+    texts = (cell_text(cell, reading, mended) for cell in column)
     parts = (text if isinstance(text, Damage) else f"{NEW_DOCUMENT}{text}\n" for text in texts)
     for chunk in gather(path, TEXT, parts):
         text = chunk.text.replace(b"\r", b"\n").replace(b"\0", b" ")
         yield chunk._replace(text=break_long_lines(text))
+
+
+def cell_text(
+    cell: tuple[int, object] | Damage, reading: Reading, mended: Counter[str]
+) -> str | Damage:
+    """Return the text of a row, as it is trained on and searched."""
+    text = cell if isinstance(cell, Damage) else as_text(*cell)
+    if isinstance(text, Damage) or not cleans(reading):
+        return text
+    return clean_cell(text.replace("\0", " "), reading.language, mended)
 
 
 def _find(column: str | None, names: Sequence[str]) -> int | None:
@@ -51,11 +65,15 @@ def _find_all(column: str | None, names: Sequence[str]) -> list[int]:
 
 def _keys(path: Path, column: str | None, names: Sequence[str]) -> list[str]:
     """Return the keys of a record that `column` names. BEIR's title and text need no naming."""
-    if column is None and _BEIR_ID in names and _BEIR_TEXT in names:
+    if column is None and _is_beir(names):
         return [_BEIR_TITLE, _BEIR_TEXT]
     if not (places := _find_all(column, names)):
         raise _no_such_column(path, column, names)
     return [names[place] for place in places]
+
+
+def _is_beir(names: Sequence[str]) -> bool:
+    return _BEIR_ID in names and _BEIR_TEXT in names
 
 
 def _one_or_several(values: Sequence[object]) -> object:
@@ -161,9 +179,13 @@ def _follows_csv_quoting(path: Path, encoding: str) -> bool:
 
 
 def json_cells(path: Path, encoding: str, column: str | None) -> Cells:
-    """Yield a field of the object on each line."""
+    """Yield a field of each object, in JSON Lines or in a JSON array."""
+
+    def has_text(names: list[str]) -> bool:
+        return bool(_find_all(column, names)) if column else _is_beir(names)
+
     keys: list[str] = []
-    for number, record in _json_records(path, encoding):
+    for number, record in json_records(path, encoding, has_text):
         if record is None:
             yield Damage(number, "the line is not a JSON object")
             continue
@@ -172,25 +194,6 @@ def json_cells(path: Path, encoding: str, column: str | None) -> Cells:
             yield number, _one_or_several([record.get(key) for key in keys])
         else:
             yield Damage(number, f"no {keys[-1]!r}")
-
-
-def _json_records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object] | None]]:
-    """Yield each line's object, or None for a later line that is not one."""
-    is_first = True
-    for number, line in read_lines(path, encoding):
-        if not (line := line.strip("\ufeff \t")):
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
-        if is_first and not isinstance(record, dict):
-            raise CtxoptError(
-                f"{path} is not JSON Lines: line {number} is not a whole object. "
-                "`jq -c '.[]'` turns a JSON list into one object a line."
-            )
-        is_first = False
-        yield number, record if isinstance(record, dict) else None
 
 
 def parquet_cells(path: Path, encoding: str, column: str | None) -> Cells:
@@ -207,7 +210,7 @@ def default_id_column(cells: Callable[..., Cells], path: Path, encoding: str) ->
     """Return `_id` if a table's first record is laid out as BEIR's are."""
     first = None
     if cells is json_cells:
-        _, first = next(_json_records(path, encoding), (0, None))
+        _, first = next(json_records(path, encoding, _is_beir), (0, None))
     elif cells is parquet_cells:
         wanted = (_BEIR_ID, _BEIR_TEXT)
         first = next(parquet_records(path, lambda names: [n for n in names if n in wanted]), None)

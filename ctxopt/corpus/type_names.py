@@ -4,5 +4,7 @@ from typing import Literal
 
 FileTypeName = Literal[
     "text", "csv", "jsonl", "parquet", "wikiextractor", "vertical",
-    "conll", "conllu-plus", "conll-2009", "conll-wide", "conll-spaced",
+    "conll", "conllu-plus", "conll-2009", "conll-wide", "conll-spaced", "corenlp",
+    "pdf", "docx", "odt", "html", "xml", "markdown", "rst", "latex", "rtf", "epub", "notebook",
+    "mail", "subtitles",
 ]  # fmt: skip

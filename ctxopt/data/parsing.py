@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -12,8 +13,12 @@ from typing import Any, NamedTuple
 from joblib import Parallel, cpu_count, delayed
 
 from ctxopt.contexts.schemes import choose_scheme
+from ctxopt.corpus.formats import TEXT
+from ctxopt.corpus.sentences import opens_document
+from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.sources import Source, select_sources
 from ctxopt.errors import CtxoptError
-from ctxopt.files import plain_name, read_lines, writing
+from ctxopt.files import plain_name, writing
 from ctxopt.progress import Progress
 
 PIECE_CHARACTERS = 50_000  # a parser's memory grows with the length of its text
@@ -27,26 +32,30 @@ class _Piece(NamedTuple):
     """The paragraphs that one task parses, and the file that they go to."""
 
     target: Path
-    paragraphs: list[str]
+    paragraphs: list[str | None]  # None stands between two documents
 
 
 def parse_files(
     files: Sequence[Path],
     model: str,
     folder: Path,
-    encoding: str,
+    reading: Reading,
     workers: int | None,
     progress: Progress,
 ) -> list[Path]:
-    """Write a .conllu file for each text, as one document. Those already there are kept."""
-    sources = _targets(files, folder)
+    """Write a .conllu file for each file of text. Those already there are kept."""
+    targets = _targets(files, folder)
     _report_labels(model)
+    selection = select_sources(files, reading, progress)
+    for note in selection.notes:
+        _log.info("%s", note)
+    sources = {targets[each.path]: each for each in selection.sources if each.kind.format is TEXT}
+    if not sources:
+        raise CtxoptError("These files are parsed already. Pass them as --corpus.")
     folder.mkdir(parents=True, exist_ok=True)
     missing = [target for target in sources if not target.exists()]
     pieces = (
-        _Piece(target, paragraphs)
-        for target in missing
-        for paragraphs in _batches(sources[target], encoding)
+        _Piece(target, paragraphs) for target in missing for paragraphs in _batches(sources[target])
     )
     pool = Parallel(workers or cpu_count(), return_as="generator", batch_size=1)
     parsed = pool(delayed(_parse)(piece, model) for piece in pieces)
@@ -55,12 +64,12 @@ def parse_files(
             file.write(f"# newdoc id = {' '.join(target.stem.split())}\n".encode())
             for _, text in parts:
                 file.write(text.encode())
-                progress(f"Parsing {sources[target].name}", done / len(missing))
+                progress(f"Parsing {sources[target].path.name}", done / len(missing))
     return list(sources)
 
 
 def _targets(files: Sequence[Path], folder: Path) -> dict[Path, Path]:
-    """Return the input of each output, which is named after its path below the inputs' root."""
+    """Return the output of each input, which is named after its path below the inputs' root."""
     root = os.path.commonpath([file.absolute().parent for file in files])
     sources: dict[Path, Path] = {}
     for file in files:
@@ -68,31 +77,35 @@ def _targets(files: Sequence[Path], folder: Path) -> dict[Path, Path]:
         other = sources.setdefault(folder / f"{name}.conllu", file)
         if other != file:
             raise CtxoptError(f"{other} and {file} would both become {name}.conllu. Rename one.")
-    return sources
+    return {file: target for target, file in sources.items()}
 
 
-def _paragraphs(path: Path, encoding: str) -> Iterator[str]:
-    """Yield the text between blank lines. Its lines are joined, since text is often wrapped."""
-    held = ""
-    for _, line in read_lines(path, encoding):
-        words = " ".join(line.split())
-        held = f"{held} {words}".strip()
-        if not words or len(held) > PIECE_CHARACTERS:
-            stretches = _STRETCH.findall(held)
-            held = stretches.pop() if words else ""
-            yield from map(str.strip, stretches)
-    yield held
+def _paragraphs(source: Source) -> Iterator[str | None]:
+    """Yield the lines that training would read, in stretches, and None between documents."""
+    has_text = False
+    for chunk in source.chunks(Counter()):
+        if chunk.damage and not source.reading.skip_damaged:
+            line, reason = chunk.damage[0]
+            raise CtxoptError(f"{source.path}, line {line}: {reason}.")
+        for text in chunk.text.decode().split("\n"):
+            if not opens_document(text):
+                for stretch in _STRETCH.findall(" ".join(text.split())):
+                    has_text = True
+                    yield stretch.strip()
+            elif has_text:
+                has_text = False
+                yield None
 
 
-def _batches(path: Path, encoding: str) -> Iterator[list[str]]:
-    batch: list[str] = []
+def _batches(source: Source) -> Iterator[list[str | None]]:
+    batch: list[str | None] = []
     size = 0
-    for paragraph in filter(None, _paragraphs(path, encoding)):
+    for paragraph in _paragraphs(source):
         if size > PIECE_CHARACTERS:
             yield batch
             batch, size = [], 0
         batch.append(paragraph)
-        size += len(paragraph)
+        size += len(paragraph or "")
     yield batch
 
 
@@ -148,8 +161,12 @@ def _report_labels(model: str) -> None:
 
 def _parse(piece: _Piece, model: str) -> tuple[Path, str]:
     lines = []
-    for document in _load(model).pipe(piece.paragraphs):
-        for sentence in document.sents:
+    parses = _load(model).pipe(filter(None, piece.paragraphs))
+    for paragraph in piece.paragraphs:
+        if paragraph is None:
+            lines.append("# newdoc\n")
+            continue
+        for sentence in next(parses).sents:
             for number, token in enumerate(sentence, 1):
                 head = 0 if token.head == token else token.head.i - sentence.start + 1
                 label = token.dep_ if head else "root"

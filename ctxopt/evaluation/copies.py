@@ -13,13 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.corpus.store import Corpus
-from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark
-from ctxopt.files import fingerprint, reading
+from ctxopt.files import fingerprint
 from ctxopt.words import normalise, plain_spelling
 
 _WORD = re.compile(r"[^\W_]+")
-_OPENING_CHARACTERS = 2**16  # by which a file is judged
+OPENING_CHARACTERS = 2**16  # by which a file is judged
 _MAX_OTHER_WORDS = 3  # beside a row's own: a class, a group's name or `__label__`
 _PASTED_ROWS = 8  # so many sentences on end that are rows are no accident
 
@@ -36,19 +35,14 @@ class BenchmarkRows:
             if len(row) > 1:
                 self._by_rarest_word[min(row, key=self._counts.__getitem__)].append(row)
 
-    def are_in_file(self, path: Path, encoding: str) -> bool:
-        """Return whether a file is the benchmark's own, or consists mostly of its rows."""
-        if not path.is_file():  # what is read from a pipe would be lost
-            return False
+    def is_own_file(self, path: Path) -> bool:
+        """Return whether a file has the very bytes of one of the benchmark's."""
         size = path.stat().st_size
-        for own in self.paths:
-            if own.stat().st_size == size and fingerprint(own) == fingerprint(path):
-                return True
-        try:
-            with reading(path, encoding, errors="replace") as file:
-                opening = file.read(_OPENING_CHARACTERS)
-        except CtxoptError:  # which reading the corpus reports
-            return False
+        same_size = (own for own in self.paths if own.stat().st_size == size)
+        return any(fingerprint(own) == fingerprint(path) for own in same_size)
+
+    def are_most_of(self, opening: str) -> bool:
+        """Return whether the start of a file consists mostly of the benchmark's rows."""
         lines = [words for line in opening.splitlines() if (words := _words(line))]
         return 2 * sum(map(self._is_row, lines)) > len(lines) > 1
 

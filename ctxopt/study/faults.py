@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping
 from importlib.metadata import version
 
+from ctxopt.corpus.file_types import reader_versions
 from ctxopt.corpus.lemmas import dictionary_versions, word_of_form
 from ctxopt.evaluation.analogy import Analogies
 from ctxopt.evaluation.benchmark import Benchmark
@@ -19,10 +20,11 @@ _log = logging.getLogger("ctxopt")
 
 
 def word_libraries() -> dict[str, str]:
-    """Return the versions of the libraries that turn a text into words, lemmas and stems."""
+    """Return the versions of the libraries that turn files into words, lemmas and stems."""
     from icu4py import icu_version
 
-    return {"ICU": icu_version, **dictionary_versions(), "PyStemmer": version("PyStemmer")}
+    words = {"ICU": icu_version, **dictionary_versions(), "PyStemmer": version("PyStemmer")}
+    return words | reader_versions()
 
 
 def stored_faults(definition: StudyDefinition) -> list[str]:
@@ -84,9 +86,9 @@ def changed_words(definition: StudyDefinition, models: ModelFactory) -> str | No
     if not is_same:
         now = word_libraries()
         changes = [
-            f"{name} was {then} and is {now[name]} here"
+            f"{name} was {then} and is {now.get(name, 'not used')} here"
             for name, then in definition.word_libraries.items()
-            if now[name] != then
+            if now.get(name) != then
         ]
         cause = "; ".join(changes) or "ICU or simplemma may have been upgraded"
         return f"The corpus now gives other words than when the study was created: {cause}."

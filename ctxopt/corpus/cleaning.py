@@ -1,0 +1,95 @@
+"""Turns text as it was saved into text as it was meant. Each function counts what it mends."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ctxopt.corpus.characters import decode_escapes, mend_encoding, remove_markup
+from ctxopt.corpus.gutenberg import has_boilerplate, without_boilerplate
+from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.wrapping import ends_sentence, laid_out_width, unwrap, wrap_width
+from ctxopt.files import counted
+
+_MAX_HELD_LINES = 100
+# What is counted, with what a note calls one of it and several.
+_MENDED = {
+    "wrapped": ("wrapped line joined", "wrapped lines joined"),
+    "hyphens": ("hyphenated word made whole", "hyphenated words made whole"),
+    "escapes": ("written escape decoded", "written escapes decoded"),
+    "markup": ("tag or entity removed", "tags and entities removed"),
+    "garbled": ("line in a wrong encoding mended", "lines in a wrong encoding mended"),
+    "gutenberg": (
+        "book cut from Project Gutenberg's header and licence",
+        "books cut from Project Gutenberg's header and licence",
+    ),
+}
+
+
+def cleans(reading: Reading) -> bool:
+    """Return whether raw text is mended under these settings."""
+    return reading.clean and reading.version >= 3 and reading.tokenises
+
+
+def clean_blocks(
+    blocks: Iterable[str], language: str | None, mended: Counter[str]
+) -> Iterator[str]:
+    """Yield a plain file's blocks of whole lines, mended."""
+    held, held_width = "", 0
+    for block in without_boilerplate(blocks, mended):
+        text, held = held + mend_encoding(block, mended), ""
+        if width := wrap_width(text):
+            end = _last_sentence_end(text)  # what follows may go on in the next block
+            text, held, held_width = unwrap(text[:end], width, language, mended), text[end:], width
+        yield remove_markup(text, mended)
+    if held:
+        yield remove_markup(unwrap(held, held_width, language, mended), mended)
+
+
+def _last_sentence_end(text: str) -> int:
+    """Return the end of the last line that ends a sentence, if one is near the text's end."""
+    if len(text) < 2**16:
+        return len(text)
+    end = len(text)
+    for line in reversed(text.rsplit("\n", _MAX_HELD_LINES)[1:]):
+        if line.strip() and ends_sentence(line):
+            return min(end + 1, len(text))
+        end -= len(line) + 1
+    return len(text)
+
+
+def is_running_text(opening: str) -> bool:
+    """Return whether a file that starts so is one text, whose lines are no documents."""
+    return has_boilerplate(opening) or wrap_width(opening) is not None
+
+
+def clean_line(line: str, mended: Counter[str]) -> str:
+    """Return a line that is a document by itself, mended."""
+    return remove_markup(mend_encoding(line, mended), mended)
+
+
+def clean_cell(cell: str, language: str | None, mended: Counter[str]) -> str:
+    """Return the text of a table's cell, mended."""
+    text = mend_encoding(decode_escapes(cell, mended), mended)
+    if text.count("\n") > 1:
+        text = _book(re.sub("\r\n?", "\n", text), mended)
+        if width := wrap_width(text):
+            text = unwrap(text, width, language, mended)
+    return remove_markup(text, mended)
+
+
+def clean_document(text: str, is_wrapped: bool, language: str | None, mended: Counter[str]) -> str:
+    """Return a converted document, mended. Any tags in it are what its author wrote about."""
+    text = _book(mend_encoding(text, mended), mended)
+    return unwrap(text, laid_out_width(text), language, mended) if is_wrapped else text
+
+
+def _book(text: str, mended: Counter[str]) -> str:
+    return "".join(without_boilerplate([text], mended)) if has_boilerplate(text) else text
+
+
+def mended_note(mended: Counter[str]) -> str | None:
+    """Return a sentence on what was mended."""
+    counts = [counted(mended[what], *names) for what, names in _MENDED.items() if mended[what]]
+    if not counts:
+        return None
+    return f"Cleaned: {', '.join(counts)}. `--set reading.clean=false` keeps the text as it is."
