@@ -27,9 +27,10 @@ _NO_PROSE_CLASSES = frozenset(
     """headerlink copiable-link anchorjs-link mw-editsection sr-only visually-hidden
     screen-reader-text footnote-reference footnote-ref footnote-backref footnote-back fn-bracket
     backrefs math katex mathjax mermaid programlisting linenos linenodiv pagenum pageno
-    viewcode-link sig""".split()  # noqa: SIM905
+    viewcode-link sig section-number""".split()  # noqa: SIM905
 )
 _NO_PROSE_TYPES = frozenset(["noteref", "pagebreak", "doc-noteref", "doc-pagebreak"])
+_PERMALINKS = frozenset("#\xb6\xa7\u21a9\U0001f517")
 _HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
 _INVISIBLE_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
@@ -38,7 +39,6 @@ _NOTE_MARK = re.compile(r"\W*(?:\d+|[a-z]|note \d+)?\W*")
 # Noncharacters, which no text has, mark where a link starts and ends.
 _LINK_START, _LINK_END = "\ufdd0", "\ufdd1"
 _LINK = re.compile(f"{_LINK_START}[^{_LINK_START}{_LINK_END}]*{_LINK_END}")
-_LETTER = re.compile(r"[^\W\d_]")
 _SENTENCE_END = re.compile(r"[.!\u3002\u0964]\W*$")
 
 
@@ -68,7 +68,7 @@ def html_paragraphs(root: Element) -> Iterator[str]:
             _mark_link(link)
     for paragraph in paragraphs_of(root, _role):
         if _LINK_START in paragraph or _LINK_END in paragraph:
-            is_only_links = not _LETTER.search(_LINK.sub("", paragraph))
+            is_only_links = not has_words(_LINK.sub("", paragraph))
             paragraph = paragraph.replace(_LINK_START, "").replace(_LINK_END, "")
             if is_only_links and not _SENTENCE_END.search(paragraph[-20:]):
                 continue
@@ -101,13 +101,18 @@ def _is_no_prose(element: Element) -> bool:
             return True
     if not element.attrib:
         return False
-    return bool(
+    if element.get("href", "").startswith("#") and (element.text or "").strip() in _PERMALINKS:
+        return True
+    if not _NO_PROSE_CLASSES.isdisjoint(element.get("class", "").lower().split()):
+        return element.find(".//p") is None  # A post may have its topic, "math", for a class.
+    is_hidden = (
         element.get("hidden") not in (None, "until-found")
         or element.get("aria-hidden") == "true"
         or _INVISIBLE_STYLE.search(element.get("style", ""))
-        or not _NO_PROSE_CLASSES.isdisjoint(element.get("class", "").lower().split())
         or not _NO_PROSE_TYPES.isdisjoint([element.get("epub:type"), element.get("role")])
     )
+    # A whole page may be hidden until a script shows it, or behind a dialog.
+    return bool(is_hidden) and next(element.iter("main", "article", "h1"), None) is None
 
 
 def _keep_preformatted_prose(root: Element) -> None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
-from email.message import EmailMessage, MIMEPart
+from email.message import EmailMessage
+from typing import Any
 
 from ctxopt.corpus.prose.decoding import codec_of, decode
 from ctxopt.corpus.prose.html import html_paragraphs, parse_html
@@ -75,24 +76,29 @@ def _prose(message: EmailMessage, encoding: str) -> str:
     return "\n\n".join(paragraph.strip() for paragraph in paragraphs if has_words(paragraph))
 
 
-def _body(message: EmailMessage, encoding: str) -> str:
-    for kinds in (("plain", "html"), ("html",)):  # The plain alternative may be empty.
-        part = message.get_body(kinds)
-        text = "" if part is None else _decoded(part, encoding)
-        if part is None or not text.strip():
-            continue
-        if part.get_content_subtype() == "html":
-            page = parse_html(text)
-            for element in page.xpath(_QUOTED_HTML):
-                remove(element)
-            return "\n\n".join(map(one_line, html_paragraphs(page)))
-        if str(part.get_param("delsp")).lower() == "yes":  # A space marks a line that goes on.
-            return re.sub(r"(?m)^(?!>|-- $)(.*) \n", r"\1", text)
-        return text
-    return ""
+def _body(part: Any, encoding: str) -> str:
+    kind = part.get_content_type()
+    if part.is_attachment():
+        return ""
+    if kind == "multipart/alternative":  # The plain one comes first, but may be empty.
+        texts = (_body(child, encoding) for child in part.iter_parts())
+        return next((text for text in texts if text.strip()), "")
+    if kind.startswith("multipart/"):  # A picture may split the text in two.
+        children = (child for child in part.iter_parts() if not child.get_filename())
+        return "\n\n".join(_body(child, encoding) for child in children)
+    if kind == "text/html":
+        page = parse_html(_decoded(part, encoding))
+        for element in page.xpath(_QUOTED_HTML):
+            remove(element)
+        return "\n\n".join(map(one_line, html_paragraphs(page)))
+    if kind != "text/plain":
+        return ""
+    if str(part.get_param("delsp")).lower() == "yes":  # A space marks a line that goes on.
+        return re.sub(r"(?m)^(?!>|-- $)(.*) \n", r"\1", _decoded(part, encoding))
+    return _decoded(part, encoding)
 
 
-def _decoded(part: MIMEPart, encoding: str) -> str:
+def _decoded(part: EmailMessage, encoding: str) -> str:
     payload = part.get_payload(decode=True)
     if not isinstance(payload, bytes):
         return ""

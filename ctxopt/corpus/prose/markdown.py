@@ -48,6 +48,7 @@ _MARKER = re.compile(
     r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|\{/\*[^{}]*\*/\}|\{:? ?[#.][A-Za-z][^{}]*\}"
     r"|^\[(?:![A-Za-z]+|[ xX])\][+-]?|\[\^[^\[\]\s]+\]|!\[\[[^\[\]]*\]\]"
 )
+_NAME_IN_BRACES = re.compile(r"\{(\w[\w.|\[\]]*)\}")  # a type in JSDoc, or a value in MDX
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
 # A link whose address is defined in another file, or by the site's generator.
 _UNRESOLVED_LINK = re.compile(r"(?<![\w\]])\[([^\[\]]+)\]\[[^\[\]]*\]")
@@ -97,6 +98,7 @@ def _clean(token: Token, paragraph: str) -> None:
     """Remove from a piece of a paragraph the syntax that the parser does not know."""
     if token.type == "text":
         text = _MARKER.sub("", _COMPONENT.sub("", token.content))
+        text = _NAME_IN_BRACES.sub(lambda name: name[1].replace("|", " ").replace("[]", ""), text)
         token.content = _UNRESOLVED_LINK.sub(r"\1", _WIKI_LINK.sub(r"\1", text))
     elif token.type == "myst_role":
         is_math = token.meta["name"] == "math"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ctxopt.corpus.prose.paragraphs import has_words
@@ -13,6 +13,7 @@ _BULLET = re.compile(
 )
 _LEADER = re.compile(r"(?:[.\xb7\u2024] ?){5}\s*[\divxlc][\divxlc, -]*$")  # of a table of contents
 _SENTENCE_END = re.compile(r"[.!?:\u3002\uff01\uff1f\u061f\u0964][\"'\u2019\u201d\xbb)]*$")
+_NARROWEST_COLUMN = 9  # in multiples of the font's size
 _SIZE_TOLERANCE = 0.07  # Fonts whose sizes differ by less are one size.
 
 
@@ -33,20 +34,29 @@ def usual_spacing(pages: list[list[Line]]) -> float:
     for page in pages:
         for above, below in pairwise(page):
             spacing = round((above.y - below.y) / above.size, 1)
-            if 0.9 <= spacing <= 3 and not _SENTENCE_END.search(above.text):
+            if 0.9 <= spacing <= 3 and not ends_sentence(above.text):
                 spacings[spacing] += len(above.text)
     return max(spacings, key=spacings.__getitem__, default=1.2)
 
 
+def usual_size(pages: list[list[Line]]) -> float:
+    """Return the size of the font in which most of the text is set."""
+    sizes = Counter[float]()
+    for line in chain(*pages):
+        sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=0)
+
+
+def ends_sentence(text: str) -> bool:
+    """Return whether a line ends as a sentence does."""
+    return bool(_SENTENCE_END.search(text))
+
+
 def running_text(pages: list[list[Line]]) -> str:
     """Return the lines, and then the footnotes, without code and tables of contents."""
-    lines = [line for page in pages for line in page]
-    sizes = Counter[float]()
-    for line in lines:
-        sizes[line.size] += len(line.text)
-    size = max(sizes, key=sizes.__getitem__, default=0)
-    spacing = usual_spacing(pages)
-    is_typewritten = sum(len(x.text) for x in lines if x.is_fixed_width) > 0.8 * sizes.total()
+    size, spacing = usual_size(pages), usual_spacing(pages)
+    in_fixed_width = sum(len(line.text) for line in chain(*pages) if line.is_fixed_width)
+    is_typewritten = in_fixed_width > 0.8 * sum(len(line.text) for line in chain(*pages))
     body, notes = [], []
     for page in pages:
         start = _footnotes_start(page, size)
@@ -88,7 +98,7 @@ def _paragraphs(lines: list[Line], spacing: float) -> Iterator[list[Line]]:
 def _opens_paragraph(line: Line, paragraph: list[Line], spacing: float) -> bool:
     last = paragraph[-1]
     drop = last.y - line.y
-    has_ended = bool(_SENTENCE_END.search(last.text))
+    has_ended = ends_sentence(last.text)
     runs_on = not has_ended and (line.text[0].islower() or last.text.endswith(("-", ",")))
     if abs(drop) < last.size / 2:  # the same line goes on, as after a raised figure
         return False
@@ -99,7 +109,9 @@ def _opens_paragraph(line: Line, paragraph: list[Line], spacing: float) -> bool:
     if drop > (spacing + 0.2) * max(last.size, line.size):
         return not runs_on or drop > (spacing + 0.6) * last.size or line.is_fixed_width
     if runs_on:
-        return line.is_fixed_width and last.is_fixed_width and not paragraph[0].is_fixed_width
+        return False
+    if last.right - last.left < _NARROWEST_COLUMN * last.size:
+        return True
     # A line is a paragraph's last if the next word would have fitted on it.
     neighbours = [*paragraph[-3:], line]
     if drop < 0:  # a new column or page, with margins of its own

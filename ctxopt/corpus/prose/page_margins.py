@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from ctxopt.corpus.prose.page_layout import Line, usual_spacing
+from ctxopt.corpus.prose.page_layout import Line, ends_sentence, usual_size, usual_spacing
 
 _MOST_ROWS = 3  # of a header or a footer
 _PAGE_NUMBER = re.compile(
@@ -30,32 +30,44 @@ class _Row(NamedTuple):
     def text(self) -> str:
         return " ".join(line.text for line in self.lines)
 
+    @property
+    def place(self) -> tuple[int, float]:
+        """The row's rough height, and its font's size."""
+        return round(self.lines[0].y / 4), self.lines[0].size
+
 
 def without_margins(pages: list[list[Line]]) -> list[list[Line]]:
     """Return the pages without the outer rows that recur, or that count the pages."""
-    spacing = usual_spacing(pages)
+    spacing, size = usual_spacing(pages), usual_size(pages)
     edges = [
         list(_outer_rows(number, page, direction, spacing))
         for number, page in enumerate(pages)
         for direction in (1, -1)
     ]
-    pages_with = Counter(
-        mark for mark, _ in {(m, row.page) for edge in edges for row in edge for m in _marks(row)}
-    )
-    dropped = set()
-    for edge in edges:
-        for row in edge:
-            count = max(pages_with[mark] for mark in _marks(row))
-            # In a long document, two pages may well open with the same heading.
-            least = (2 if len(pages) < 7 else 3) if row.is_set_apart else max(3, len(pages) / 2)
-            is_number = row.is_outermost and row.is_set_apart and _PAGE_NUMBER.fullmatch(row.text)
-            if count < least and not is_number:
-                break
-            dropped |= {(row.page, line) for line in row.lines}
+    margins = list(_recurring(edges, len(pages), size))
+    # A short chapter's header may occur once, but it stands where the others do.
+    places = Counter(row.place for row in margins)
+    lone = [edge[0] for edge in edges if edge and edge[0].is_set_apart]
+    margins += [row for row in lone if places[row.place] >= max(3, len(pages) / 3)]
+    dropped = {(row.page, line) for row in margins for line in row.lines}
     return [
         [line for line in page if (number, line) not in dropped]
         for number, page in enumerate(pages)
     ]
+
+
+def _recurring(edges: list[list[_Row]], page_count: int, body_size: float) -> Iterator[_Row]:
+    marks = {(mark, row.page) for row in chain(*edges) for mark in _marks(row, body_size)}
+    pages_with = Counter(mark for mark, _ in marks)
+    for edge in edges:
+        for row in edge:
+            count = max(pages_with[mark] for mark in _marks(row, body_size))
+            # In a long document, two pages may well open with the same heading.
+            least = (2 if page_count < 7 else 3) if row.is_set_apart else max(3, page_count / 2)
+            is_number = row.is_outermost and row.is_set_apart and _PAGE_NUMBER.fullmatch(row.text)
+            if count < least and not is_number:
+                break
+            yield row
 
 
 def _outer_rows(number: int, page: list[Line], direction: int, spacing: float) -> Iterator[_Row]:
@@ -71,18 +83,19 @@ def _outer_rows(number: int, page: list[Line], direction: int, spacing: float) -
         for outer, inner in pairwise(rows[: _MOST_ROWS + 1])
     ]
     for index, row in enumerate(rows[:_MOST_ROWS]):
-        is_set_apart = any(gaps[index:]) or len(rows) == 1
+        is_set_apart = any(gaps[index:]) or (len(rows) == 1 and not ends_sentence(row[0].text))
         yield _Row(number, sorted(row, key=lambda line: line.left), index == 0, is_set_apart)
 
 
-def _marks(row: _Row) -> list[tuple[int, str | int]]:
+def _marks(row: _Row, body_size: float) -> list[tuple[object, str | int]]:
     """Return what a row shares with those of other pages, if it is a header or a footer.
 
-    That is its height, with its words or with how far its number is from the page's own.
+    That is its place, with its words or with how far its number is from the page's own.
     """
-    height = round(row.lines[0].y / 4)
-    offsets = [int(a or b) - row.page for a, b in _OUTER_NUMBER.findall(row.text)]
-    # Only a number that goes with the page may differ: other figures are a table's or a text's.
-    words = _DIGITS.sub(lambda figure: str(int(figure[0][:9]) - row.page), row.text, count=1)
-    marks: list[str | int] = [row.text, words, *(offsets if row.is_outermost else [])]
-    return [(height, mark) for mark in marks]
+    marks: list[str | int] = [row.text]
+    # A large row is a heading, whose number goes with the page only by chance.
+    if row.is_set_apart and row.lines[0].size < 1.15 * body_size:
+        marks.append(_DIGITS.sub("0", row.text))
+        if row.is_outermost:
+            marks += [int(a or b) - row.page for a, b in _OUTER_NUMBER.findall(row.text)]
+    return [(row.place, mark) for mark in marks]

@@ -8,7 +8,7 @@ _UNSPACED = r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff
 _UNSPACED_LINE_END = re.compile(rf"(?<={_UNSPACED})[ \t]*\n\s*(?={_UNSPACED})")
 _INVISIBLE = re.compile(r"\xad\s*|[\x00-\x08\x0e-\x1b\ufeff\ufffc\ufffe\uffff\ud800-\udfff]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-_WORD_CHARACTER = re.compile(r"[^\W_]")
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 def one_line(paragraph: str) -> str:
@@ -19,8 +19,8 @@ def one_line(paragraph: str) -> str:
 
 
 def has_words(text: str) -> bool:
-    """Return whether a text has a letter or a digit."""
-    return bool(_WORD_CHARACTER.search(text))
+    """Return whether a text has a letter."""
+    return bool(_LETTER.search(text))
 
 
 def is_phrase(text: str) -> bool:

@@ -6,6 +6,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
+from statistics import median
 from typing import Any
 
 import pypdfium2
@@ -17,7 +18,9 @@ from ctxopt.corpus.prose.refusals import MAX_PAGES, Unreadable, check_markup_siz
 
 _PDFIUM = threading.Lock()  # It is not safe in threads, even on different files.
 # PDFium joins a line that ends in a hyphen to the next, and puts one of these for the hyphen.
-_LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")
+_LINE = re.compile(r"[^\n\x02\ufffe]*[\n\x02\ufffe]?")
+# Where a footnote's number may stand. The 2 of a square metre does not.
+_NOTE_MARK = re.compile(r"(?:^|(?<=[.,;:!?)\u201d\u3002])|(?<=[^\W\d]{3}))\d{1,3}(?!\d)")
 _HYPHEN = re.compile(r"[\x02\ufffe\xad\u2010]$")
 _UNMAPPED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\uffff]")
 _FIXED_WIDTH_FONT = re.compile(rb"(?i)cour|mono(?!type)|consol|menlo|typewriter|(?:cm|sf|tx)\w?tt")
@@ -57,28 +60,39 @@ def _open(data: bytes) -> Any:
 
 
 def _lines(characters: Any, rotation: int) -> Iterator[Line]:
-    text = characters.get_text_range()
-    end = units = 0  # PDFium counts in UTF-16.
-    for match in _LINE.finditer(text):
-        line = match[0].strip(" \t")
-        if not line.strip():
-            continue
-        start = match.start() + match[0].index(line)
-        units += _utf16_length(text[end:start])
-        places = [units + _utf16_length(line[:at]) for at in _samples(line)]
-        units, end = units + _utf16_length(line), start + len(line)
-        indices = [raw.FPDFText_GetCharIndexFromTextIndex(characters, at) for at in places]
-        indices = [index for index in indices if index >= 0] or [0]
-        boxes = [_upright(characters.get_charbox(at, loose=True), rotation) for at in indices]
-        sizes = sorted(_font_size(characters, index) for index in indices)
-        yield Line(
-            text=_mended(line),
-            left=min(box[0] for box in boxes),
-            right=max(box[2] for box in boxes),
-            y=sorted(box[1] for box in boxes)[len(boxes) // 2],
-            size=sizes[len(sizes) // 2],
-            is_fixed_width=all(_is_fixed_width(characters, index) for index in indices),
-        )
+    offset = 0  # PDFium counts in UTF-16.
+    for text in _LINE.findall(characters.get_text_range()):
+        if text.strip():
+            start = offset + len(text) - len(text.lstrip(" \t\r\n"))
+            yield _line(text.strip(" \t\r\n"), start, characters, rotation)
+        offset += _utf16_length(text)
+
+
+def _line(text: str, start: int, characters: Any, rotation: int) -> Line:
+    def index(place: int) -> int:
+        offset = start + _utf16_length(text[:place])
+        return max(0, int(raw.FPDFText_GetCharIndexFromTextIndex(characters, offset)))
+
+    def box(index: int) -> tuple[float, ...]:
+        return _upright(characters.get_charbox(index, loose=True), rotation)
+
+    def unless_raised(figure: re.Match[str]) -> str:
+        at = index(figure.start())
+        is_raised = _font_size(characters, at) < 0.9 * size and box(at)[1] > y + 0.15 * size
+        return "" if is_raised else figure[0]
+
+    indices = [index(place) for place in _samples(text)]
+    boxes = [box(at) for at in indices]
+    y = median(bottom for _, bottom, _, _ in boxes)
+    size = median(_font_size(characters, at) for at in indices)
+    return Line(
+        text=_mended(_NOTE_MARK.sub(unless_raised, text)).strip() or text,
+        left=min(left for left, _, _, _ in boxes),
+        right=max(right for _, _, right, _ in boxes),
+        y=y,
+        size=size,
+        is_fixed_width=all(_is_fixed_width(characters, at) for at in indices),
+    )
 
 
 def _samples(line: str) -> list[int]:

@@ -32,6 +32,7 @@ _OPTION = re.compile(r"\s*:[\w -]+:(?:\s|$)")
 _VERSIONS = re.compile(r"^(?:\S*\d\S*\s*)+")
 _ROLE = re.compile(r":(?P<role>[\w:.+-]+):`(?P<text>.*)`", re.DOTALL)
 _TARGET = re.compile(r"(?<=\S)\s*<[^<>]+>$")
+_DASH = re.compile(r"(?<!-)---(?!-)|(?<!\S)--(?!\S)")
 _BLOCKS = (nodes.paragraph, nodes.title, nodes.term, nodes.line, nodes.attribution, nodes.caption)
 _HIDDEN = (
     nodes.system_message, nodes.comment, nodes.substitution_definition, nodes.FixedTextElement,
@@ -94,7 +95,8 @@ def _paragraphs(node: Any, document: Any) -> Iterator[str]:
 
 def _text(node: Any, document: Any) -> str:
     if isinstance(node, nodes.Text):
-        return str(node.astext())
+        text = str(node.astext())
+        return text if isinstance(node.parent, nodes.literal) else _DASH.sub("\u2014", text)
     if isinstance(node, _HIDDEN):
         return ""
     if isinstance(node, nodes.problematic) and (role := _ROLE.fullmatch(node.astext())):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pysubs2
 
 from ctxopt.corpus.prose.decoding import decode
-from ctxopt.corpus.prose.paragraphs import as_document, at_blank_lines, has_words
+from ctxopt.corpus.prose.paragraphs import as_document, at_blank_lines
 from ctxopt.corpus.prose.refusals import damaged
 
 _LONGEST_PAUSE = 3000  # in a sentence, in milliseconds
@@ -57,7 +57,7 @@ def _lines(events: pysubs2.SSAFile) -> Iterator[_Line]:
             said = _without_speaker(line.strip())
             # Rolling captions open with the last line of the cue before.
             is_repeat = opens_cue and said == last and event.start <= end
-            if has_words(said) and not is_repeat:
+            if any(map(str.isalnum, said)) and not is_repeat:
                 yield _Line(said, opens_cue, opens_turn or said != line.strip())
                 last, opens_cue, opens_turn = said, False, False
         end, speaker = event.end, event.name

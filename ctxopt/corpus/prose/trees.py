@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from html.entities import html5
+from html.entities import html5, name2codepoint
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -15,6 +15,7 @@ __all__ = ["Element", "Role", "attribute", "local_name", "paragraphs_of", "parse
 
 _ENTITY = re.compile(r"&([A-Za-z_][\w.:-]*);")
 _XML_ENTITIES = {"amp", "lt", "gt", "quot", "apos"}
+_ENTITY_DECLARATION = re.compile(r"<!ENTITY\s+([\w.:-]+)")
 _PLAIN_ENTITY_DECLARATION = re.compile(
     r"""<!ENTITY\s+([\w.:-]+)\s+(?:"([^"<%]{0,100})"|'([^'<%]{0,100})')\s*>"""
 )
@@ -60,12 +61,13 @@ def parse_xml(data: bytes, encoding: str = "utf-8") -> Element:
 
 
 def _without_entities(text: str) -> str:
-    """Replace HTML's entities and the file's own short, plain ones. Drop the others."""
+    """Replace the entities. Of those that the file declares, only short, plain ones give text."""
     declared = {
         name: (double or single).replace('"', "&#34;").replace("'", "&#39;")
         for name, double, single in _PLAIN_ENTITY_DECLARATION.findall(text)
         if not _NAMED_REFERENCE.search(double or single)
     }
+    others = set(_ENTITY_DECLARATION.findall(text))
     allowance = len(text) + 10**6
 
     def value(entity: re.Match[str]) -> str:
@@ -74,13 +76,20 @@ def _without_entities(text: str) -> str:
         if name in _XML_ENTITIES:
             return entity[0]
         if name not in declared:
-            return "".join(f"&#{ord(character)};" for character in html5.get(f"{name};", ""))
+            return "" if name in others else _usual_meaning(name)
         allowance -= len(declared[name])
         if allowance < 0:
             raise Unreadable("its entities expand to more than its own size")
         return str(declared[name])
 
     return _ENTITY.sub(value, text)
+
+
+def _usual_meaning(entity: str) -> str:
+    """Return what HTML means by an entity, or else its name, which is often a product's."""
+    meaning = html5.get(f"{entity};", entity)
+    is_rare_symbol = entity not in name2codepoint and meaning >= "\u2100"  # as &eg; is
+    return "".join(f"&#{ord(character)};" for character in (entity if is_rare_symbol else meaning))
 
 
 def local_name(element: Element) -> str:

@@ -16,11 +16,8 @@ def _named(names: str, role: Role) -> dict[str, Role]:
 
 _ROLES = {
     **_named("p para simpara head item listitem list-item li cell entry td th s ab lg", Role.BLOCK),
-    **_named(
-        """hi emph emphasis em strong b i u bold italic underline sc sup sub span a link ulink
-        literal monospace w c pc l corr reg expan ex lem add supplied unclear g""",
-        Role.INLINE,
-    ),
+    **_named("list itemizedlist orderedlist varlistentry table informaltable row tr", Role.BLOCK),
+    **_named("w c pc l", Role.INLINE),
     **_named("lb pb cb br break gap space inline-formula inlineequation math formula", Role.SPACE),
     **_named(
         """teiHeader facsimile standOff fw del rdg figDesc speaker rt rp indexterm remark alt-text
@@ -33,6 +30,8 @@ _ROLES = {
         Role.HIDDEN_BLOCK,
     ),
 }
+_PARAGRAPHS = frozenset(["p", "para", "simpara", "title", "ab", "s", "l", "cell", "td"])
+_WHOLE_WORDS = ("w", "l", "forename", "surname", "key", "keycap", "gui", "guimenuitem")
 _NOTES = frozenset(["note", "footnote", "fn"])
 _EDITED = frozenset(["sic", "orig", "abbr", "am"])  # A <choice> also has the editor's form.
 # Of these records about a document, only some fields are prose.
@@ -56,10 +55,10 @@ def read(data: bytes, encoding: str) -> list[str]:
         raise Unreadable("it is a MediaWiki dump, so extract its text first with WikiExtractor")
     root = parse_xml(data, encoding)
     is_tei = local_name(root) in _TEI_ROOTS
-    _space_tokens_and_verses(root)
+    running = _running_text(root)
+    _separate_words(root)
     _join_broken_words(root)
-    mixed = {element for element in root.iter() if _has_own_text(element)}
-    paragraphs = list(_prose(paragraphs_of(root, partial(_role, mixed))))
+    paragraphs = list(_prose(paragraphs_of(root, partial(_role, running))))
     has_prose = is_tei or root.find(".//{*}p") is not None or any(map(is_phrase, paragraphs))
     return [as_document(paragraphs)] if has_prose else []
 
@@ -72,37 +71,40 @@ def _prose(paragraphs: Iterator[str]) -> Iterator[str]:
             yield paragraph
 
 
-def _has_own_text(element: Element) -> bool:
-    return any(text and text.strip() for text in (element.text, *(x.tail for x in element)))
+def _running_text(root: Element) -> set[Element]:
+    """Return the elements whose children are parts of a sentence, and not fields of a record."""
+    running = set()
+    for element in root.iter():
+        name = local_name(element)
+        is_phrasal = _ROLES.get(name, Role.INLINE) is Role.INLINE and name not in _NOTES
+        has_own_text = any(x and x.strip() for x in (element.text, *(x.tail for x in element)))
+        if has_own_text or name in _PARAGRAPHS or (is_phrasal and element.getparent() in running):
+            running.add(element)
+    return running
 
 
-def _role(mixed: set[Element], element: Element) -> Role:
+def _role(running: set[Element], element: Element) -> Role:
     name, parent = local_name(element), element.getparent()
-    parent_name = local_name(parent)
-    if parent_name in _RECORDS and name not in _PROSE_FIELDS:
+    if local_name(parent) in _RECORDS and name not in _PROSE_FIELDS:
         return Role.HIDDEN
-    if name in _EDITED and parent_name == "choice":
+    if name in _EDITED and local_name(parent) == "choice":
         return Role.HIDDEN
     if name == "xref" and element.get("ref-type") in ("bibr", "fn"):
         return Role.HIDDEN
-    is_in_sentence = parent in mixed or _ROLES.get(parent_name) is Role.INLINE or parent_name == "s"
-    if name in _NOTES and is_in_sentence:
-        return Role.NOTE
-    if name == "code" and "\n" in (element.text or "").strip() and not is_in_sentence:
+    if parent in running:
+        return Role.NOTE if name in _NOTES else _ROLES.get(name, Role.INLINE)
+    if name == "code" and "\n" in (element.text or "").strip():
         return Role.HIDDEN_BLOCK
-    role = _ROLES.get(name)
-    # In a record, a short name such as <link> or <b> is a field like any other.
-    if role is Role.INLINE and name in ("link", "a", "b", "c") and not is_in_sentence:
-        return Role.INLINE if _ROLES.get(parent_name) is Role.BLOCK else Role.BLOCK
-    return role or (Role.INLINE if is_in_sentence else Role.BLOCK)
+    return _ROLES.get(name, Role.BLOCK)
 
 
-def _space_tokens_and_verses(root: Element) -> None:
-    """Put a space before each <w> and <l> that has no text before it to say whether it has one."""
-    for element in root.iter("{*}w", "{*}l"):
+def _separate_words(root: Element) -> None:
+    """Put a space between elements that touch, and are tokens, verses or parts of a name."""
+    for element in root.iter(*(f"{{*}}{name}" for name in _WHOLE_WORDS)):
         previous = element.getprevious()
-        if previous is not None and not previous.tail and previous.get("join") != "right":
-            previous.tail = "" if element.get("join") == "left" else "\n"
+        is_joined = previous is None or previous.get("join") == "right"
+        if not is_joined and not previous.tail and element.get("join") != "left":
+            previous.tail = "\n"
 
 
 def _join_broken_words(root: Element) -> None:
