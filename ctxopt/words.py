@@ -20,6 +20,15 @@ _PLAIN = {
     **dict.fromkeys("\u2019\u02bc", "'"),
     **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
 }
+# Presentation forms, mathematical letters, and full and half width but for Chinese punctuation.
+_LAYOUT_FORMS = re.compile(
+    r"[\ufb1d-\ufc5d\ufc64-\ufdf9\ufe80-\ufefc\U0001d400-\U0001d7ff"
+    r"\uff03-\uff06\uff0a\uff0b\uff0d\uff0f-\uff19\uff20-\uff5a\uff61-\uffdc]+"
+)
+# The scripts that are written without spaces, as the inside of a character class.
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_NEEDLESS_JOINTS = re.compile(rf"(?<=[{UNSPACED}])_|_(?=[{UNSPACED}])")
+_MARKS_IN_TERMS = re.compile(r"""[-\u2010\u2011'_/.,:;!?&()"]+""")
 DOTLESS_I_LANGUAGES = ("tr", "az")
 _STEMMER_CODES: dict[str | None, str] = {"nb": "no", "nn": "no"}
 _TERM_SEPARATORS = re.compile(r"[-\u2010\u2011'_]+")
@@ -46,6 +55,14 @@ def plain_spelling(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def plain_layout(text: str) -> str:
+    """Return text without tatweel, and with the usual letters and hyphen for those of layout."""
+    if text.isascii():
+        return text
+    text = _LAYOUT_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
+    return text.replace("\N{ARABIC TATWEEL}", "").replace("\u2010", "-").replace("\u2011", "-")
+
+
 def ready_to_lower(language: str | None, text: str) -> str:
     """Return text in its plain spelling, such that `normalise` follows its language's rules."""
     text = plain_spelling(text)
@@ -70,6 +87,22 @@ def spellings(word: str) -> Iterator[str]:
         name = normalise_in(language, word)
         yield name
         yield _TERM_SEPARATORS.sub("_", name)
+    name = normalise_in(None, plain_layout(word))
+    yield name
+    if "_" in (phrase := phrase_name(name)) or not phrase.isascii():
+        yield phrase
+    yield re.sub(r"_(?=\d)", "-", name)  # IL 6
+
+
+def phrase_name(term: str) -> str:
+    """Return a normalised term with one `_` between its words: `st._louis` is `st_louis`."""
+    name = _MARKS_IN_TERMS.sub(lambda m: m[0] if m[0] in (".", ",", "&", "::") else "_", term)
+    return without_needless_joints(name.strip("_").rstrip(".")) if "_" in name else name
+
+
+def without_needless_joints(name: str) -> str:
+    """Return a phrase without `_` beside a script that has no spaces, as its readers write it."""
+    return name if name.isascii() else _NEEDLESS_JOINTS.sub("", name)
 
 
 def term_words(name: str) -> list[str]:

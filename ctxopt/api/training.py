@@ -12,6 +12,7 @@ from ctxopt.cache import Cache
 from ctxopt.contexts.pair_files import pair_file_table
 from ctxopt.corpus.notes import reading_notes
 from ctxopt.corpus.read_ahead import usable_cores
+from ctxopt.corpus.settings import LIST_KEYS
 from ctxopt.data.catalogue import find_corpus
 from ctxopt.embedder.analyser import ModelAnalyser
 from ctxopt.embedder.embedder import NO_CONTEXT_VECTORS, Embedder
@@ -97,6 +98,8 @@ def train(
         _log.warning(note)
     for note in reading_notes(configuration.ingredients[0].source(models, progress).corpus):
         _log.info(note)
+    if configuration.is_for_search and (base.reading.phrases or base.reading.find_phrases):
+        _log.warning("A model for search has no phrases. It finds a term by its words.")
     workers = max(1, usable_cores() // base.training.threads)
     if after_epoch:
         table = single_training(configuration).build(models, progress, after_epoch)
@@ -168,7 +171,7 @@ def checked_output(
     files = (
         [file for each in configuration.ingredients for file in each.files] if configuration else []
     )
-    inputs = [*inputs, *word_lists, *files, *base.pretrained]
+    inputs = [*inputs, *word_lists, *files, *base.pretrained, *list_files(settings)]
     if context_file:
         if text and not (configuration and configuration.completed(base).is_plain):
             raise CtxoptError(NO_CONTEXT_VECTORS)
@@ -177,6 +180,12 @@ def checked_output(
         check_vector_path(context_file)
         check_output(context_file, inputs)
     return model_output(output, format, inputs, base.reading.language)
+
+
+def list_files(settings: Mapping[str, Any]) -> list[StrPath]:
+    """Return the files that some valid settings read lists of words from."""
+    reading = apply_overrides({}, settings).get("reading", {})
+    return [given for key in LIST_KEYS if isinstance(given := reading.get(key), str | Path)]
 
 
 def _warn_of_overridden_settings(model: Ingredient, base: ModelSettings) -> None:

@@ -26,6 +26,10 @@ def stats(
     language: o.Language = None,
     tokenise: o.Tokenise = None,
     text_column: o.TextColumn = None,
+    protect: o.Protect = None,
+    keep_case: o.KeepCase = None,
+    spellings: o.Spellings = None,
+    phrases: o.Phrases = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     assignments: o.Assignments = None,
@@ -34,6 +38,7 @@ def stats(
     from ctxopt.api.corpora import corpus_stats
 
     flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
+    flags |= o.word_flags(protect, keep_case, spellings, phrases)
     settings = o.gather(assignments, flags)
     with progress() as report:
         found = corpus_stats(paths, settings, report)
@@ -67,6 +72,10 @@ def pairs(
     language: o.Language = None,
     tokenise: o.Tokenise = None,
     text_column: o.TextColumn = None,
+    protect: o.Protect = None,
+    keep_case: o.KeepCase = None,
+    spellings: o.Spellings = None,
+    phrases: o.Phrases = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     assignments: o.Assignments = None,
@@ -75,6 +84,7 @@ def pairs(
     from ctxopt.api.corpora import corpus_pairs
 
     flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
+    flags |= o.word_flags(protect, keep_case, spellings, phrases)
     settings = o.gather(assignments, flags | {"training.min_count": min_count})
     with progress() as report:
         named = corpus_pairs(paths, contexts, settings, report)
@@ -95,11 +105,16 @@ def patterns(
     language: o.Language = None,
     tokenise: o.Tokenise = None,
     text_column: o.TextColumn = None,
+    protect: o.Protect = None,
+    keep_case: o.KeepCase = None,
+    spellings: o.Spellings = None,
+    phrases: o.Phrases = None,
 ) -> None:
     """Find symmetric patterns. The output can be the file that contexts.patterns names."""
     from ctxopt.api.corpora import corpus_patterns
 
     flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column)
+    flags |= o.word_flags(protect, keep_case, spellings, phrases)
     settings = o.gather(None, flags)
     with progress() as report:
         found = corpus_patterns(paths, min_pairs, settings, report)
@@ -133,6 +148,9 @@ def phrases(
     language: o.Language = None,
     tokenise: o.Tokenise = None,
     text_column: o.TextColumn = None,
+    protect: o.Protect = None,
+    keep_case: o.KeepCase = None,
+    spellings: o.Spellings = None,
     assignments: o.Assignments = None,
 ) -> None:
     """Write the corpus with its terms and collocations joined, as in ice_cream."""
@@ -141,6 +159,7 @@ def phrases(
     benchmarks = o.benchmark_entries(benchmark, kind=kind, columns=columns, encoding=encoding)
     request = PhraseRequest(terms or [], benchmarks, min_count, threshold)
     flags = o.reading_flags(encoding, skip_damaged, language, tokenise, text_column)
+    flags |= o.word_flags(protect, keep_case, spellings)
     settings = o.gather(assignments, flags)
     with progress() as report:
         write_phrases(paths, request, output, settings, report)

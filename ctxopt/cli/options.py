@@ -71,6 +71,21 @@ Documents = Annotated[
         help="What a document of plain text is. Default: lines for a single file, else files.",
     ),
 ]
+Protect = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Words that are never split or lemmatised, one a line."),
+]
+KeepCase = Annotated[
+    str | None, Option(metavar="FILE", help="Words that keep their capitals, such as WHO.")
+]
+Spellings = Annotated[str | None, Option(metavar="FILE", help="Lines such as `colour => color`.")]
+Phrases = Annotated[
+    list[str] | None,
+    Option(
+        metavar="auto|none|FILE",
+        help="Join the collocations that are found, or a file's terms. Give it twice for both.",
+    ),
+]
 Unit = Annotated[
     str | None, Option(help="What a word is: form (default), lemma, lemma_pos or stem.")
 ]
@@ -162,6 +177,22 @@ def reading_flags(
         "reading.unit": unit,
         "contexts.scheme": scheme,
     }
+
+
+def word_flags(
+    protect: str | None,
+    keep_case: str | None,
+    spellings: str | None,
+    phrases: Sequence[str] | None = None,
+) -> dict[str, Any]:
+    """Return the flags that list words and phrases, under their keys in a study file."""
+    flags: dict[str, Any] = {"protect": protect, "keep_case": keep_case, "spellings": spellings}
+    if phrases:
+        files = [given for given in phrases if given != "auto"]
+        if len(files) > 1:
+            raise CtxoptError(f"--phrases takes one file of terms, not {' and '.join(files)}.")
+        flags |= {"phrases": files[0] if files else None, "find_phrases": "auto" in phrases}
+    return {f"reading.{key}": value for key, value in flags.items()}
 
 
 def document_keys(

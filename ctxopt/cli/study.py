@@ -58,6 +58,10 @@ def create(
     text_column: o.TextColumn = None,
     id_column: o.IdColumn = None,
     documents: o.Documents = None,
+    protect: o.Protect = None,
+    keep_case: o.KeepCase = None,
+    spellings: o.Spellings = None,
+    phrases: o.Phrases = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     workers: o.Workers = None,
@@ -85,6 +89,7 @@ def create(
         "targets": [part.strip() for part in target.split(",")] if target else None,
     }
     flags |= o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
+    flags |= o.word_flags(protect, keep_case, spellings, phrases)
     seconds = o.parse_duration(timeout)
     runs_here = not no_run and not dask  # and so has to fit this machine's memory
     with progress() as report:

@@ -46,6 +46,14 @@ def train(
     text_column: o.TextColumn = None,
     id_column: o.IdColumn = None,
     documents: o.Documents = None,
+    protect: o.Protect = None,
+    keep_case: o.KeepCase = None,
+    spellings: o.Spellings = None,
+    phrases: o.Phrases = None,
+    words_of: Annotated[
+        str | None, Option(metavar="STUDY", help="Take these lists and phrases from a study.")
+    ] = None,
+    storage: o.Storage = None,
     unit: o.Unit = None,
     scheme: o.Scheme = None,
     assignments: o.Assignments = None,
@@ -58,8 +66,13 @@ def train(
     texts = {"model": model, "subwords": subwords}
     flags = {f"training.{key}": value for key, value in {**training, **texts}.items()}
     flags |= o.reading_flags(encoding, skip_damaged, language, tokenise, text_column, unit, scheme)
+    flags |= o.word_flags(protect, keep_case, spellings, phrases)
     flags |= {"reading.id_column": id_column, "reading.documents": documents}
     settings = o.gather(assignments, flags | {"max_dim": max_dim, "pretrained": pretrained})
+    if words_of:
+        from ctxopt.api.study_words import word_keys
+
+        settings = word_keys(words_of, storage) | settings
     contexts = contexts or ("auto" if pretrained else None)
     inputs = [*(corpus or ()), *(pairs or ())]
     path, layout = checked_output(output, format, context_vectors, inputs, settings, contexts)

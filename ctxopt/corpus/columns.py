@@ -116,6 +116,8 @@ class _ColumnWriter:
 
 def _word_names(reading: Reading, spellings: list[str]) -> Iterable[str]:
     """Return the word of the vocabulary that each spelling stands for."""
+    if (rules := reading.word_rules(tokenised=reading.tokenises)).has_lists:
+        return map(rules.name, spellings)
     if reading.language:
         spellings = ready_to_lower(reading.language, "\n".join(spellings)).split("\n")
     return map(normalise_as_version_1 if reading.version == 1 else normalise, spellings)

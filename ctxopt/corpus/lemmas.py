@@ -1,6 +1,7 @@
 """The lemmas of a corpus: its own, or else those of simplemma's dictionaries. And its stems."""
 
 import logging
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.cache import Cache, append_array, cache_key, map_array, write_names
+from ctxopt.cache import Cache, append_array, cache_key, map_array, read_names, write_names
 from ctxopt.corpus.dictionary import (
     CAPITALISES_NOUNS,
     Case,
@@ -21,10 +22,13 @@ from ctxopt.corpus.dictionary import (
 )
 from ctxopt.corpus.settings import LemmaSource, Reading
 from ctxopt.corpus.store import Column, Corpus
+from ctxopt.embedder.word_rules import WordRules
 from ctxopt.errors import CtxoptError
-from ctxopt.words import normalise_in, stems
+from ctxopt.words import normalise_in
 
 DEFAULT_LANGUAGE = "en"
+FORM_LEMMAS = "form_lemmas.names"  # in a store with phrases, which has a lemma for each form
+_NAME_WITH_MARKS = re.compile(r"[+#&@/]|::|^[-.]")  # such as .NET, #dogs or --options
 # A text of no stated language counts as English if the dictionary knows this share of the tokens
 # of its commonest words. It knows over 95% in English treebanks, and 35% or less in others.
 _MIN_KNOWN_SHARE = 0.8
@@ -82,11 +86,12 @@ def with_lemmas_as_words(corpus: Corpus, reading: Reading, cache: Cache) -> Corp
     if not has_dictionary(language):
         raise CtxoptError(no_lemmas_reason(reading))
     key = cache_key("lemmas", corpus.key, language, dictionary_versions())
-    folder = cache.entry(key, partial(_write_dictionary_lemmas, corpus, language))
+    rules = replace(reading.word_rules(tokenised=corpus.tokenised), language=language)
+    folder = cache.entry(key, partial(_write_dictionary_lemmas, corpus, rules))
     return replace(corpus, key=key, unit="lemma", words=Column(folder / "lemmas"))
 
 
-def with_stems_as_words(corpus: Corpus, cache: Cache) -> Corpus:
+def with_stems_as_words(corpus: Corpus, reading: Reading, cache: Cache) -> Corpus:
     """Return a corpus whose words are its Snowball stems, each named by its commonest form."""
     language = likely_language(corpus)
     if language is None:
@@ -94,7 +99,8 @@ def with_stems_as_words(corpus: Corpus, cache: Cache) -> Corpus:
 
     def build(folder: Path) -> None:
         forms, first_form = corpus.forms.names, dict[str, str]()
-        _write_words(corpus, map(first_form.setdefault, stems(forms, language), forms), folder)
+        rules = replace(reading.word_rules(tokenised=corpus.tokenised), language=language)
+        _write_words(corpus, map(first_form.setdefault, rules.stems(forms), forms), folder)
 
     key = cache_key("stems", corpus.key, language, version("PyStemmer"))
     return replace(corpus, key=key, unit="stem", words=Column(cache.entry(key, build) / "lemmas"))
@@ -132,10 +138,19 @@ def _is_in_language(forms: Column, language: str) -> bool:
     return bool(known > _MIN_KNOWN_SHARE * total)
 
 
-def _write_dictionary_lemmas(corpus: Corpus, language: str, folder: Path) -> None:
+def _write_dictionary_lemmas(corpus: Corpus, rules: WordRules, folder: Path) -> None:
     """Write the column of lemmas, looking each distinct form up once."""
-    lemmas = _lemmas_of_version_2 if corpus.version < 3 else _lemmas
-    _write_words(corpus, lemmas(corpus, language), folder)
+    if (corpus.folder / FORM_LEMMAS).exists():
+        _write_words(corpus, read_names(corpus.folder / FORM_LEMMAS), folder)
+        return
+    find = _lemmas_of_version_2 if corpus.version < 3 else _lemmas
+    lemmas = []
+    for form, lemma in zip(corpus.forms.names, find(corpus, rules), strict=True):
+        is_name = form in rules.uninflected or (
+            rules.whole_tokens and _NAME_WITH_MARKS.search(form)
+        )
+        lemmas.append(form if is_name else rules.replacements.get(lemma, lemma))
+    _write_words(corpus, lemmas, folder)
 
 
 def _write_words(corpus: Corpus, word_of_each_form: Iterable[str], folder: Path) -> None:
@@ -151,10 +166,13 @@ def _write_words(corpus: Corpus, word_of_each_form: Iterable[str], folder: Path)
     append_array(folder / "lemmas.counts", counts[order], np.int64)
 
 
-def _lemmas(corpus: Corpus, language: str) -> list[str]:
+def _lemmas(corpus: Corpus, rules: WordRules) -> list[str]:
     """Return the lemma of each form."""
-    forms = corpus.forms.names
-    lemmatiser = Lemmatiser(language, dict(zip(forms, corpus.forms.counts.tolist(), strict=True)))
+    forms, language = corpus.forms.names, str(rules.language)
+    counts = dict(zip(forms, corpus.forms.counts.tolist(), strict=True))
+    # A replaced spelling is still in use, as the lemma of "colours".
+    counts |= {old: counts.get(new, 0) for old, new in rules.replacements.items()}
+    lemmatiser = Lemmatiser(language, counts)
     return list(map(lemmatiser.lemma, forms, usual_cases(corpus, language)))
 
 
@@ -172,8 +190,9 @@ def usual_cases(corpus: Corpus, language: str | None) -> list[Case]:
     return list(usual)
 
 
-def _lemmas_of_version_2(corpus: Corpus, language: str) -> list[str]:
+def _lemmas_of_version_2(corpus: Corpus, rules: WordRules) -> list[str]:
     """Return the dictionary's lemmas unchecked, which studies of ctxopt 0.3 were trained on."""
+    language = str(rules.language)
     is_noun = (2 * corpus.case_counts().capital > corpus.forms.counts) & (
         language in CAPITALISES_NOUNS
     )

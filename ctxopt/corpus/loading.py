@@ -14,6 +14,8 @@ from ctxopt.corpus.writer import write_store
 from ctxopt.files import StrPath, plain_name
 from ctxopt.progress import Progress, no_progress
 
+_RULES = 1  # raise it when a text gives other words under the same `Reading.version`
+
 
 @dataclass(frozen=True)
 class CorpusFiles:
@@ -44,15 +46,20 @@ def load_corpus(
         write_store(files.paths, reading, folder, progress)
 
     # Forms, lemmas and stems share a store.
-    layout = reading.model_dump(exclude={"unit", "lemmas", "id_column", "documents"})
+    later = {"unit", "lemmas", "id_column", "documents", "phrases", "find_phrases"}
+    layout = reading.model_dump(exclude=later)
     layout["tokenise"] = _tokeniser_version(files, reading)
     # A file's suffix can decide its type.
     layout["suffixes"] = sorted({plain_name(path).suffix for path in files.paths})
     layout["readers"] = reader_versions()
     key = cache_key("corpus", files.fingerprints, layout, reading.unit == "lemma_pos")
-    corpus = Corpus.open(cache.entry(key, build), files.name)
+    return under_unit(Corpus.open(cache.entry(key, build), files.name), reading, cache)
+
+
+def under_unit(corpus: Corpus, reading: Reading, cache: Cache) -> Corpus:
+    """Return a store with the reading's unit as its words."""
     if reading.unit == "stem":
-        return with_stems_as_words(corpus, cache)
+        return with_stems_as_words(corpus, reading, cache)
     return with_lemmas_as_words(corpus, reading, cache) if reading.unit == "lemma" else corpus
 
 
@@ -62,4 +69,4 @@ def _tokeniser_version(files: CorpusFiles, reading: Reading) -> str | None:
         return None
     from icu4py import icu_version
 
-    return icu_version
+    return f"ICU {icu_version}, rules {_RULES}"

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt._strings import StringTable
+from ctxopt.corpus.abbreviations import Abbreviations, Stop, is_opener
 from ctxopt.corpus.encoder import Cells, EncodedChunk
 from ctxopt.corpus.settings import Reading
-from ctxopt.embedder.segmentation import PIECE_END, SENTENCE_END, segment
+from ctxopt.embedder.segmentation import PIECE_END, SENTENCE_END
 
 _PIECE_END_ID, _SENTENCE_END_ID = 0, 1
 
@@ -21,7 +22,8 @@ class Tokeniser:
     """
 
     def __init__(self, reading: Reading, spellings: StringTable) -> None:
-        self._language = reading.language
+        self._rules = reading.word_rules(tokenised=True)
+        self._abbreviations = Abbreviations(reading.language) if reading.version >= 3 else None
         self._spellings = spellings
         spellings.add_lines(f"{PIECE_END}\n{SENTENCE_END}\n".encode())
         self._pieces = StringTable()
@@ -29,6 +31,8 @@ class Tokeniser:
         self._words = array("i")
         self._may_end = array("b")  # for each of those words, whether a sentence can end there
         self._may_open = array("b")  # for each piece, whether a sentence can begin with it
+        self._stops = array("b")  # for each piece, its `Stop`
+        self._is_opener = array("b")
 
     def tokenise(self, chunk: EncodedChunk) -> EncodedChunk:
         """Return a chunk with words in the place of its pieces."""
@@ -45,6 +49,8 @@ class Tokeniser:
         opens = np.zeros(tokens + 1, bool)
         opens[1:] = np.frombuffer(self._may_end, bool).take(places)
         opens[before[:-1][~np.frombuffer(self._may_open, bool).take(pieces)]] = False
+        if self._abbreviations:
+            opens[before[self._after_abbreviations(pieces)]] = False
         opens[before[chunk.sentences]] = True
 
         zeros = np.zeros(tokens, np.int32)
@@ -57,6 +63,13 @@ class Tokeniser:
             documents=before[chunk.documents],
         )
 
+    def _after_abbreviations(self, pieces: NDArray[np.int32]) -> NDArray[np.int64]:
+        """Return the places of the pieces that go on with a sentence after a full stop."""
+        stops = np.frombuffer(self._stops, np.int8).take(pieces[:-1])
+        places = np.flatnonzero(stops)
+        next_opens = np.frombuffer(self._is_opener, bool).take(pieces[places + 1])
+        return places[(stops[places] == Stop.NEVER) | ~next_opens] + 1
+
     def _add_pieces(self, lines: bytes | None) -> NDArray[np.int32]:
         """Return the ids of distinct pieces, and segment those that are new."""
         assert lines is not None
@@ -67,16 +80,21 @@ class Tokeniser:
         return ids
 
     def _segment(self, pieces: str) -> None:
-        ids = self._spellings.add_lines(segment(pieces, self._language).encode())
+        ids = self._spellings.add_lines(self._rules.segment(pieces).encode())
         is_word = ids > _SENTENCE_END_ID
         ends = len(self._words) + np.cumsum(is_word)[ids == _PIECE_END_ID]
         self._starts.frombytes(ends.tobytes())
         self._words.frombytes(ids[is_word].tobytes())
         self._may_end.frombytes((ids[1:] == _SENTENCE_END_ID)[is_word[:-1]].tobytes())
 
-        initials = np.array(pieces.split("\n")[:-1], "U1")
+        listed = pieces.split("\n")[:-1]
+        initials = np.array(listed, "U1")
         continues = np.strings.islower(initials) | np.strings.isdigit(initials)
         self._may_open.frombytes((~continues).tobytes())
+        if self._abbreviations:
+            stop_after = self._abbreviations.stop_after
+            self._stops.extend([stop_after(each) if each[-1:] == "." else 0 for each in listed])
+            self._is_opener.extend([each.istitle() and is_opener(each) for each in listed])
 
 
 def _selected_lines(lines: bytes, is_selected: NDArray[np.bool_]) -> bytes:

@@ -4,16 +4,19 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.embedder.lookup import NOT_FOUND, WordLookup
+from ctxopt.embedder.phrases import Names, with_phrases, words_of_phrases
 from ctxopt.embedder.pooling import damped, word_weights
-from ctxopt.embedder.segmentation import words_of_pieces
 from ctxopt.embedder.sparse import as_shares, count_table
 from ctxopt.embedder.vocabulary import Vocabulary
+from ctxopt.embedder.whole_tokens import is_address
+from ctxopt.embedder.word_rules import WordRules
 from ctxopt.words import is_punctuation, term_words
 
 if TYPE_CHECKING:
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
 _KEPT_GUESSES = 8  # lists of words. Each trial of a study asks for the same ones.
 # A piece whose one word is found without ICU. The marks around it have no weight.
 _PLAIN_PIECE = re.compile(r"""[("]*([A-Za-z0-9]+)[)",.;:!?]*""")
+_BARE_PIECE = re.compile(r"([A-Za-z0-9]+)")
+_BETWEEN_PARTS = re.compile(r"^[#@.]|[-_]+|::")
 _WITH_APOSTROPHE = re.compile(r"[^\W_]+['\u2019][^\W_]*")
 
 
@@ -34,6 +39,8 @@ class Analyser(ABC):
     is_word_file: ClassVar[bool] = False
     # Whether a word counts less each time that a text repeats it: see `pooling.damped`.
     damps_repeats: ClassVar[bool] = False
+    # Whether only `texts` is right, since it finds words that span pieces.
+    needs_whole_texts = False
 
     def __init__(self, lookup: WordLookup) -> None:
         self.lookup = lookup
@@ -80,53 +87,92 @@ class ModelAnalyser(Analyser):
         return ModelAnalyser, (self.vocabulary,)
 
     def pieces(self, pieces: Sequence[str]) -> "csr_array":
-        return self._weighted(self._words_of(pieces), in_text=True)
+        return self._weighted(self._known_forms(self.words_of(pieces)), in_text=True)
+
+    def single_words(self, words: Sequence[str]) -> "csr_array":
+        """Return what each of some words or phrases, as they were found, adds to a text."""
+        return self._weighted(self._known_forms([[word] for word in words]), in_text=True)
+
+    def texts(self, texts: Sequence[str]) -> "csr_array":
+        if not self.vocabulary.phrases:
+            return super().texts(texts)
+        words = Names()
+        numbered = [list(map(words.add, each)) for each in self._words_of_texts(texts)]
+        return self.pooled(count_table(numbered, len(words.names)), self.single_words(words.names))
 
     def words(self, words: Sequence[str], classes: Sequence[str] = ()) -> "csr_array":
         """Return weights that add up to 1. A term without an entry is pooled like a text."""
         listed = super().words(words, classes)
         is_listed = np.diff(listed.indptr).tolist()
         terms = ["" if found else self._term(w) for w, found in zip(words, is_listed, strict=True)]
-        return listed + as_shares(self._weighted(self._words_of(terms), in_text=False))
+        pooled = self._weighted(self._known_forms(self._words_of_texts(terms)), in_text=False)
+        return listed + as_shares(pooled)
 
     def guess_kind(self, word: str) -> "Kind | None":
-        (words,) = self._words_of([self._term(word)])
+        (words,) = self._known_forms(self._words_of_texts([self._term(word)]))
         is_unseen = len(words) == 1 and words[0] not in self.vocabulary.known
         return self._guess(tuple(words), False).kinds[0] if is_unseen else None
 
-    def _term(self, typed: str) -> str:
-        """Return a word or phrase as one piece. Of `nation's` or `l'eau` only the noun counts."""
-        term = "_".join(typed.split())
-        if _WITH_APOSTROPHE.fullmatch(term):
-            return max(self._words_of([term])[0], key=len, default="")
-        return term
-
-    def _words_of(self, pieces: Sequence[str]) -> list[list[str]]:
+    def words_of(self, pieces: Sequence[str]) -> list[list[str]]:
         """Return each piece's words. One that the corpus had whole, such as `e-mail`, stays so."""
-        known, normalised = self.vocabulary.known, self.vocabulary.normalised
+        vocabulary = self.vocabulary
+        known, normalised = vocabulary.known, vocabulary.normalised
+        needs_marks = vocabulary.phrases or vocabulary.rules.has_lists
+        plain_piece = _BARE_PIECE if needs_marks else _PLAIN_PIECE
         found: list[list[str]] = []
         others = []
         for piece in pieces:
-            if not piece:
-                found.append([])
-            elif (whole := normalised(piece)) in known:
+            if (whole := normalised(piece)) in known:
                 found.append([whole])
-            elif plain := _PLAIN_PIECE.fullmatch(piece):
+            elif plain := plain_piece.fullmatch(piece):
                 found.append([normalised(plain[1])])
             else:
                 others.append(len(found))
                 found.append([])
         if others:
-            segmented = words_of_pieces([pieces[n] for n in others], self.vocabulary.language)
+            segmented = vocabulary.rules.words([pieces[n] for n in others])
             for place, words in zip(others, segmented, strict=True):
-                found[place] = [part for word in words for part in self._parts(word)]
+                found[place] = words
         return found
 
-    def _parts(self, word: str) -> list[str]:
-        """Return the words of an unknown phrase, such as `new_york`, or else the word itself."""
-        return term_words(word) if "_" in word and word not in self.vocabulary.known else [word]
+    def _words_of_texts(self, texts: Sequence[str]) -> list[Sequence[str]]:
+        """Return each text's words, with its phrases joined."""
+        split = [text.replace("\0", " ").split() for text in texts]
+        pieces = list(dict.fromkeys(chain.from_iterable(split)))
+        words_of = dict(zip(pieces, self.words_of(pieces), strict=True))
+        words = ([word for piece in each for word in words_of[piece]] for each in split)
+        return [with_phrases(each, self.vocabulary.phrases) for each in words]
 
-    def _weighted(self, words_of: list[list[str]], *, in_text: bool) -> "csr_array":
+    def _term(self, typed: str) -> str:
+        """Return a word or phrase as a text. Of `nation's` or `l'eau` only the noun counts."""
+        term = "_".join(typed.split())
+        if _WITH_APOSTROPHE.fullmatch(term):
+            return max(self._known_forms(self.words_of([term]))[0], key=len, default="")
+        return typed if self.vocabulary.rules.whole_tokens else term
+
+    def _known_forms(self, words_of: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
+        """Return words with each unknown one that has parts replaced by those."""
+        known = self.vocabulary.known
+        return [
+            [part for word in words for part in ([word] if word in known else self._parts(word))]
+            for words in words_of
+        ]
+
+    def _parts(self, word: str) -> list[str]:
+        """Return the words of an unknown phrase or tag, and none of an address."""
+        if word in self._words_of_phrase:
+            return self._words_of_phrase[word]
+        if word.isalnum():
+            return [word]
+        if not self.vocabulary.rules.whole_tokens:
+            return term_words(word) if "_" in word else [word]
+        return [] if is_address(word) else list(filter(None, _BETWEEN_PARTS.split(word)))
+
+    @cached_property
+    def _words_of_phrase(self) -> dict[str, list[str]]:
+        return words_of_phrases(self.vocabulary.phrases)
+
+    def _weighted(self, words_of: Sequence[Sequence[str]], *, in_text: bool) -> "csr_array":
         """Return the rows of each piece's words, each times its weight in a text."""
         known = self.vocabulary.known
         weights = self._table([[known[w] for w in words if w in known] for words in words_of])
@@ -160,12 +206,18 @@ class WordFileAnalyser(Analyser):
 
     is_word_file = True
 
-    def __init__(self, lookup: WordLookup, language: str | None) -> None:
+    def __init__(self, lookup: WordLookup, rules: WordRules) -> None:
         super().__init__(lookup)
-        self._language = language
+        self._rules = rules
 
     def pieces(self, pieces: Sequence[str]) -> "csr_array":
-        found = (map(self.lookup.find, words) for words in words_of_pieces(pieces, self._language))
+        words_of = self._rules.words(pieces)
+        if self._rules.whole_tokens:  # which the file's own corpus may have had split
+            marked = {word for words in words_of for word in words if not word.isalnum()}
+            unknown = [word for word in marked if self.lookup.find(word) == NOT_FOUND]
+            parts = dict(zip(unknown, WordRules(self._rules.language).words(unknown), strict=True))
+            words_of = [[p for w in words for p in parts.get(w, [w])] for words in words_of]
+        found = (map(self.lookup.find, words) for words in words_of)
         return self._table([[row for row in rows if row != NOT_FOUND] for rows in found])
 
     def texts(self, texts: Sequence[str]) -> "csr_array":

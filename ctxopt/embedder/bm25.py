@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from ctxopt.embedder.search_words import SearchWords
 from ctxopt.embedder.vectors import first_rows
-from ctxopt.words import stems
 
 if TYPE_CHECKING:
     from ctxopt.embedder.passages import PassageWords, TermCounts
@@ -32,9 +31,9 @@ class Bm25:
         """The settings that the terms' scores depend on."""
         return replace(self, share=1)
 
-    def terms(self, words: Sequence[str], language: str) -> Sequence[str]:
+    def terms(self, words: Sequence[str], rules: SearchWords) -> Sequence[str]:
         """Return what counts of each word."""
-        return stems(words, language) if self.unit == "stem" else words
+        return rules.word_rules.stems(words) if self.unit == "stem" else words
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +49,7 @@ class TermScores:
 
     def add(self, query: str, scores: NDArray[np.float32]) -> None:
         """Add a query's scores to those of the passages."""
-        terms = self.settings.terms(self.rules.of_text(query), self.rules.language)
+        terms = self.settings.terms(self.rules.of_text(query), self.rules)
         for number in map(self._numbers.get, terms):
             if number is not None:
                 entries = slice(self.starts[number], self.starts[number + 1])
@@ -65,7 +64,7 @@ class TermScores:
 def score_terms(words: "PassageWords", settings: Bm25, rules: SearchWords) -> TermScores:
     """Return the scores of the terms of some passages."""
     numbers: dict[str, int] = {}
-    names = settings.terms(words.names, rules.language)
+    names = settings.terms(words.names, rules)
     term_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
     if not numbers:
         empty = np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32)

@@ -16,6 +16,7 @@ from ctxopt.embedder.provenance import Provenance
 from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.embedder.vectors import Matrix, StrPath, Vectors, unit_rows
 from ctxopt.embedder.vocabulary import Vocabulary
+from ctxopt.embedder.word_rules import WordRules
 from ctxopt.errors import CtxoptError
 
 if TYPE_CHECKING:
@@ -265,12 +266,15 @@ class Embedder:
 
     @classmethod
     def of_vectors(
-        cls, vectors: Vectors, language: str | None = None, lemma_rows: Positions | None = None
+        cls,
+        vectors: Vectors,
+        language: str | None = None,
+        lemma_rows: Positions | None = None,
+        rules: WordRules | None = None,
     ) -> "Embedder":
         """Return a word file as an embedder that guesses nothing. See `WordLookup`."""
-        return cls(
-            WordFileAnalyser(WordLookup(vectors.words, lemma_rows), language), vectors.matrix
-        )
+        rules = rules or WordRules(language, whole_tokens=True)
+        return cls(WordFileAnalyser(WordLookup(vectors.words, lemma_rows), rules), vectors.matrix)
 
     def check_has_vectors(self) -> None:
         """Refuse a model that is BM25 alone."""
@@ -303,11 +307,11 @@ class Embedder:
     def word_file(self, *, by_form: bool = False, forms: Sequence[str] | None = None) -> "Embedder":
         """Return what is left of the model in a file of its `vectors` or its `form_vectors`."""
         self.check_has_vectors()
-        language = self.lookup.language if isinstance(self.lookup, Vocabulary) else None
+        rules = self.lookup.rules if isinstance(self.lookup, Vocabulary) else None
         if not by_form:
-            return Embedder.of_vectors(self.vectors, language, self.lookup.lemma_rows)
+            return Embedder.of_vectors(self.vectors, lemma_rows=self.lookup.lemma_rows, rules=rules)
         families = self.lookup.families[list(self.form_rows(forms).values())]
-        return Embedder.of_vectors(self.form_vectors(forms), language, families)
+        return Embedder.of_vectors(self.form_vectors(forms), lemma_rows=families, rules=rules)
 
     def form_rows(self, forms: Sequence[str] | None = None) -> dict[str, int]:
         """Return the row of each form that has one."""

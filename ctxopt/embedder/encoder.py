@@ -3,7 +3,7 @@
 import os
 import threading
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 
 from ctxopt._strings import StringTable
 from ctxopt.embedder import _pooling
-from ctxopt.embedder.analyser import Analyser
+from ctxopt.embedder.analyser import Analyser, ModelAnalyser
+from ctxopt.embedder.phrases import Names, QuickStep, Tokens
 from ctxopt.embedder.pooling import damped
 from ctxopt.embedder.vectors import Matrix
 from ctxopt.errors import CtxoptError
@@ -54,6 +55,51 @@ class PieceNumbers:
         return firsts, ids, [data[start:stop].decode() for start, stop in new_spans]
 
 
+class PhraseNumbers:
+    """Does what `PieceNumbers` does, but for words and phrases, since a phrase spans pieces."""
+
+    def __init__(self, analyser: ModelAnalyser) -> None:
+        self._analyser = analyser
+        self._names = Names()
+        self._steps = [QuickStep(step, self._names) for step in analyser.vocabulary.phrases]
+        self._numbers = np.empty(0, np.int32)  # by name, or -1 until a text has had it
+        self._count = 0
+        self._forget_pieces()
+
+    def __len__(self) -> int:
+        return self._count
+
+    def number(self, texts: Sequence[str]) -> tuple[_Starts, _Ids, list[str]]:
+        """Return where each text's words start, their numbers, and the words that are new."""
+        firsts, words = self._words_of(texts)
+        is_first = np.zeros(len(words) + 1, bool)
+        is_first[firsts] = True
+        tokens = Tokens(words, is_first[:-1].view(np.int8), is_first[:-1])
+        for step in self._steps:
+            tokens, is_left = step.join(tokens)
+            firsts = np.concatenate([[0], np.cumsum(is_left)])[firsts]
+        if (missing := len(self._names.names) - len(self._numbers)) > 0:
+            self._numbers = np.pad(self._numbers, (0, missing), constant_values=-1)
+        new = np.unique(tokens.ids[self._numbers[tokens.ids] < 0])
+        self._count += len(new)
+        self._numbers[new] = np.arange(self._count - len(new), self._count)
+        return firsts, self._numbers[tokens.ids], [self._names.names[n] for n in new.tolist()]
+
+    def _forget_pieces(self) -> None:
+        self._pieces = PieceNumbers()
+        self._starts, self._words = array("q", [0]), array("q")  # of each piece
+
+    def _words_of(self, texts: Sequence[str]) -> tuple[_Starts, NDArray[np.int64]]:
+        if len(self._pieces) > _MAX_KEPT or len(self._pieces) != len(self._starts) - 1:
+            self._forget_pieces()
+        firsts, ids, new_pieces = self._pieces.number(texts)
+        for words in self._analyser.words_of(new_pieces):
+            self._words.extend(map(self._names.add, words))
+            self._starts.append(len(self._words))
+        before, places = gathered(np.frombuffer(self._starts, np.int64), ids)
+        return before[firsts], np.frombuffer(self._words, np.int64)[places]
+
+
 class Encoder:
     """Computes what `Embedder.text_vectors` does, in compiled loops. Threads take turns at it."""
 
@@ -68,6 +114,9 @@ class Encoder:
         out = np.empty((len(texts), self._matrix.shape[1]), np.float32)
         with self._lock:
             for batch in batches(texts):
+                if self._analyser.needs_whole_texts:
+                    out[batch] = unit_sums(self._analyser.texts(texts[batch]), self._matrix)
+                    continue
                 firsts, ids = self._pieces_of(texts[batch])
                 if self._analyser.damps_repeats:
                     out[batch] = unit_sums(self._text_weights(firsts, ids), self._matrix)
@@ -77,7 +126,11 @@ class Encoder:
         return out
 
     def _forget(self) -> None:
-        self._pieces = PieceNumbers()
+        analyser = self._analyser
+        self._pieces: PieceNumbers | PhraseNumbers = PieceNumbers()
+        self._analyse: Callable[[list[str]], csr_array] = analyser.pieces
+        if isinstance(analyser, ModelAnalyser) and analyser.vocabulary.phrases:
+            self._pieces, self._analyse = PhraseNumbers(analyser), analyser.single_words
         self._starts = array("q", [0])  # of each piece's rows and weights, and then their end
         self._rows, self._weights = array("i"), array("f")
 
@@ -89,7 +142,7 @@ class Encoder:
             self._forget()
         firsts, ids, new_pieces = self._pieces.number(texts)
         if new_pieces:
-            weights = self._analyser.pieces(new_pieces)
+            weights = self._analyse(new_pieces)
             ends = weights.indptr[1:].astype(np.int64) + len(self._rows)
             self._rows.frombytes(weights.indices.astype(np.int32).tobytes())
             self._weights.frombytes(weights.data.astype(np.float32).tobytes())

@@ -17,11 +17,13 @@ from ctxopt.embedder.analyser import Analyser, ModelAnalyser
 from ctxopt.embedder.bm25 import Bm25
 from ctxopt.embedder.card import model_card
 from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.phrases import PhraseStep
 from ctxopt.embedder.provenance import Provenance
 from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.embedder.search_words import SearchWords
 from ctxopt.embedder.vectors import StrPath
 from ctxopt.embedder.vocabulary import Vocabulary
+from ctxopt.embedder.word_rules import WordRules
 from ctxopt.errors import CtxoptError, unknown
 
 FORMAT = 1
@@ -168,9 +170,11 @@ def _write(model: Embedder, folder: Path) -> None:
         "forms": vocabulary.forms,
         "lemma_rows": None if lemma_rows is None else lemma_rows.tolist(),
         "source_only": vocabulary.source_only,
+        "rules": asdict(vocabulary.rules),
+        "phrases": [asdict(step) for step in vocabulary.phrases],
     }
     if isinstance(model.analyser, SearchAnalyser):
-        entries["search"] = asdict(model.analyser.rules)
+        entries["search"] = {"stop_words": model.analyser.rules.stop_words}
     if model.bm25:
         entries["bm25"] = asdict(model.bm25)
     _write_json(folder / _VOCABULARY, entries, indent=None)
@@ -192,6 +196,8 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Embedder:
     if entries["lemma_rows"] is not None:
         entries["lemma_rows"] = np.array(entries["lemma_rows"], np.int64)
     search, bm25 = entries.pop("search", None), entries.pop("bm25", None)
+    entries["rules"] = WordRules.from_json(entries["rules"]) if "rules" in entries else None
+    entries["phrases"] = [PhraseStep(**step) for step in entries.get("phrases", ())]
     vocabulary = Vocabulary(**entries)
     matrix = load_file(folder / _TABLE)["embeddings"]
     last_row = max([len(vocabulary.words) - 1, *vocabulary.forms.values()])
@@ -199,7 +205,7 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Embedder:
         raise _ChangedFile(_TABLE)
     analyser: Analyser = ModelAnalyser(vocabulary)
     if search:
-        rules = SearchWords(search["language"], tuple(search["stop_words"]))
+        rules = SearchWords(vocabulary.rules, tuple(search["stop_words"]))
         analyser = SearchAnalyser(vocabulary, rules)
     if manifest["layout"] == "model2vec":
         from tokenizers import Tokenizer

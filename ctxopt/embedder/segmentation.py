@@ -57,18 +57,22 @@ def segment(pieces: str, language: str | None) -> str:
 
 
 def words_of_pieces(pieces: Sequence[str], language: str | None) -> list[list[str]]:
-    """Return the normalised words of each piece of any text, as a raw corpus has them."""
-    found = written_words(pieces, language)
+    """Return the normalised words of each piece of any text, by Unicode's rules alone."""
+    found = split_pieces(segment(without_marks(pieces), language))
     normalised = {word: normalise_in(language, word) for word in set(chain.from_iterable(found))}
     return [[normalised[word] for word in words] for words in found]
 
 
-def written_words(pieces: Sequence[str], language: str | None) -> list[list[str]]:
-    """Return the words of each piece of any text, in their own case."""
+def without_marks(pieces: Sequence[str]) -> str:
+    """Return the pieces of any text as `segment` takes them."""
     # A Python string can hold half of a surrogate pair, and the mark of a sentence's end.
     lines = "".join(f"{piece}\n" for piece in pieces).encode(errors="ignore").decode()
-    segmented = segment(lines.replace(SENTENCE_END, "\t"), language).replace(SENTENCE_END, "")
-    return [words.split() for words in segmented.split(PIECE_END)[:-1]]
+    return lines.replace(SENTENCE_END, "\t")
+
+
+def split_pieces(segmented: str) -> list[list[str]]:
+    """Return the words of each piece, given what `segment` made of them."""
+    return [words.split() for words in segmented.replace(SENTENCE_END, "").split(PIECE_END)[:-1]]
 
 
 def _mark_sentence_ends(pieces: str, language: str | None) -> str:

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.embedder.lookup import NOT_FOUND, TAG_OF_CLASS, Positions, WordLookup
-from ctxopt.words import DOTLESS_I_LANGUAGES, normalise_in, spellings
+from ctxopt.embedder.phrases import PhraseStep, with_phrases
+from ctxopt.embedder.word_rules import WordRules
+from ctxopt.words import DOTLESS_I_LANGUAGES, spellings
 
 
 class Vocabulary(WordLookup):
@@ -23,6 +25,8 @@ class Vocabulary(WordLookup):
         language: By whose rules words are put in lower case.
         source_only: The rows that only a pretrained source knew. A source places a rare word by
             its spelling, so these are not listed as neighbours.
+        rules: How the corpus's text became words. By default, by Unicode's rules alone.
+        phrases: The steps that then joined its phrases.
     """
 
     def __init__(
@@ -34,6 +38,8 @@ class Vocabulary(WordLookup):
         lemma_rows: Positions | None = None,
         language: str | None = None,
         source_only: Sequence[int] = (),
+        rules: WordRules | None = None,
+        phrases: Sequence[PhraseStep] = (),
     ) -> None:
         super().__init__(words, lemma_rows)
         self.counts = counts
@@ -41,6 +47,9 @@ class Vocabulary(WordLookup):
         self.forms = forms or {}
         self.language = language
         self.source_only = list(source_only)
+        self.rules = rules or WordRules(language)
+        self.phrases = phrases
+        self._only_lowers = language not in DOTLESS_I_LANGUAGES and not self.rules.has_lists
 
     def find(self, word: str, word_class: str = "") -> int:
         """Return the row of a word as a user types it, or NOT_FOUND."""
@@ -53,14 +62,24 @@ class Vocabulary(WordLookup):
                     return self._entries[entry]
         if name in self.known:
             return self.known[name]
-        return next((self.known[each] for each in spellings(word) if each in self.known), NOT_FOUND)
+        names = self._other_names(word)
+        return next((self.known[each] for each in names if each in self.known), NOT_FOUND)
+
+    def _other_names(self, word: str) -> Iterator[str]:
+        yield from spellings(word)
+        if self.phrases and not (word.isascii() and word.isalnum()):  # such as "St Louis"
+            words = [each for words in self.rules.words(word.split()) for each in words]
+            if len(joined := with_phrases(words, self.phrases)) == 1:
+                yield joined[0]
+        # Some benchmarks have every word in lower case.
+        yield from (kept for kept in self.rules.keep_case if kept.lower() == word.lower())
 
     def normalised(self, word: str) -> str:
         """Return a word as the vocabulary would spell it."""
         is_plain = word.isascii() and word.isprintable() and " " not in word
-        if word and is_plain and self.language not in DOTLESS_I_LANGUAGES:  # which is quicker
+        if word and is_plain and self._only_lowers:  # which is quicker
             return word.lower()
-        return normalise_in(self.language, word)
+        return self.rules.name(word)
 
     def find_typed(self, word: str) -> int:
         """Return what `find` does. A form comes before a lemma that is spelled like it."""

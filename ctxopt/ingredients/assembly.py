@@ -9,7 +9,7 @@ import numpy as np
 
 from ctxopt.cache import Cache
 from ctxopt.corpus.lemmas import word_of_form
-from ctxopt.corpus.settings import Unit
+from ctxopt.corpus.settings import Reading, Unit
 from ctxopt.corpus.store import Corpus
 from ctxopt.embedder.analyser import ModelAnalyser
 from ctxopt.embedder.embedder import Embedder, Rows
@@ -20,6 +20,7 @@ from ctxopt.embedder.vectors import first_rows
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.ingredient import Table
+from ctxopt.ingredients.joined_corpus import phrase_steps
 
 _KEPT_ANALYSERS = 4  # most of a search's blends have the same words as another
 _LEADING_UNITS: list[Unit] = ["lemma", "lemma_pos", "stem", "form"]  # whose words a blend lists
@@ -47,8 +48,12 @@ class _WordList:
     a pretrained source knows.
     """
 
-    def __init__(self, corpus: Corpus, cache: Cache, by_form: bool, others: Sequence[str]) -> None:
+    def __init__(
+        self, corpus: Corpus, reading: Reading, cache: Cache, by_form: bool, others: Sequence[str]
+    ) -> None:
         self._corpus, self._cache = corpus, cache
+        self._rules = reading.word_rules(tokenised=corpus.tokenised)
+        self._phrases = phrase_steps(corpus)
         self._by_form = by_form
         self.key = corpus.key, by_form, hash(others)
         column = corpus.forms if by_form else corpus.words
@@ -77,6 +82,7 @@ class _WordList:
         corpus = self._corpus
         words, counts = [self.names[place] for place in places.tolist()], self.counts[places]
         made = partial(Vocabulary, words, counts, language=corpus.language, source_only=source_only)
+        made = partial(made, rules=self._rules, phrases=self._phrases)
         if corpus.unit == "form":
             return made()
         row_at = np.full(len(self.names) + 1, NOT_FOUND)  # the last entry is for NOT_FOUND
@@ -104,8 +110,8 @@ class _WordList:
 class Assembler:
     """Makes embedders from one corpus's tables, and remembers what the next one may share."""
 
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
+    def __init__(self, reading: Reading, cache: Cache) -> None:
+        self._reading, self._cache = reading, cache
         self._moments = Moments()
         self._lists: dict[object, _WordList] = {}
         self._positions: dict[tuple[str, object], Positions] = {}
@@ -138,7 +144,9 @@ class Assembler:
         others = tuple(word for part in parts for word in part.other_words)
         key = corpus.key, len(corpora) > 1, others
         if key not in self._lists:
-            self._lists[key] = _WordList(corpus, self._cache, len(corpora) > 1, others)
+            self._lists[key] = _WordList(
+                corpus, self._reading, self._cache, len(corpora) > 1, others
+            )
         return self._lists[key]
 
     def _member(self, part: Part, words: _WordList) -> Member:

@@ -25,7 +25,7 @@ class ModelFactory(Corpora):
 
     def __init__(self, files: CorpusFiles, settings: ModelSettings, cache: Cache) -> None:
         super().__init__(files, settings, cache)
-        self._assembler = Assembler(cache)
+        self._assembler = Assembler(settings.reading, cache)
         self._search_assembler = SearchAssembler(self)
         self._kept: dict[Ingredient, Part] = {}
 

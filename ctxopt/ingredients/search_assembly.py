@@ -65,6 +65,7 @@ class _Entries:
             unit="stem" if "stem" in units else "form" if "form" in units else "lemma",
             forms={forms[form]: int(entry_of[form]) for form in known.tolist()},
             language=search.rules.language,
+            rules=search.rules.word_rules,
             source_only=np.flatnonzero(counts[order] == 0).tolist(),
         )
         self.analyser = SearchAnalyser(vocabulary, search.rules)
@@ -93,7 +94,8 @@ class SearchAssembler:
         bm25 = self._matching(configuration)
         if not tables:
             rules = self._corpora.for_search.rules
-            nothing = Vocabulary([], np.zeros(0, np.int64), language=rules.language)
+            counts = np.zeros(0, np.int64)
+            nothing = Vocabulary([], counts, language=rules.language, rules=rules.word_rules)
             rows = np.zeros((0, 0), np.float32)
             return Embedder(SearchAnalyser(nothing, rules), rows, provenance, bm25=bm25)
 

@@ -1,6 +1,7 @@
 """A corpus as models for search see it: documents in passages, and their terms under a unit."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import astuple, replace
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -16,8 +17,8 @@ from ctxopt.embedder.lookup import NOT_FOUND, Positions
 from ctxopt.embedder.passages import Passages, PassageWords, TermCounts
 from ctxopt.embedder.search_words import SearchWords
 from ctxopt.embedder.vectors import first_rows
+from ctxopt.embedder.word_rules import WordRules
 from ctxopt.errors import CtxoptError
-from ctxopt.words import stems
 
 
 class Terms(NamedTuple):
@@ -35,6 +36,7 @@ class SearchCorpus:
         documents: Callable[[], Passages],
         division: Division,
         source: ContextSource,
+        word_rules: WordRules,
         cache: Cache,
     ) -> None:
         self._documents, self._division, self._cache = documents, division, cache
@@ -42,12 +44,12 @@ class SearchCorpus:
         language = source.corpus.language or likeliest_language(source.corpus)
         is_named = source.settings.stop_words is not None
         stop_words = source.stop_words() if is_named else search_stop_words(language)
-        self.rules = SearchWords(language, stop_words)
+        self.rules = SearchWords(replace(word_rules, language=language), stop_words)
 
     @property
     def key(self) -> object:
         """All that the terms depend on, beside the corpus's words."""
-        return [self._division, self.rules.language, self.rules.stop_words, version("PyStemmer")]
+        return [self._division, astuple(self.rules), version("PyStemmer")]
 
     @property
     def words(self) -> PassageWords:
@@ -89,7 +91,7 @@ class SearchCorpus:
         if unit == "form":
             return forms
         if unit == "stem":
-            return stems(forms, self.rules.language)
+            return self.rules.word_rules.stems(forms)
         lemmas = map(corpus.words.names.__getitem__, word_of_form(corpus, self._cache).tolist())
         lemma_of = dict(zip(corpus.forms.names, lemmas, strict=True))
         return [lemma_of.get(form, form) for form in forms]

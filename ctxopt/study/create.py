@@ -1,6 +1,7 @@
 """Checks a new study's settings against its data, and makes its definition."""
 
 import os
+import shlex
 import time
 import uuid
 from functools import partial
@@ -26,6 +27,7 @@ from ctxopt.study.budget import Budget
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import default_workers
 from ctxopt.study.faults import word_libraries
+from ctxopt.study.glossary import with_glossary
 from ctxopt.study.inputs import Inputs, corpus_has_heads, is_retrieval
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.targets import (
@@ -58,7 +60,7 @@ def define_study(
         for name, configurations in named_baselines(settings).items()
     }
 
-    inputs = Inputs.new(settings, progress)
+    settings, inputs = with_glossary(settings, Inputs.new(settings, progress), progress)
     source = inputs.models.source()
     split_all = partial(split_benchmarks, inputs, settings.seed, pooled=POOLED in settings.targets)
     splits = split_all()
@@ -88,7 +90,7 @@ def define_study(
     if POOL_ALL in baselines and space.pool is None:
         raise CtxoptError(f"The space {settings.space} has no pool, so no baseline {POOL_ALL}.")
     notes += [*target_notes(targets), *inputs.notes, *preparation.notes]
-    notes += term_notes(inputs)
+    notes += [*term_notes(inputs), *_list_notes(settings)]
     baseline_texts = {}
     for name, configurations in _resolved(baselines, space, inputs).items():
         models = [model for each in configurations for model in each.ingredients]
@@ -136,6 +138,20 @@ def corpus_notes(source: ContextSource, is_searched: bool) -> list[str]:
     if corpus.skipped:
         notes.append(f"{corpus.skipped:,} damaged sentences were skipped.")
     return notes
+
+
+def _list_notes(settings: StudySettings) -> list[str]:
+    """Return what `train` needs beside an answer's text, if the study has words of its own."""
+    reading = settings.reading
+    if not (
+        reading.phrases or reading.find_phrases or reading.word_rules(tokenised=True).has_lists
+    ):
+        return []
+    what = "The study has its own words"
+    if reading.phrases:
+        what = f"Terms such as {reading.phrases[0]!r} are joined as phrases"
+    flag = shlex.join(["--words-of", settings.name])
+    return [f"{what}. To get the same model from `ctxopt train`, add `{flag}`."]
 
 
 def _check_time_is_left(budget: Budget) -> None:

@@ -175,7 +175,13 @@ def guessing_notes(in_corpus: Sequence[Target], has_source: bool) -> list[str]:
 
 def term_notes(inputs: Inputs) -> list[str]:
     """Return a note for each benchmark with many terms of several words that have no vector."""
-    lookup = WordLookup(inputs.models.source().words)
+    source = inputs.models.source()
+    lookup = WordLookup(source.words)
+    advice = "--phrases FILE joins a list of terms."
+    if not source.corpus.is_text:
+        advice = "`ctxopt corpus phrases --benchmark` joins them in the corpus."
+    elif inputs.models.settings.reading.phrases:
+        advice = f"A phrase needs {source.min_count} occurrences."
     notes = []
     for name, benchmark in inputs.benchmarks.items():
         if not benchmark.has_words:
@@ -187,7 +193,6 @@ def term_notes(inputs: Inputs) -> list[str]:
         if len(missing) > _NOTABLE_TERM_SHARE * len(words) and not are_joined:
             notes.append(
                 f"{len(missing):,} terms of {name} have several words and no vector of their own, "
-                f"such as {missing[0]!r}. `ctxopt corpus phrases --benchmark` joins them in the "
-                "corpus."
+                f"such as {missing[0]!r}. {advice}"
             )
     return notes

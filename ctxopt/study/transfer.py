@@ -18,6 +18,7 @@ from ctxopt.study.amounts import check_changed_limits
 from ctxopt.study.create import corpus_notes
 from ctxopt.study.definition import StudyDefinition
 from ctxopt.study.estimate import default_workers
+from ctxopt.study.glossary import with_glossary
 from ctxopt.study.inputs import Inputs, is_retrieval
 from ctxopt.study.results import StudyResult
 from ctxopt.study.settings import StudySettings
@@ -64,7 +65,7 @@ def transfer(
     settings = StudySettings.parse(apply_overrides(keys, overrides))
     check_changed_limits(settings, definition.settings)
     check_limits([("--workers", workers or 0)])
-    inputs = Inputs.new(settings, progress)
+    settings, inputs = with_glossary(settings, Inputs.new(settings, progress), progress)
     notes = corpus_notes(inputs.models.source(), is_retrieval(settings))
 
     rows, columns, match_notes = _rows(snapshot, result, inputs)

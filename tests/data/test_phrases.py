@@ -7,10 +7,11 @@ import pytest
 from gensim.models.phrases import Phrases
 
 import ctxopt
-from ctxopt.api.phrases import PhraseRequest, write_phrases
+from ctxopt.api.phrases import PhraseRequest, joined_text, write_phrases
 from ctxopt.api.training import model_factory, parse_base_settings
+from ctxopt.contexts.phrases import PhraseJoiner
 from ctxopt.corpus import store
-from ctxopt.data.phrases import PhraseJoiner
+from ctxopt.embedder.word_rules import WordRules
 from ctxopt.progress import no_progress
 from helpers import command, write
 
@@ -19,7 +20,7 @@ def joined(text, terms="", min_count=10, threshold=0.5, language="en"):
     request = PhraseRequest([write("terms.txt", terms)], [], min_count, threshold)
     settings = {"reading.language": language}
     write_phrases([write("c.txt", text)], request, Path("out.txt"), settings, no_progress)
-    return Path("out.txt").read_text().removeprefix("# newdoc\n").splitlines()
+    return Path("out.txt").read_text().lower().removeprefix("# newdoc\n").splitlines()
 
 
 def test_terms_are_joined_as_worked_out_on_paper():
@@ -53,13 +54,15 @@ def test_collocations_are_those_of_gensim(seed, monkeypatch):
     pieces += ["w25 w25 w25", "w26 w27 w28"]
     lines = [" ".join(random.choice(pieces, 8)) for _ in range(300)]
     base = parse_base_settings({"training.min_count": 1})
-    joiner = PhraseJoiner(model_factory(write("c.txt", "\n".join(lines)), base).source())
+    source = model_factory(write("c.txt", "\n".join(lines)), base).source()
+    joiner = PhraseJoiner(source, WordRules())
     joiner.add_collocations(min_count=5, threshold=0.2)
 
     sentences = [line.split() for line in lines]
     theirs = Phrases(sentences, min_count=5, threshold=0.2, scoring="npmi")
     assert len(joiner.phrase_counts()) >= 8
-    assert "".join(joiner.text()).splitlines()[1:] == [" ".join(theirs[s]) for s in sentences]
+    text = "".join(joined_text(joiner, source.corpus))
+    assert text.splitlines()[1:] == [" ".join(theirs[s]) for s in sentences]
 
 
 def test_a_glossarys_terms_get_vectors_and_the_benchmark_finds_them(caplog):
