@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ctxopt.contexts.stop_files import read_stop_words
 from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import read_entries
@@ -87,10 +88,7 @@ def load_stop_words(source: str, corpus: Corpus, min_count: int) -> tuple[str, .
     elif source == "commonest":
         words = [corpus.untagged(word) for word in corpus.words.names[:_COMMONEST_WORDS]]
     elif Path(source).is_file():
-        lines = read_entries(Path(source))  # Snowball's lists have comments after a bar
-        words = [word for _, line in lines for word in line.partition("|")[0].split()]
-        if not words:
-            raise CtxoptError(f"There are no stop words in {source}.")
+        words = read_stop_words(Path(source), corpus.language)
     else:
         raise unknown(
             "stop list", source, [*_STOP_LISTS, "upos", "commonest", "the path of a file"]

@@ -11,10 +11,20 @@ from ctxopt.embedder.vectors import first_rows
 from ctxopt.words import UPOS, normalise, spellings
 
 NOT_FOUND = -1
-TAG_OF_CLASS = {"A": "ADJ", "N": "NOUN", "V": "VERB"}
-_TAGGED = re.compile(rf"(.*)[_|/]({'|'.join(sorted(UPOS))})", re.DOTALL)
+TAG_OF_CLASS = {"A": "ADJ", "N": "NOUN", "V": "VERB"} | {tag: tag for tag in UPOS}
+_TAG_OF_LETTER = {"A": "ADJ", "J": "ADJ", "N": "NOUN", "R": "ADV", "V": "VERB"}
+_TAGGED = re.compile(
+    rf"(.+)(?:[_|/]({'|'.join(sorted(UPOS))})|[-_|/.]([{''.join(_TAG_OF_LETTER)}]))",
+    re.DOTALL | re.IGNORECASE | re.ASCII,
+)
 
 Positions = NDArray[np.int64]
+
+
+def split_tag(entry: str) -> tuple[str, str]:
+    """Return the word and the tag of `cup_NOUN` or `cup-n`, or else the entry and ""."""
+    match = _TAGGED.fullmatch(entry)
+    return (match[1], match[2] or match[3]) if match else (entry, "")
 
 
 class WordLookup:
@@ -22,8 +32,8 @@ class WordLookup:
 
     Of the entries that differ only in case or tag, the first and so most frequent is found. One
     that differs in more, such as by a no-break space at its end, is found only if there is none.
-    If most entries have a tag (`run_VERB`, `run|VERB` or `run/VERB`), a word of a known class is
-    looked up under that class's tag alone.
+    If most entries have a tag (`run_VERB`, `run|VERB`, `run/VERB` or `run-v`), a word of a known
+    class, or with a tag of its own, is looked up under that tag alone.
 
     `lemma_rows` has a number for each entry, which it shares with the other forms of its lemma
     if those have the same vector, in whole or in part.
@@ -35,9 +45,19 @@ class WordLookup:
 
     def find(self, word: str, word_class: str = "") -> int:
         """Return the word's row, or NOT_FOUND."""
+        row = self._find(word, TAG_OF_CLASS.get(word_class, ""))
+        if row != NOT_FOUND:
+            return row
+        untagged, tag = split_tag(word)
+        # Without tags in the entries, `spare_part` and `plan-a` are terms, and `cup_NOUN` is not.
+        if tag and (self._is_tagged or (tag in UPOS and len(tag) > 1)):
+            return self._find(untagged, _universal(tag))
+        return NOT_FOUND
+
+    def _find(self, word: str, tag: str) -> int:
         rows, suffix = self._rows, ""
-        if self._is_tagged and word_class in TAG_OF_CLASS:
-            rows, suffix = self._tagged_rows, f"_{TAG_OF_CLASS[word_class].lower()}"
+        if self._is_tagged and tag:
+            rows, suffix = self._tagged_rows, f"_{tag}"
         for name in _spellings(word):
             if name + suffix in rows:
                 return rows[name + suffix]
@@ -63,18 +83,18 @@ class WordLookup:
         return first_rows(self.words)
 
     @cached_property
-    def _matches(self) -> list[re.Match[str] | None]:
-        return list(map(_TAGGED.fullmatch, self.words))
+    def _split(self) -> list[tuple[str, str]]:
+        return list(map(split_tag, self.words))
 
     @cached_property
     def _is_tagged(self) -> bool:
-        return 2 * sum(map(bool, self._matches)) > len(self.words)
+        return 2 * sum(bool(tag) for _, tag in self._split) > len(self.words)
 
     @cached_property
     def _untagged(self) -> Sequence[str]:
         if not self._is_tagged:
             return self.words
-        return [m[1] if m else word for word, m in zip(self.words, self._matches, strict=True)]
+        return [word for word, _ in self._split]
 
     @cached_property
     def _bases(self) -> list[str]:
@@ -86,7 +106,7 @@ class WordLookup:
 
     @cached_property
     def _tagged_rows(self) -> dict[str, int]:
-        tags = [match[2].lower() if match else "" for match in self._matches]
+        tags = [_universal(tag) for _, tag in self._split]
         return self._best_rows(
             [f"{base}_{tag}" for base, tag in zip(self._bases, tags, strict=True)]
         )
@@ -99,6 +119,10 @@ class WordLookup:
         if not all(is_exact):
             rows |= {names[row]: row for row in reversed(range(len(names))) if is_exact[row]}
         return rows
+
+
+def _universal(tag: str) -> str:
+    return _TAG_OF_LETTER.get(tag.upper(), tag.upper())
 
 
 @lru_cache(maxsize=2**17)  # every trial of a study looks up the same words

@@ -12,6 +12,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from ctxopt.embedder.vector_tables import find_table, table_entries
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import (
     check_writable,
@@ -55,7 +56,7 @@ def write_vectors(path: Path, words: Sequence[str], matrix: NDArray[np.float32])
 
 
 def read_vectors(path: Path, encoding: str) -> tuple[list[str], NDArray[np.float32]]:
-    """Read word2vec's binary format, or its or GloVe's text. See `Vectors.load`."""
+    """Read word2vec's binary format, its or GloVe's text, or a table. See `Vectors.load`."""
     try:
         is_like_ascii = "a".encode(encoding) == b"a"
     except LookupError:
@@ -188,6 +189,9 @@ def _text_entries(path: Path, numbered_lines: Iterator[tuple[int, str]]) -> Iter
         return
     if header := _header(opening[0][1]):
         dim, opening = header[1], opening[1:]
+    elif table := find_table(path, [line for _, line in opening]):
+        yield from table_entries(path, table, chain(opening, lines))
+        return
     else:
         dim = mode(_count_numbers(split_cells(line)) for _, line in opening)
     count = 0

@@ -1,16 +1,19 @@
 """Reads analogies: whole questions, with or without sections, or the word pairs of one relation."""
 
+import re
 from itertools import permutations
 from pathlib import Path
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.analogy import Analogies, Method
+from ctxopt.evaluation.benchmark import is_word_class
 from ctxopt.evaluation.list_markers import without_markers
+from ctxopt.evaluation.numbering import has_headed_index, without_numbering
 from ctxopt.evaluation.rows import (
     Row,
+    is_number,
     is_sheet,
     one_spelling_each,
-    without_numbering,
     without_titles,
 )
 from ctxopt.files import read_entries
@@ -18,8 +21,9 @@ from ctxopt.files import read_entries
 MAX_PAIRS = 500  # each is crossed with every other
 _HEADERS = (
     ["a", "b", "c", "d"],
-    ["word1", "word2", "word3", "word4"],
-    ["word1", "word2", "word3", "target"],
+    ["a", "a*", "b", "b*"],
+    ["a1", "a2", "b1", "b2"],
+    *(["word1", "word2", "word3", last] for last in ("word4", "target", "answer", "expected")),
     ["word1", "word2", "word3"],  # refused, and not taken for pairs
     ["word1", "word2"],
 )
@@ -54,8 +58,12 @@ def read_sections(path: Path, encoding: str, method: Method) -> Analogies:
 
 def read_analogy_rows(path: Path, rows: list[Row], method: Method) -> Analogies:
     """Read rows of four words, of four words and a section, or of two words."""
-    given = without_numbering(without_titles(rows))
-    rows = _in_order_of_header(given)
+    table = without_titles(rows)
+    given = without_numbering(table)
+    if columns := _headed_columns(given):
+        rows = [Row(row.line, list(map(row.cell, columns))) for row in _below_header(given)]
+    else:
+        rows = _below_header(given) if has_headed_index(table) else given
     if not rows:
         raise CtxoptError(f"There are no questions in {path}.")
     width = len(rows[0].cells)
@@ -73,23 +81,47 @@ def read_analogy_rows(path: Path, rows: list[Row], method: Method) -> Analogies:
             questions, [""] * len(rows), f"four words a row, solved by {method}", method
         )
     first, last = (len({row.cells[column] for row in rows}) for column in (0, 4))
-    column = 0 if first <= last or rows is not given else 4
+    column = 0 if first <= last or columns else 4
     questions = [tuple(row.cells[1:] if column == 0 else row.cells[:4]) for row in rows]
-    place = f"in column {column + 1}" if rows is given else "by the header"
+    place = "by the header" if columns else f"in the {'last' if column else 'first'} column"
     note = f"sections {place}, solved by {method}"
-    return Analogies(questions, one_spelling_each(row.cells[column] for row in rows), note, method)
+    # Tables that were made from word2vec's file keep the colon of its `: section` lines.
+    sections = one_spelling_each(row.cells[column].lstrip(": ") for row in rows)
+    return Analogies(questions, sections, note, method)
 
 
-def _in_order_of_header(rows: list[Row]) -> list[Row]:
-    """Return the rows under a known header, each as its section, if any, and then its words."""
-    labels = [cell.lower().replace(" ", "") for cell in rows[0].cells] if rows else []
-    words = next((header for header in _HEADERS if set(header) <= set(labels)), None)
-    if words is None:
-        return rows
+def has_analogy_header(rows: list[Row]) -> bool:
+    """Return whether the first row names a section and the four words of a question."""
+    columns = _headed_columns(rows)
+    # Raters are called A, B, C and D too.
+    return len(columns) == 5 and not any(is_number(row.cell(columns[1])) for row in rows[1:2])
+
+
+def has_section_column(rows: list[Row]) -> bool:
+    """Return whether the names in the first or the last of five columns repeat, as sections do."""
+    for column in (0, 4):
+        names = [row.cell(column) for row in rows[1:]]
+        if 2 * len(set(names)) <= len(names) and not all(map(is_word_class, names)):
+            return True
+    return False
+
+
+def _headed_columns(rows: list[Row]) -> list[int]:
+    """Return the column of the section, if any, and those of the words, under a known header."""
+    labels = [_plain_label(cell) for cell in rows[0].cells] if rows else []
+    words = next((header for header in _HEADERS if set(header) <= set(labels)), [])
     sections = [name for name in _SECTION_HEADERS if name in labels and len(words) == 4]
-    columns = [labels.index(name) for name in [*sections[:1], *words]]
-    body = [row for row in rows if row.cells != rows[0].cells]
-    return [Row(row.line, list(map(row.cell, columns))) for row in body]
+    return [labels.index(name) for name in [*sections[:1], *words]]
+
+
+def _plain_label(cell: str) -> str:
+    """Return `word1` for `Word 1`, `w1` and `term_1`, and `a` for `word_a`."""
+    label = re.sub(r"[\s_.-]", "", cell.lower())
+    return re.sub(r"^(w|term)(?=[1-4]$)", "word", re.sub(r"^word(?=[a-d]$)", "", label))
+
+
+def _below_header(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row.cells != rows[0].cells]
 
 
 def _crossed_pairs(path: Path, rows: list[Row], method: Method) -> Analogies:

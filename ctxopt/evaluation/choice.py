@@ -19,11 +19,13 @@ from ctxopt.evaluation.benchmark import (
     class_name,
     mean_outcome,
 )
-from ctxopt.evaluation.rows import Row, without_numbering
+from ctxopt.evaluation.numbering import has_headed_index, without_numbering
+from ctxopt.evaluation.rows import Row
 from ctxopt.evaluation.word_vectors import WordVectors
 from ctxopt.files import read_entries
 
 _NUMBERED = re.compile(r"(?:([0-9]+)|([a-z]))[.)]?\s+(.+)", re.IGNORECASE)
+_NUMBERED_LABEL = re.compile(r"(?i)(choice|option|wrong|distractor|foil|answer)[ _-]?[0-9a-e]")
 _CLASS_OF_TAG = {"ADJ": "A", "ADV": "A", "NOUN": "N", "VERB": "V"}
 
 
@@ -68,6 +70,8 @@ def read_question_lines(path: Path, rows: list[Row]) -> Choices:
     """Read rows of a word, the right choice, the wrong ones, and perhaps A, N or V."""
     questions, classes = [], []
     rows = list(dropwhile(lambda row: row.filled < 3, rows))  # past any titles
+    if rows and (has_headed_index(rows) or _is_header(rows[0])):
+        rows = [row for row in without_numbering(rows) if row.line != rows[0].line]
     for row in without_numbering(rows):
         words = [cell for cell in row.cells if cell]
         classes.append(words.pop() if words[-1] in ("A", "N", "V") else "")
@@ -77,6 +81,11 @@ def read_question_lines(path: Path, rows: list[Row]) -> Choices:
     if not questions:
         raise CtxoptError(f"There are no questions in {path}.")
     return Choices(questions, classes, "a word, its synonym and then the wrong choices")
+
+
+def _is_header(row: Row) -> bool:
+    """Return whether a row numbers some choices, as in `wrong 1`, `wrong 2`."""
+    return sum(bool(_NUMBERED_LABEL.fullmatch(cell)) for cell in row.cells) >= 2
 
 
 def read_numbered_questions(path: Path, encoding: str) -> Choices:

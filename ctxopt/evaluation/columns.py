@@ -1,8 +1,10 @@
 """Works out which columns of a table of ratings hold the words, the score and the class."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from statistics import correlation
 
@@ -10,24 +12,28 @@ import numpy as np
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Numbers, is_word_class
-from ctxopt.evaluation.rows import Row, column_name, is_number, named_columns, to_number
+from ctxopt.evaluation.numbering import INDEX_HEADER
+from ctxopt.evaluation.raters import MIN_UNNAMED_RATERS, are_raters, mean_place
+from ctxopt.evaluation.rows import Row, column_name, is_missing, is_number, named_columns, to_number
 
 _FORM = "WORD,WORD,SCORE[,CLASS]"
 _WORD = re.compile(r"(word|w|term|wort|concept|verb)[ _-]?[12ab]")
 _CLASS = re.compile(r"(word[ _-]?)?(pos|upos|class|category)|part.of.speech")
 _CLASS_OF_ONE_WORD = re.compile(r"(u?pos|class|tag)[ _-]?[12ab]")
 _RATINGS = re.compile(r".*(scores|ratings|raters|annotations|annotators|judge?ments|\.\.|…).*")
-_INDEX = re.compile(r"|(pair|row|item)?[ _-]?(id|index|no\.?|nr\.?|number)|unnamed: 0")
-_NOT_A_SCORE = re.compile(r"(?<![a-z])(sd|std|stdev|dev|var|variance|conc|assoc|freq)|rater.?\d")
+_NUMBERED_LABEL = re.compile(r"(?:(?P<name>\D+?)[ _.#-]*)?(?P<number>[0-9]+|(?<=[ _.-])[a-z])")
+_RATER = re.compile(r"rater|annotator|judge|subject|participant|worker|coder|rating|score|[rsap]")
+_NOT_A_SCORE = re.compile(r"(?<![a-z])(sd|std|stdev|dev|var|variance|conc|assoc|freq)")
+_ONE_RATER = re.compile(r"rater.?\d")
 _SCORES = (
     re.compile(r"sim.?lex(.?999)?"),
     re.compile(r".*(?<![a-z])(mean|average|avg)(?![a-z]).*"),
     re.compile(r"(human |gold )?(score|similarity|sim|rating|relatedness|gold)"),
+    re.compile(r"median|mittelwert|durchschnitt|moyenne|media|média|promedio|gemiddelde|среднее"),
 )
 # What a missing or mistyped score looks like, so that its row is not taken for a header.
 _NO_LABEL = re.compile(r"n/?a|nan|null|none|-?inf(inity)?|[-?.]+|[#\d].*|[^(]*\d[.,]\d.*")
 _SAME_SCORE = 0.999  # the correlation of one score with itself on another scale, after rounding
-_MEAN_TOLERANCE = 0.2  # of the scores' spread; a published mean may leave out some raters
 
 
 @dataclass(frozen=True)
@@ -37,13 +43,18 @@ class Layout:
     header: Row | None
     body: list[Row]
     words: tuple[int, int]
-    score: int
+    scores: tuple[int, ...]  # one, or those of the raters whose mean is the score
     classes: tuple[int, ...]  # none, the pair's, or that of each word
 
     def __str__(self) -> str:
         name = partial(column_name, header=self.header)
         text = f"words in {name(self.words[0])} and {name(self.words[1])}"
-        text += f", score in {name(self.score)}"
+        first, *others = self.scores
+        if others:
+            text += f", score as the mean of {len(self.scores)} raters"
+            text += f" from {name(first)} to {name(others[-1])}"
+        else:
+            text += f", score in {name(first)}"
         return f"{text}, class in {' and '.join(map(name, self.classes))}" if self.classes else text
 
 
@@ -53,14 +64,29 @@ def find_layout(path: Path, rows: list[Row], columns: str | None) -> Layout:
     table.check_widths()
     if columns is not None:
         headed = [table.header or Row(0, []), *table.body]
-        first, second, score, *rest = named_columns(path, columns, headed, _FORM)
-        words, classes = (first, second), tuple(rest)
+        words, scores, classes = _named_layout(path, columns, headed)
     else:
-        score = table.score_column()
-        classes = table.class_columns(score)
-        words = table.word_columns(score, classes)
-    table.check_widths(score)
-    return Layout(table.header, table.body, words, score, classes)
+        scores = table.score_columns()
+        classes = table.class_columns(scores[0])
+        words = table.word_columns(scores[0], classes)
+    if len(scores) == 1:
+        table.check_widths(scores[0])
+    return Layout(table.header, table.body, words, scores, classes)
+
+
+def _named_layout(
+    path: Path, columns: str, rows: list[Row]
+) -> tuple[tuple[int, int], tuple[int, ...], tuple[int, ...]]:
+    """Return the user's columns of words, scores and classes. `ann+bob` names two raters."""
+    names = columns.split(",")
+    score = "".join(names[2:3])
+    is_header = score.strip().lower() in map(str.lower, rows[0].cells)
+    found = [
+        named_columns(path, ",".join([*names[:2], rater, *names[3:]]), rows, _FORM)
+        for rater in ([] if is_header or "+" not in score else score.split("+"))
+    ] or [named_columns(path, columns, rows, _FORM)]
+    first, second, _, *classes = found[0]
+    return (first, second), tuple(each[2] for each in found), tuple(classes)
 
 
 class _Table:
@@ -92,7 +118,17 @@ class _Table:
         named = any(
             cell and not is_number(cell) and not _NO_LABEL.fullmatch(cell) for cell in labels
         )
+        named = named or self._counts_words_and_raters(row)
         return row.filled >= 3 and (named or all(is_number(row.cell(c)) for c in self._text))
+
+    def _counts_words_and_raters(self, row: Row) -> bool:
+        """Return whether a row is a header such as `word1, word2, 1, 2, 3`."""
+        raters = [cell for cell in row.cells if is_number(cell)]
+        words = [_NUMBERED_LABEL.fullmatch(row.cell(column).lower()) for column in self._text]
+        counts_words = [word["number"] for word in words if word] == ["1", "2"]
+        return (
+            counts_words and len(raters) > 1 and raters == [str(n + 1) for n in range(len(raters))]
+        )
 
     def _header_and_body(self, rows: list[Row]) -> tuple[Row | None, list[Row]]:
         header, start = None, 0
@@ -133,38 +169,74 @@ class _Table:
     def _is_index(self, column: int) -> bool:
         """Return whether a column only numbers the rows."""
         if self.header and column < min(self._text, default=0):
-            return bool(_INDEX.fullmatch(self._labels[column]))
-        counting = [str(number) for number in range(len(self.body) + 1)]
-        return column == 0 and self._values(column) in (counting[:-1], counting[1:])
+            return bool(INDEX_HEADER.fullmatch(self._labels[column]))
+        values = self._values(column)
+        if column or not all(value.isdecimal() and len(value) < 10 for value in values):
+            return False
+        # Rows may have been left out, but scores that come first may be sorted too.
+        steps = {after - before for before, after in pairwise(map(int, values))}
+        counts = values[0] in ("0", "1") and steps <= {1}
+        return counts or (len(self._numeric) > 1 and len(values) > 2 and min(steps) == 1)
 
-    def score_column(self) -> int:
-        """Return the one numeric column, the one headed as the score, or the others' mean."""
+    def score_columns(self) -> tuple[int, ...]:
+        """Return the only numeric column, that of the score or the mean, or else the raters'."""
         candidates = [column for column in self._numeric if not self._is_index(column)]
-        if self.header is None:
-            # A stray number can be the second half of a decimal comma.
+        if self.header is None or len(self.header.cells) < len(self._columns):
+            # A stray number is a further rater's, or the second half of a decimal comma.
             candidates += [
                 column
                 for column in self._columns
                 if column > max(candidates, default=0) and any(map(is_number, self._values(column)))
             ]
         if len(candidates) == 1:
-            return candidates[0]
+            return (candidates[0],)
         plausible = [c for c in candidates if not _NOT_A_SCORE.search(self._labels[c])]
+        raters = self._named_raters()
+        others = [
+            c for c in plausible if c not in raters and not _ONE_RATER.search(self._labels[c])
+        ]
         for pattern in _SCORES:
-            matches = [column for column in plausible if pattern.fullmatch(self._labels[column])]
+            matches = [column for column in others if pattern.fullmatch(self._labels[column])]
             if matches and all(self._is_same_score(matches[0], other) for other in matches[1:]):
-                return matches[0]
+                return (matches[0],)
             if matches:
                 break
-        if (mean := self._mean_column(plausible)) is not None:
-            return mean
+        numbers = self._numbers(plausible)
+        place = mean_place(numbers)
+        # R heads all columns V1, V2 and so on, so only a rater's own name rules out a mean.
+        if place is not None and not self._is_rater(plausible[place]):
+            return (plausible[place],)
+        if raters and not matches and self._is_rater(raters[0]):
+            return tuple(raters)
+        if not matches and are_raters(numbers):
+            return tuple(raters or self._with_sparse(plausible))
         raise self._ambiguous("the score", candidates)
+
+    def _with_sparse(self, raters: list[int]) -> list[int]:
+        """Return raters' columns with those of any who stopped early or skipped most rows."""
+        sparse = [c for c in self._columns if c > raters[0] and c not in self._numeric]
+        return sorted({*raters, *filter(self._has_ratings, sparse)})
+
+    def _has_ratings(self, column: int) -> bool:
+        """Return whether most of what a column holds, apart from its gaps, is numbers."""
+        values = [value for value in self._values(column) if not is_missing(value)]
+        return 2 * sum(map(is_number, values)) > len(values)
+
+    def _is_rater(self, column: int) -> bool:
+        """Return whether a header is such as `rater 1`, or a bare number beside `word 1`."""
+        label = _NUMBERED_LABEL.fullmatch(self._labels[column])
+        if not label or not label["number"]:
+            return False
+        if label["name"]:
+            return bool(_RATER.fullmatch(label["name"]))
+        return not any(is_number(self._labels[other]) for other in self._text)
 
     def _numbers(self, columns: list[int]) -> Numbers:
         """Return some columns as the rows of an array, with NaN for a cell that is no number."""
         cells = [self._values(column) for column in columns]
         numbers = [[to_number(c) if is_number(c) else np.nan for c in each] for each in cells]
-        return np.nan_to_num(numbers, nan=np.nan, posinf=np.nan, neginf=np.nan)
+        array = np.reshape(numbers, (len(columns), len(self.body)))
+        return np.nan_to_num(array, nan=np.nan, posinf=np.nan, neginf=np.nan)
 
     def _is_same_score(self, first: int, second: int) -> bool:
         """Return whether two columns hold one score on two scales."""
@@ -173,24 +245,20 @@ class _Table:
             return False
         return correlation(*numbers.tolist()) > _SAME_SCORE
 
-    def _mean_column(self, candidates: list[int]) -> int | None:
-        """Return the first or the last of three or more columns, if it is the mean of the rest."""
-        if len(candidates) < 3:
-            return None
-        with_gaps = self._numbers(candidates)
-        numbers = np.ma.masked_invalid(with_gaps)
-        errors = np.ma.filled(abs(numbers - numbers.mean(axis=0)).mean(axis=1), np.inf)
-        # A column that most rows lack is a rater's, and says too little to compare with.
-        errors[2 * numbers.count(axis=1) <= len(self.body)] = np.inf
-        best, second = np.argsort(errors, kind="stable")[:2]
-        is_near = errors[best] <= _MEAN_TOLERANCE * np.nanstd(with_gaps[best])
-        if (
-            best in (0, len(candidates) - 1)
-            and is_near
-            and 2 * errors[best] < errors[second] < np.inf
-        ):
-            return candidates[int(best)]
-        return None
+    def _named_raters(self) -> list[int]:
+        """Return the columns whose headers number them, as `rater 1` and `rater 2` do."""
+        series = defaultdict(list)
+        for column, label in enumerate(self._labels):
+            numbered = _NUMBERED_LABEL.fullmatch(label)
+            if numbered and self._has_ratings(column) and not self._is_index(column):
+                series[numbered["name"] or ""].append(column)
+        found = [
+            columns
+            for name, columns in series.items()
+            if len(columns) >= (2 if self._is_rater(columns[0]) else MIN_UNNAMED_RATERS)
+            and not _NOT_A_SCORE.search(name)
+        ]
+        return found[0] if len(found) == 1 else []
 
     def class_columns(self, score: int) -> tuple[int, ...]:
         """Return the column of the pair's class or those of each word's, by header or by values."""
@@ -223,7 +291,8 @@ class _Table:
         listed = ", ".join(f"{c + 1} {self._labels[c]}".strip() for c in candidates) or "none"
         return CtxoptError(
             f"It is unclear which columns of {self._path} hold {what} (candidates: {listed}). "
-            f"Name them, by header or number, with --columns {_FORM}."
+            f"Name them, by header or number, with --columns {_FORM}. "
+            "A SCORE such as 3+4 is the mean of those columns."
         )
 
 

@@ -2,20 +2,21 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.groups import Groups, Words
+from ctxopt.evaluation.numbering import without_numbering
 from ctxopt.evaluation.rows import (
     Row,
     column_name,
     named_columns,
     one_spelling_each,
-    without_numbering,
     without_titles,
 )
-from ctxopt.words import normalise, normalise_in
+from ctxopt.words import UPOS, normalise, normalise_in
 
 MAX_WORDS = 100_000  # each is compared with every other
 ALL_COLUMNS = "all"  # as `columns`, says that each line is a group
@@ -29,7 +30,8 @@ _HEADING = re.compile(r"((head)?word|term|synonym|member|variant)s?[ _-]?[0-9]*"
 _NAME_END = re.compile(r":(?:\s+|$)|\N{FULLWIDTH COLON}|\s[-–—=]\s")
 _BARE_COLON = re.compile(r"(?<![:0-9]):(?![:/])")  # not as in 12:30, std::map or http://
 _SPACED_LIST_MARK = re.compile(r"[,;|]\s|\t")
-_LIST_MARK = re.compile(r"[,;|]|=>")
+_LIST_MARK = re.compile(rf"[,;]|=>|\|(?!(?:{'|'.join(sorted(UPOS))})\b)")  # not as in cup|NOUN
+_MAPPING = re.compile(r"(?<=.)=>(?=.)")
 
 _Group = tuple[str, list[str]]  # its name or "", and its words
 
@@ -45,7 +47,22 @@ def read_groups(path: Path, rows: list[Row], columns: str | None, language: str 
         )
     found = None if columns == ALL_COLUMNS else _find_columns(path, rows, columns)
     groups, layout = _categories(path, rows, *found) if found else _lines(rows)
+    benchmark = _benchmark(path, groups, layout, language)
+    if not found and columns is None and all(len(row.cells) == 2 for row in rows):
+        advice = "If a line is a word and its category, say so with --columns 1,2"
+        return replace(benchmark, note=f"{benchmark.note}. {advice}")
+    return benchmark
 
+
+def read_solr_groups(path: Path, rules: list[Row], language: str | None) -> Groups:
+    """Read the rules of Solr's synonym file as groups."""
+    groups = [_named(rule, are_named=False) for rule in without_titles(rules)]
+    terms = [(name, [cell.strip() for cell in cells if cell]) for name, cells in groups]
+    return _benchmark(path, terms, "a rule of Solr a line", language)
+
+
+def _benchmark(path: Path, groups: list[_Group], layout: str, language: str | None) -> Groups:
+    """Return the distinct groups that have two or more words."""
     names: dict[Words, str] = {}
     normalised = partial(normalise_in, language) if language else normalise
     lone = 0
@@ -65,8 +82,6 @@ def read_groups(path: Path, rows: list[Row], columns: str | None, language: str 
     note = f"{layout}; {count:,} words in {len(names):,} groups"
     if lone:
         note += f", and {lone:,} groups of one word passed over"
-    if not found and columns is None and all(len(row.cells) == 2 for row in rows):
-        note += ". If a line is a word and its category, say so with --columns 1,2"
     return Groups.of(names, note)
 
 
@@ -142,6 +157,7 @@ def _lines(rows: list[Row]) -> tuple[list[_Group], str]:
             cells = [word for cell in cells for word in _listed(cell)]
         elif len(cells) == 1:  # a line with another delimiter than the rest
             cells = _SPACED_LIST_MARK.split(cells[0])
+        cells = [word for cell in cells for word in _MAPPING.split(cell)]
         groups.append((name, [word for word in map(str.strip, cells) if word]))
     named = sum(bool(name) for name, _ in groups)
     if 0 < named < len(groups):

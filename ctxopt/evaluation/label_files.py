@@ -17,8 +17,9 @@ from ctxopt.evaluation.rows import (
     named_columns,
     one_spelling_each,
     sheet_rows,
-    split_rows,
+    split_texts,
     table_lines,
+    usual_width,
     without_titles,
 )
 
@@ -43,7 +44,7 @@ def read_labels(path: Path, encoding: str, columns: str | None, language: str | 
     header = rows[0] if _is_header(rows, text, label) else None
     layout = f"texts in {column_name(text, header)}, labels in {column_name(label, header)}"
     advice = f"It was read with {layout}; --columns TEXT,LABEL names others."
-    width = len(header.cells) if header else _usual_width(rows)
+    width = len(header.cells) if header else usual_width(rows)
     body = [row for row in rows if header is None or row.cells != header.cells]
     kept = [row for row in body if row.cell(text)]
     if 2 * sum(not is_number(row.cell(text)) for row in kept) <= len(body):
@@ -113,7 +114,7 @@ def _read_rows(path: Path, encoding: str, columns: str | None) -> list[Row]:
         return [_fasttext_row(path, number, line) for number, line in filled]
 
     # Texts hold commas too, but not the same number each.
-    readings = [_split(lines, delimiter) for delimiter in "\t;,|"]
+    readings = [split_texts(lines, delimiter) for delimiter in "\t;,|"]
     rows, broken_line = max(readings, key=lambda reading: round(_regularity(reading[0]), 1))
     if _regularity(rows) < 0.9 and _start_with_labels([line for _, line in filled]):
         return [Row(number, line.strip().split(maxsplit=1)) for number, line in filled]
@@ -131,23 +132,10 @@ def _needed_keys(path: Path, columns: str | None, keys: list[str]) -> list[str]:
     return texts + labels if texts and labels else keys
 
 
-def _split(lines: list[str], delimiter: str) -> tuple[list[Row], int]:
-    """Return what `split_rows` does. If each line has a tab, a quotation mark joins none."""
-    rows, broken_line = split_rows(lines, delimiter)
-    tabbed = sum("\t" in line.strip() for line in lines)
-    if delimiter == "\t" and (broken_line or len(rows) < tabbed):
-        return split_rows(lines, delimiter, quoted=False)
-    return rows, broken_line
-
-
-def _usual_width(rows: list[Row]) -> int:
-    return Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-
-
 def _regularity(rows: list[Row]) -> float:
     """Return the share of rows that have the usual number of cells, or 0 if that is one."""
     table = without_titles(rows)
-    if not table or (width := _usual_width(table)) < 2:
+    if not table or (width := usual_width(table)) < 2:
         return 0.0
     # A mark that only the last texts have must not make titles of all the others.
     titles = min(len(rows) - len(table), _MAX_HEADER_ROWS, len(table) - 1)
@@ -167,7 +155,7 @@ def _fasttext_row(path: Path, number: int, line: str) -> Row:
 
 def _find_columns(path: Path, rows: list[Row]) -> tuple[int, int]:
     """Return the columns of the text and the label, by their headers or else by their values."""
-    columns = range(max(len(rows[0].cells), _usual_width(rows)))
+    columns = range(max(len(rows[0].cells), usual_width(rows)))
     names = [rows[0].cell(column).lower() for column in columns]
     values = [[row.cell(column) for row in rows[1:]] for column in columns]
     filled = [column for column in columns if any(values[column])]

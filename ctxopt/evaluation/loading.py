@@ -12,8 +12,9 @@ from ctxopt.evaluation.analogy import Method
 from ctxopt.evaluation.analogy_files import has_sections, read_analogy_rows, read_sections
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.choice import read_numbered_questions, read_question_lines
-from ctxopt.evaluation.group_files import read_groups
+from ctxopt.evaluation.group_files import ALL_COLUMNS, read_groups, read_solr_groups
 from ctxopt.evaluation.label_files import read_labels
+from ctxopt.evaluation.numbering import as_indexed_table
 from ctxopt.evaluation.recognition import (
     FileKind,
     default_kind,
@@ -22,8 +23,9 @@ from ctxopt.evaluation.recognition import (
 )
 from ctxopt.evaluation.retrieval import read_retrieval
 from ctxopt.evaluation.retrieval_files import is_beir, retrieval_files
-from ctxopt.evaluation.rows import read_rows
+from ctxopt.evaluation.rows import Row, read_rows
 from ctxopt.evaluation.similarity import read_similarity
+from ctxopt.evaluation.solr_files import solr_rules
 from ctxopt.files import StrPath, find_files, plain_name
 from ctxopt.settings import Encoding, PathText, Settings
 
@@ -124,7 +126,7 @@ def _marked_kind(path: Path, encoding: str) -> FileKind | None:
 
 
 def _default_kind(path: Path, encoding: str) -> FileKind:
-    if kind := default_kind(read_rows(path, encoding)):
+    if kind := default_kind(_table(path, encoding)):
         return kind
     raise CtxoptError(f"{path} has no scores, and its kind is unclear.")
 
@@ -143,6 +145,10 @@ def _is_half_of_ratings(path: Path, encoding: str) -> bool:
         return False
 
 
+def _table(path: Path, encoding: str, min_cells: int = 3) -> list[Row]:
+    return as_indexed_table(read_rows(path, encoding, min_cells))
+
+
 def _either(kinds: list[FileKind]) -> str:
     return " or ".join(kinds)
 
@@ -151,17 +157,19 @@ def _read_as(kind: FileKind, path: Path, options: BenchmarkFile, language: str |
     encoding, columns = options.encoding, options.columns
     match kind:
         case "similarity":
-            return read_similarity(path, read_rows(path, encoding), columns)
+            return read_similarity(path, _table(path, encoding), columns)
         case "analogies" if has_sections(path, encoding):
             return read_sections(path, encoding, options.method)
         case "analogies":
-            return read_analogy_rows(path, read_rows(path, encoding, min_cells=2), options.method)
+            return read_analogy_rows(path, _table(path, encoding, min_cells=2), options.method)
         case "questions" if path.suffix.lower() == ".qst":
             return read_numbered_questions(path, encoding)
         case "questions":
-            return read_question_lines(path, read_rows(path, encoding))
+            return read_question_lines(path, _table(path, encoding))
+        case "groups" if columns in (None, ALL_COLUMNS) and (rules := solr_rules(path, encoding)):
+            return read_solr_groups(path, rules, language)
         case "groups":
-            return read_groups(path, read_rows(path, encoding, min_cells=2), columns, language)
+            return read_groups(path, _table(path, encoding, min_cells=2), columns, language)
         case "labels":
             return read_labels(path, encoding, columns, language)
         case "retrieval":

@@ -20,11 +20,13 @@ def has_records(path: Path) -> bool:
     return plain_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson") or is_parquet(path)
 
 
-def read_records(path: Path, encoding: str, choose: Choice) -> list[Row]:
+def read_records(
+    path: Path, encoding: str, choose: Choice, spell: Callable[[object], str] = str
+) -> list[Row]:
     """Return a header, and each record's values. In an array or Parquet, a record is a line.
 
     The header has every key, so that columns keep their numbers. Cells that are not chosen are
-    empty.
+    empty. `spell` makes text of a value, while its type is still known.
     """
     keys: list[str] = []
     chosen: list[str] = []
@@ -45,15 +47,17 @@ def read_records(path: Path, encoding: str, choose: Choice) -> list[Row]:
             raise CtxoptError(f"{path}: record {number} is not an object with keys.")
         if not keys:
             note_keys(list(record))
-        rows.append(Row(number, [_cell(record.get(key)) if key in chosen else "" for key in keys]))
+        rows.append(
+            Row(number, [_cell(record.get(key), spell) if key in chosen else "" for key in keys])
+        )
     return [Row(rows[0].line, keys), *rows] if rows else []
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, spell: Callable[[object], str]) -> str:
     """Return a value as text, or "" for an image, an embedding or the like, which is large."""
     parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     is_data = isinstance(value, bytes) or any(isinstance(part, bytes | float) for part in parts)
-    return "" if value is None or is_data else str(value).strip()
+    return "" if value is None or is_data else spell(value).strip()
 
 
 def _json(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:

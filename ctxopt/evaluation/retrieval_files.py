@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxopt.errors import CtxoptError
+from ctxopt.evaluation.qrels_files import is_qrels, read_qrels
+from ctxopt.evaluation.query_files import read_queries
+from ctxopt.evaluation.query_tables import read_pairs
 from ctxopt.evaluation.records import has_records
-from ctxopt.evaluation.retrieval_rows import is_qrels, read_pairs, read_qrels, read_queries
 from ctxopt.files import find_files, plain_name
 
 _SPLITS = ("test", "dev", "train")  # in order of preference

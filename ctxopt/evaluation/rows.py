@@ -3,13 +3,14 @@
 import csv
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxopt.errors import CtxoptError, unknown
-from ctxopt.evaluation.list_markers import are_markers, without_markers
+from ctxopt.evaluation.list_markers import without_markers
 from ctxopt.evaluation.sheets import read_sheets
 from ctxopt.files import read_lines
 from ctxopt.words import normalise
@@ -17,7 +18,7 @@ from ctxopt.words import normalise
 _DELIMITERS = "\t;,| :"
 _NO_ROW = re.compile(r"\s*(sep=|```\w*\s*$)")
 _NAME_ENDING = re.compile(r"(?<=\w)\.$|(?<=\d)\.0+$")
-_NUMBERING = re.compile(r"|id|index|no\.?|nr\.?|number", re.IGNORECASE)
+_MISSING = re.compile(r"|#?N/A|<?NA>?|NaN|nan|n/a|[-–.?]")
 _NUMBER = re.compile(r"[+\-−]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 
 
@@ -42,6 +43,11 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
+def is_missing(cell: str) -> bool:
+    """Return whether a cell is empty, or has what programs and people write for no value."""
+    return bool(_MISSING.fullmatch(cell))
+
+
 def to_number(cell: str) -> float:
     """Return the value of a cell that `is_number`."""
     return float(cell.replace(",", ".").replace("−", "-"))
@@ -56,7 +62,7 @@ def read_rows(path: Path, encoding: str, min_cells: int = 3, *, quoted: bool = T
     """Return the rows of a table of words, without `#` comments and the markers of a list.
 
     The delimiter is the first that gives many rows `min_cells` cells. Where that is 3, as for
-    ratings, one of the cells should be a number.
+    ratings, one of the cells should be a number, unless few rows have any.
     """
     if is_sheet(path):
         rows = [row for row in sheet_rows(path, min_cells) if not row.cells[0].startswith("#")]
@@ -70,7 +76,8 @@ def read_rows(path: Path, encoding: str, min_cells: int = 3, *, quoted: bool = T
     readings = [split_rows(lines, delimiter, quoted=quoted) for delimiter in _DELIMITERS]
     wide = [[row for row in rows if row.filled >= min_cells] for rows, _ in readings]
     fits = [sum(any(map(is_number, row.cells)) for row in rows) for rows in wide]
-    fits = fits if min_cells == 3 and any(fits) else list(map(len, wide))
+    if min_cells != 3 or 2 * max(fits) < max(map(len, wide)):
+        fits = list(map(len, wide))
     # Later delimiters also occur inside cells, so the first that fits most rows is the one.
     chosen = next(index for index, fit in enumerate(fits) if 2 * fit >= max(fits))
     rows, broken_line = readings[chosen]
@@ -100,15 +107,6 @@ def one_spelling_each(names: Iterable[str]) -> list[str]:
 def without_titles(rows: list[Row]) -> list[Row]:
     """Return the rows from the first that has two or more cells."""
     return list(dropwhile(lambda row: row.filled < 2, rows))
-
-
-def without_numbering(rows: list[Row]) -> list[Row]:
-    """Return the rows without a first column of bullets or row numbers, which may have a header."""
-    firsts = [row.cells[0] for row in rows]
-    is_headed = bool(firsts and _NUMBERING.fullmatch(firsts[0]))
-    if not are_markers(firsts[is_headed:]):
-        return rows
-    return [Row(row.line, row.cells[1:]) for row in rows if len(row.cells) > 1]
 
 
 def column_name(column: int, header: Row | None) -> str:
@@ -158,6 +156,22 @@ def split_rows(lines: list[str], delimiter: str, *, quoted: bool = True) -> tupl
         rows.append(Row(line, []))
     last = rows.pop()
     return [row for row in rows if row.cells], 0 if last.cells == ["end"] else last.line
+
+
+def split_texts(lines: list[str], delimiter: str) -> tuple[list[Row], int]:
+    """Return what `split_rows` does. In TSV, a quotation mark that joins rows is only text."""
+    rows, broken_line = split_rows(lines, delimiter)
+    spans = pairwise([*(row.line - 1 for row in rows), len(lines)])
+    tabbed = (sum("\t" in line.strip() for line in lines[start:end]) for start, end in spans)
+    if delimiter == "\t" and (broken_line or any(count > 1 for count in tabbed)):
+        return split_rows(lines, delimiter, quoted=False)
+    return rows, broken_line
+
+
+def usual_width(rows: list[Row]) -> int:
+    """Return the commonest number of cells. In a tie, rows of one cell are titles."""
+    widths = Counter(len(row.cells) for row in rows)
+    return max(widths, key=lambda width: (widths[width], width > 1), default=0)
 
 
 def _row(line: int, cells: list[str]) -> Row:

@@ -1,10 +1,10 @@
 """Word similarity: pairs with human ratings. An outcome is a cosine."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ctxopt.embedder.embedder import Embedder
-from ctxopt.embedder.lookup import WordLookup
+from ctxopt.embedder.lookup import WordLookup, split_tag
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, class_name
 from ctxopt.evaluation.columns import Layout, find_layout
-from ctxopt.evaluation.rows import Row, is_number, to_number
+from ctxopt.evaluation.rows import Row, is_missing, is_number, to_number
 from ctxopt.evaluation.word_vectors import WordVectors
 from ctxopt.words import normalise
 
@@ -27,7 +27,6 @@ _SIMLEX_OPENINGS = {
     "alt neu klug intelligent",
     "vecchio nuovo sveglio intelligente",
 }
-_SUFFIXED = re.compile(r".+-[nvjar]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,9 +103,10 @@ def read_similarity(path: Path, rows: list[Row], columns: str | None) -> Similar
     pairs = [(row.cell(layout.words[0]), row.cell(layout.words[1])) for row in layout.body]
     note = str(layout)
     word_classes = [("", "")] * len(pairs)
-    if all(_SUFFIXED.fullmatch(word) for pair in pairs for word in pair):
-        word_classes = [(class_name(a[-1]), class_name(b[-1])) for a, b in pairs]
-        pairs = [(a[:-2], b[:-2]) for a, b in pairs]
+    tagged = [(split_tag(a), split_tag(b)) for a, b in pairs]
+    if all(a[1] and b[1] for a, b in tagged):
+        word_classes = [(class_name(a[1]), class_name(b[1])) for a, b in tagged]
+        pairs = [(a[0], b[0]) for a, b in tagged]
         note += ", suffixes as classes"
     opening = " ".join(normalise(word) for pair in pairs[:2] for word in pair)
     if len(layout.classes) == 2:
@@ -124,19 +124,26 @@ def read_similarity(path: Path, rows: list[Row], columns: str | None) -> Similar
 
 
 def _scores(path: Path, layout: Layout) -> list[float]:
-    """Return the ratings, or refuse the first row that is incomplete."""
-    cells = [row.cell(layout.score) for row in layout.body]
-    with_points = any("." in cell for cell in cells)
-    for row, cell in zip(layout.body, cells, strict=True):
+    """Return each row's rating or its raters' mean, or refuse the first row that is incomplete."""
+    ratings = [[row.cell(column) for column in layout.scores] for row in layout.body]
+    if len(layout.scores) > 1:
+        ratings = [[cell for cell in cells if not is_missing(cell)] for cells in ratings]
+    with_points = any("." in cell for cells in ratings for cell in cells)
+    for row, cells in zip(layout.body, ratings, strict=True):
+        faults = [_fault(cell, with_points) for cell in cells or [""]]
         if not all(map(row.cell, layout.words)):
-            fault = "a word is missing"
-        elif not cell:
-            fault = "the score is missing"
-        elif not is_number(cell) or not math.isfinite(to_number(cell)):
-            fault = f"the score {cell!r} is not a number"
-        elif with_points and "," in cell:
-            fault = f"the score {cell!r} has a comma where others have a decimal point"
-        else:
-            continue
-        raise CtxoptError(f"{path}, line {row.line}: {fault}. The file was read with {layout}.")
-    return list(map(to_number, cells))
+            faults = ["a word is missing"]
+        if fault := next(filter(None, faults), None):
+            raise CtxoptError(f"{path}, line {row.line}: {fault}. The file was read with {layout}.")
+    return [fmean(map(to_number, cells)) for cells in ratings]
+
+
+def _fault(score: str, with_points: bool) -> str | None:
+    """Return what is wrong with the cell of a score, if anything."""
+    if not score:
+        return "the score is missing"
+    if not is_number(score) or not math.isfinite(to_number(score)):
+        return f"the score {score!r} is not a number"
+    if with_points and "," in score:
+        return f"the score {score!r} has a comma where others have a decimal point"
+    return None

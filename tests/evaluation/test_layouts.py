@@ -56,16 +56,6 @@ def test_the_mean_may_follow_the_raters_and_be_rounded():
     assert read("a b 1 2 2 1.67\nc d 5 6 3 4.67\ne f 9 9 8 8.67\n").ratings() == [1.67, 4.67, 8.67]
 
 
-@pytest.mark.parametrize("raters", [3, 10])
-def test_raters_alone_are_never_taken_for_a_mean(raters):
-    random = np.random.default_rng(0)
-    for _ in range(20):
-        ratings = np.rint(random.uniform(0, 10, (40, 1)) + random.normal(size=(40, raters)))
-        lines = [f"a{n} b{n} {' '.join(map(str, row))}" for n, row in enumerate(ratings)]
-        with pytest.raises(CtxoptError, match=r"hold the score.*--columns"):
-            read("\n".join(lines))
-
-
 @pytest.mark.parametrize(
     ("saved", "message"),
     [

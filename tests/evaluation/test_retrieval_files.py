@@ -230,6 +230,15 @@ def test_a_whole_number_is_an_id_without_a_fraction(name, save, number):
     )
 
 
+@pytest.mark.parametrize(("name", "save"), [("a.jsonl", json_lines), ("a.parquet", parquet)])
+@pytest.mark.parametrize(
+    ("saved", "ids"), [(("7.0", "8.0"), ["7.0", "8.0"]), ((7.0, 7.5), ["7", "7.5"])]
+)
+def test_only_an_id_that_is_a_number_loses_its_zero_fraction(name, save, saved, ids):
+    path = write(name, save("query doc_id", *(("tea", each) for each in saved)))
+    assert read_judgements(path).grades == [dict.fromkeys(ids, 1)]
+
+
 @pytest.mark.parametrize(
     ("table", "query"),
     [

@@ -1,0 +1,113 @@
+"""Reads a file of stop words, in the layouts that such lists are published in."""
+
+import ast
+import csv
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from ctxopt.errors import CtxoptError, unknown
+from ctxopt.files import plain_name, read_lines
+
+_CODE = re.compile(
+    r"""^[\w.]+(: [^=\n]+)? *= *[\w(\[{"']|\A\s*(\[|\{|c\()\s*["'][^\n]""", re.MULTILINE
+)
+# Snowball's comments follow a bar. A `#` inside a word, as in `c#`, opens none.
+_COMMENT = re.compile(r"^\s*(#|//).*|\s(#|//).*|\|.*")
+_WORDS_BETWEEN_BARS = re.compile(r"[^\s|]+(\|[^\s|]+){2,}")
+_LIST_MARK = re.compile(r"[,;\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
+_QUOTED = re.compile(r"""(["'])(.+)\1""")
+_SPACED_ENTRY = re.compile(r'"[^"]+"|\S+')
+_HEADER = re.compile(r"(stop[ _-]?)?(word|term|token)s?|x", re.IGNORECASE)
+
+
+def read_stop_words(path: Path, language: str | None) -> list[str]:
+    """Return a file's stop words. `language` chooses among the lists of a JSON object."""
+    lines = [line for _, line in read_lines(path)]
+    text, suffix = "\n".join(lines), plain_name(path).suffix.lower()
+    if suffix == ".json" or (text.lstrip().startswith(("[", "{")) and _is_json(text)):
+        words = _of_json(path, text, language)
+    elif suffix == ".py" or _CODE.search(text):
+        words = list(_of_code(path, text))
+    else:
+        words = _of_table(lines, is_named=suffix in (".csv", ".tsv")) or list(_of_lines(lines))
+    if not (words := [word.strip() for word in words if word.strip()]):
+        raise CtxoptError(f"There are no stop words in {path}.")
+    return words
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _of_json(path: Path, text: str, language: str | None) -> list[str]:
+    """Return the words of an array, or of an object's only array or that of the language."""
+    try:
+        found = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise CtxoptError(f"{path} is not valid JSON: {error}.") from None
+    if isinstance(found, dict):
+        lists = {key: value for key, value in found.items() if isinstance(value, list)}
+        if len(lists) > 1 and language is None:
+            raise CtxoptError(f"{path} has {len(lists)} lists. Choose one with --language.")
+        if len(lists) > 1 and language not in lists:
+            raise unknown("stop list", str(language), list(lists), str(path))
+        found = lists.get(language) or next(iter(lists.values()), None)
+    if not isinstance(found, list) or not all(isinstance(word, str) for word in found):
+        raise CtxoptError(f'{path} is not a list of words, such as ["a", "the"].')
+    return found
+
+
+def _of_code(path: Path, text: str) -> Iterator[str]:
+    """Yield the strings that source code lists, or splits as spaCy's does. Nothing is run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about escapes in its strings
+            tree = ast.parse(text.strip())
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise CtxoptError(f"{path} looks like a list in Python, but is none: {error}.") from None
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(ast.Constant(str(words)), "split" | "splitlines"):
+                yield from _of_lines(words.splitlines())
+            case (
+                ast.List(parts) | ast.Set(parts) | ast.Tuple(parts) | ast.Call(ast.Name("c"), parts)
+            ):
+                values = (part.value for part in parts if isinstance(part, ast.Constant))
+                yield from (value for value in values if isinstance(value, str))
+
+
+def _of_table(lines: list[str], *, is_named: bool) -> list[str]:
+    """Return the column that is headed as words, or nothing if the lines are no such table."""
+    lines = [line for line in lines if line.strip() and not line.startswith("#")]
+    delimiter = max(",;\t", key="".join(lines[:1]).count)
+    try:
+        header, *rows = [*csv.reader(lines, delimiter=delimiter, strict=True)] or [[]]
+    except csv.Error:
+        return []
+    columns = [column for column, label in enumerate(header) if _HEADER.fullmatch(label.strip())]
+    if header == ["", "0"]:  # as pandas saves a list
+        columns = [1]
+    is_table = is_named or (len(header) > 1 and {len(row) for row in rows} == {len(header)})
+    # A list may hold the letter x or the word `word`, but a header has few cells.
+    if not columns or not is_table or len(header) > 4:
+        return []
+    return [row[columns[0]] for row in rows if len(row) > columns[0]]
+
+
+def _of_lines(lines: list[str]) -> Iterator[str]:
+    """Yield the words of lines, without comments, quotation marks and bullets."""
+    for line in map(str.strip, lines):
+        if _WORDS_BETWEEN_BARS.fullmatch(line):
+            yield from line.split("|")
+            continue
+        line = _COMMENT.sub("", line).strip().removeprefix("- ")
+        entries = [entry.strip() for entry in _LIST_MARK.split(line) if entry.strip()]
+        if len(entries) < 2:  # only between commas or quotation marks is a phrase one entry
+            entries = _SPACED_ENTRY.findall(entries[0] if entries else line)
+        yield from (quoted[2] if (quoted := _QUOTED.fullmatch(each)) else each for each in entries)
