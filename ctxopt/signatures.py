@@ -82,11 +82,12 @@ _SUFFIXES: dict[Role, str] = {
     "media": "mp3 wav flac ogg oga opus m4a aac mp4 m4v mov avi mkv webm wmv mpg mpeg",
     "font": "ttf otf ttc woff woff2 eot pfb afm",
     "archive": "zip tar tgz tbz2 txz 7z rar zst jar whl deb rpm iso dmg",
-    "binary": "exe dll so dylib pyc class wasm npy npz pkl safetensors mo doctree",
+    "binary": "exe dll dylib pyc class wasm npy npz pkl safetensors doctree",
     "site": "css scss sass less map inv webmanifest xsl xslt xsd dtd devhelp devhelp2",
     "code": (
         "js mjs cjs jsx ts tsx vue py pyi pyx c h cc cpp hpp cs java kt go rs rb php pl pm lua r "
-        "swift sh bash bat ps1 sql yml yaml ini cfg conf cmake mk sty cls bst bib aux toc bbl"
+        "swift sh bash bat ps1 sql yml yaml ini cfg conf cmake mk sty cls bst bib aux toc bbl "
+        "diff patch po pot pem crt m4"
     ),
 }
 _ROLE_OF_SUFFIX = {f".{each}": role for role, names in _SUFFIXES.items() for each in names.split()}
@@ -98,6 +99,12 @@ _PAPERWORK = re.compile(
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying|notice|changelog|contributing|citation)([._-].*)?")
 _BUILD_FILE = re.compile(r"(gnu)?makefile(\.\w+)?|dockerfile|cmakelists\.txt|package(-lock)?\.json")
 _SITE_FILE = re.compile(r"search[_-]?index\.js(on)?|sitemap\.xml|robots\.txt")
+# Parallel corpora end their files' names with a language's code, as in europarl.cs.
+_LANGUAGE_SUFFIXES = (".cs", ".mk", ".pl", ".sh", ".ts")
+_CODE = re.compile(
+    rb"^(?:#!|//|/\*)|(?:[{}]|\);)\r?$|^(?:import|using|use) .*;|\$[({]", re.MULTILINE
+)
+_CONTROL = re.compile("[\0-\x08\x0e-\x1a\ufffd]")
 _IMAGE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a")
 _DOCUMENT_START = re.compile(
     rb"%PDF-|PK\x03\x04.{26}(\[Content_T|_rels/|word/|mimetype)", re.DOTALL
@@ -110,6 +117,8 @@ def role_of(name: str, head: bytes) -> Role:
     if ".conll" in name:
         return "data"
     role = _ROLE_OF_SUFFIX.get(PurePath(name).suffix)
+    if name.endswith(_LANGUAGE_SUFFIXES) and not _CODE.search(head):
+        role = "text"
     if _PRIVATE.fullmatch(name):
         return "private"
     if _PAPERWORK.fullmatch(name):
@@ -149,10 +158,12 @@ def _role_by_content(head: bytes) -> Role:
 def is_binary(head: bytes) -> bool:
     """Return whether a file that starts so is text in no encoding.
 
-    UTF-16 and UTF-32 have zero bytes too, but no control characters once they are decoded.
+    UTF-16 and UTF-32 have zero bytes too, but they decode to words without control characters.
     """
     if b"\0" not in head:
         return bool(_IMAGE_START.match(head))
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        return False
     codes = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
     texts = (codecs.getincrementaldecoder(code)("replace").decode(head) for code in codes)
-    return all(re.search("[\0-\x08\x0e-\x1a\ufffd]", text) for text in texts)
+    return not any(re.search("[ \n]", text) and not _CONTROL.search(text) for text in texts)

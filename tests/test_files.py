@@ -23,22 +23,70 @@ NAMES = ["README.md", "a.txt", "citation.conllu", "notes.md", "notice-2020.txt"]
         ("texts/*.txt", ["a.txt", "notice-2020.txt"]),
     ],
 )
-def test_what_is_named_is_read_and_what_is_passed_over_is_named(given, expected, caplog):
+def test_what_is_named_is_read_and_what_is_left_out_is_named(given, expected, caplog):
     caplog.set_level(logging.INFO)
     for name in NAMES:
         write(f"texts/{name}", "words")
     assert [path.name for path in find_files([given])] == expected
-    assert ("such as README.md, notes.md, notice-2020.txt" in caplog.text) == ("." not in given)
+    assert ("data: README.md, notes.md, notice-2020.txt" in caplog.text) == ("." not in given)
 
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [("texts", "no data files.*a.md"), ("~nobody-here/x", "no file or folder")],
+    [("texts", "no data files.*1 image"), ("~nobody-here/x", "no file or folder")],
 )
 def test_a_path_without_data_is_explained(given, message):
-    write("texts/a.md", "words")
+    write("texts/a.png", "words")
     with pytest.raises(CtxoptError, match=message):
         find_files([given])
+
+
+def found_in(files, **options):
+    for name, content in files.items():
+        write(f"texts/{name}", content)
+    found = find_files(["texts"], **options)
+    return [path.relative_to("texts").as_posix() for path in found], found.skipped_note
+
+
+def test_one_line_counts_the_files_that_are_not_text():
+    files = dict.fromkeys(["a.md", "b.PNG", "c.svg", "d.tar.gz", "e.woff2", "f.css", "g.js"], "x")
+    files |= {"photo": b"\xff\xd8\xff\xe0", "core": bytes(range(40)), "wide": "hé".encode("utf-16")}
+    assert found_in(files) == (
+        ["a.md", "wide"],
+        "Skipped 8 files that are not text: 3 images, 1 binary file, 1 archive, 1 font, "
+        "1 style sheet or index of a site, 1 file of code.",
+    )
+
+
+ROWS = "owl\tbat\t3\n" * 9
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"README.md": "x", "LICENSE": "x", "use.md": "x"}, ["README.md", "use.md"]),
+        ({"README.md": "x", "a/README.md": "x"}, ["README.md", "a/README.md"]),
+        ({"notice-1.pdf": "x", "b.docx": "x"}, ["b.docx", "notice-1.pdf"]),
+        ({"README.md": "x", "a.txt": "x"}, ["a.txt"]),
+        ({"README.md": "x", "stats.xml": "x", "eval.log": "x", "a.conllu": "x"}, ["a.conllu"]),
+        ({"README.md": "x", "datasheet.md": "x", "a.csv": ROWS}, ["a.csv"]),
+        ({"notes.md": "x", "ratings.txt": ROWS}, ["ratings.txt"]),
+        ({"a.md": "x", "b.md": "x", "c.csv": ROWS}, ["a.md", "b.md", "c.csv"]),
+        ({"README.md": "x", "a.py": "x"}, ["a.py"]),
+        ({"a.cs": "Sova loví.", "a.en": "An owl hunts.", "b.cs": "using A;"}, ["a.cs", "a.en"]),
+        (
+            dict.fromkeys(["a.html", "searchindex.js", "genindex.html", "_sources/a.rst.txt"], "x"),
+            ["a.html"],
+        ),
+    ],
+)
+def test_what_a_folder_is_decides_what_is_read(files, expected):
+    assert found_in(files)[0] == expected
+
+
+def test_a_folder_of_benchmarks_can_do_without_its_markdown():
+    files = {"README.md": "x", "notes.md": "x", "pairs.txt": "owl bat 3"}
+    assert found_in(files, markdown=False)[0] == ["pairs.txt"]
 
 
 PACKERS = {"a.gz": gzip, "a.bz2": bz2, "a.xz": lzma}

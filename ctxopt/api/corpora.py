@@ -7,13 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from ctxopt.api.training import model_factory, parse_base_settings, single_training
+from ctxopt.cache import Cache
 from ctxopt.contexts.bags import BagCounts, count_bags
 from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
 from ctxopt.contexts.source import ContextSource
+from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.corpus.notes import kinds_note, reading_notes, sample_sentences
 from ctxopt.corpus.store import Corpus
+from ctxopt.data.catalogue import find_corpus, locate
 from ctxopt.errors import CtxoptError
-from ctxopt.files import Paths, as_paths, find_files
+from ctxopt.files import FoundFiles, Paths, as_paths, find_files, fingerprint
+from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.limits import check_limits
 from ctxopt.processes import end_with_parent
 from ctxopt.progress import Progress
@@ -44,7 +48,11 @@ class CorpusStats:
 
 def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) -> CorpusStats:
     """Count a corpus's tokens, and its pairs in each bag."""
-    source = _open_without_cut(paths, settings, progress)
+    named = [locate(path) for path in as_paths(paths)]
+    found = find_files(named, quietly=True)  # since the notes say what was skipped
+    name = ", ".join(map(str, as_paths(paths)))
+    files = CorpusFiles(name, named, found, list(map(fingerprint, found)))
+    source = _open_without_cut(files, settings, progress)
     corpus = source.corpus
     counts = count_bags(corpus, source.scheme) if corpus.has_heads else BagCounts({}, {}, 0)
     return CorpusStats(
@@ -59,21 +67,21 @@ def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) 
         unmapped_labels=counts.unmapped,
         unmapped_share=sum(counts.unmapped.values()) / max(counts.arcs, 1),
         tokenised=corpus.tokenised,
-        notes=_stats_notes(corpus),
+        notes=_stats_notes(corpus, found),
     )
 
 
-def _stats_notes(corpus: Corpus) -> list[str]:
-    notes = list(dict.fromkeys([kinds_note(corpus), *reading_notes(corpus)]))
+def _stats_notes(corpus: Corpus, found: FoundFiles) -> list[str]:
+    notes = dict.fromkeys([kinds_note(corpus), found.skipped_note, *reading_notes(corpus)])
     samples = [f"  {sentence}" for sentence in sample_sentences(corpus, _SAMPLE_SENTENCES)]
-    return [*notes, "Some sentences, as they will be trained on:", *samples]
+    return [*filter(None, notes), "Some sentences, as they will be trained on:", *samples]
 
 
 def corpus_patterns(
     paths: Paths, min_pairs: int | None, settings: Mapping[str, Any], progress: Progress
 ) -> list[FoundPattern]:
     """Find a corpus's symmetric patterns."""
-    corpus = _open_without_cut(paths, settings, progress).corpus
+    corpus = _open_without_cut(find_corpus(as_paths(paths)), settings, progress).corpus
     default = max(len(corpus.sentences) // _SENTENCES_PER_PATTERN_PAIR, _MIN_PATTERN_PAIRS)
     return find_patterns(corpus, min_pairs or default)
 
@@ -113,7 +121,7 @@ def parse_corpus(
 
 
 def _open_without_cut(
-    paths: Paths, settings: Mapping[str, Any], progress: Progress
+    files: CorpusFiles, settings: Mapping[str, Any], progress: Progress
 ) -> ContextSource:
     base = parse_base_settings({**settings, "training.min_count": 1})
-    return model_factory(paths, base).source(progress)
+    return ModelFactory(files, base, Cache()).source(progress)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 from ctxopt.corpus.characters import decode_escapes, mend_encoding, remove_markup
 from ctxopt.corpus.gutenberg import has_boilerplate, without_boilerplate
@@ -34,21 +35,17 @@ def clean_blocks(
     blocks: Iterable[str], language: str | None, mended: Counter[str]
 ) -> Iterator[str]:
     """Yield a plain file's blocks of whole lines, mended."""
-    held, held_width = "", 0
-    for block in without_boilerplate(blocks, mended):
-        text, held = held + mend_encoding(block, mended), ""
+    held = ""
+    for block, following in pairwise(chain(without_boilerplate(blocks, mended), [None])):
+        text, held = held + mend_encoding(block or "", mended), ""
         if width := wrap_width(text):
-            end = _last_sentence_end(text)  # what follows may go on in the next block
-            text, held, held_width = unwrap(text[:end], width, language, mended), text[end:], width
+            end = _last_sentence_end(text) if following else len(text)
+            text, held = unwrap(text[:end], width, language, mended), text[end:]
         yield remove_markup(text, mended)
-    if held:
-        yield remove_markup(unwrap(held, held_width, language, mended), mended)
 
 
 def _last_sentence_end(text: str) -> int:
     """Return the end of the last line that ends a sentence, if one is near the text's end."""
-    if len(text) < 2**16:
-        return len(text)
     end = len(text)
     for line in reversed(text.rsplit("\n", _MAX_HELD_LINES)[1:]):
         if line.strip() and ends_sentence(line):

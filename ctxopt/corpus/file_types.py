@@ -79,10 +79,10 @@ def type_and_encoding(path: Path, reading: Reading) -> tuple[FileType, str]:
     """Return the type that the settings name or a file's opening shows, and its encoding."""
     if reading.version < 3:
         return FILE_TYPES[reading.format or _older_type(path, reading)], reading.encoding
-    if reading.format == "parquet" or (not reading.format and is_parquet(path)):
-        return FILE_TYPES["parquet"], reading.encoding
     name = plain_name(path).name
     try:
+        if reading.format == "parquet" or (not reading.format and is_parquet(path)):
+            return FILE_TYPES["parquet"], reading.encoding
         head = read_head(path, _OPENING_SIZE)
     except CtxoptError as error:
         raise NotText(str(error)) if prose_format(name, b"") else error from None

@@ -15,7 +15,9 @@ _NAME = re.compile(
 _TITLE = re.compile(
     r"^\W?(?:The )?Project Gutenberg(?:'s| e-?(?:book|text))", re.IGNORECASE | re.MULTILINE
 )
-_CREDIT = re.compile(r"\s*(?:Produced by|E-?text prepared by)(?:.+\n){1,5}\n", re.IGNORECASE)
+_CREDIT = re.compile(
+    r"\s*(?:Produced by|E-?text prepared by)(?:(?:.{1,80}\n){1,5}\n|.{1,200}\n)", re.IGNORECASE
+)
 _LAST_LINE = re.compile(
     r"\n\W*End of (?:the |this )?Project Gutenberg.*(?:\n.+)?\s*\Z", re.IGNORECASE
 )

@@ -24,6 +24,7 @@ from ctxopt.corpus.tables import read_table
 from ctxopt.errors import CtxoptError
 from ctxopt.files import counted
 from ctxopt.progress import Progress, no_progress
+from ctxopt.signatures import role_of
 
 _MAX_NAMED = 20
 
@@ -146,7 +147,8 @@ def _drop_documents_of_a_treebank(selection: Selection) -> None:
     """Leave out the guidelines and statistics beside CoNLL files. The two cannot be mixed."""
     parsed = [source for source in selection.sources if source.kind.format is CONLL]
     documents = [source for source in selection.sources if source.conversion]
-    if parsed and (len(parsed) >= len(documents) or _size(parsed) >= _size(documents)):
+    others = [source for source in documents if role_of(source.path.name, b"") != "readme"]
+    if parsed and (len(parsed) >= len(others) or _size(parsed) >= _size(others)):
         reason = "is a document, and the rest of the corpus has a token a line."
         selection.drop({source.path: f"{source.path} {reason}" for source in documents})
 

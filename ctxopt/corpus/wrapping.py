@@ -38,7 +38,7 @@ def wrap_width(text: str) -> int | None:
     if not running or 6 * len(running) < len(breaks):
         return None
     width = _usual_width([line for line, _ in running])
-    if not (_MIN_WIDTH if len(running) > 2 else 50) <= width <= _MAX_WIDTH:
+    if not (_MIN_WIDTH if len(breaks) > 3 else 50) <= width <= _MAX_WIDTH:
         return None
     if sum(_is_full(line, after, width) for line, after in running) < 0.75 * len(running):
         return None
@@ -47,7 +47,7 @@ def wrap_width(text: str) -> int | None:
     stops = len(_STOP.findall("\n".join(lines)))
     openings = Counter(after.split(maxsplit=1)[0][:8] for _, after in running)
     is_wrapped = (
-        3 * len(running) >= len(full)
+        4 * len(running) >= len(full)
         and 2 * ended <= len(full)
         and stops - ended >= max(ended, len(full) / 12)
         and max(openings.values()) <= max(3, len(running) / 2)  # as in a log, or after a label
@@ -98,7 +98,8 @@ def _lines(text: str) -> list[str]:
     if "\f" in text:
         first, *others = text.split("\f")
         pages = [first, *(_AFTER_PAGE.sub("", page, count=1) for page in others)]
-        text = "\n".join([*(_BEFORE_PAGE.sub("", page.rstrip()) for page in pages[:-1]), pages[-1]])
+        ended = (_BEFORE_PAGE.sub("", page.rstrip()).rstrip() for page in pages[:-1])
+        text = "\n".join([*ended, pages[-1]])
     return [line.strip() for line in text.replace(JOINT, " ").split("\n")]
 
 

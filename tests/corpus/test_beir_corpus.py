@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from collections import Counter
 
 import pyarrow.parquet
 import pytest
@@ -9,8 +10,8 @@ import pytest
 from ctxopt import CtxoptError
 from ctxopt.corpus.chunks import NEW_DOCUMENT
 from ctxopt.corpus.documents import read_documents
-from ctxopt.corpus.file_types import file_type
 from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.sources import open_source
 
 RECORDS = [
     {"_id": "007", "text": "No title."},
@@ -46,7 +47,7 @@ def test_a_document_is_a_title_and_a_text_under_its_id(path):
 
 
 def test_training_reads_the_title_and_the_text(path):
-    chunks = file_type(save(path, RECORDS), Reading()).read(path, Reading())
+    chunks = open_source(save(path, RECORDS), Reading()).chunks(Counter())
     expected = "".join(f"{NEW_DOCUMENT}{text}\n" for text in TEXTS)
     assert b"".join(chunk.text for chunk in chunks).decode() == expected
 

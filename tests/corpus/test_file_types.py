@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from ctxopt import CtxoptError
 from ctxopt.api.training import model_factory, parse_base_settings
-from ctxopt.corpus import chunks
+from ctxopt.corpus import chunks, json_records
 from ctxopt.corpus.notes import reading_notes
 from helpers import encode, sentences, write
 
@@ -47,6 +47,11 @@ TABLES = {
     "a.csv.gz": gzip.compress(delimited(RECORDS).encode()),
     "a.jsonl": JSON_LINES,
     "wiki_00": JSON_LINES,
+    "array.json": json.dumps(RECORDS, indent=2),
+    "one-line.json.gz": gzip.compress(json.dumps(RECORDS).encode()),
+    "held.json": json.dumps({"body": "An export", "tags": [{"x": 1}], "items": RECORDS}),
+    "deep.json": json.dumps({"result": {"count": 3, "items": RECORDS}}, indent=1),
+    "objects.json": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
     "a.parquet": parquet(RECORDS),
 }
 
@@ -57,7 +62,7 @@ def test_a_column_of_any_table_gives_the_same_words(name):
     assert encode(TABLES[name], name, text_column="body").documents.tolist() == [0, 9, 15]
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl", "wiki_00", "a.parquet"])
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl", "wiki_00", "a.parquet", "deep.json"])
 def test_a_table_needs_one_of_its_columns_named(name):
     with pytest.raises(CtxoptError, match=r"columns 'id', 'body', 'year'.*--text-column"):
         encode(TABLES[name], name)
@@ -98,7 +103,7 @@ def test_a_damaged_row_is_named_or_skipped(name, content, message):
     ("name", "content", "message"),
     [
         ("a.csv", 'id,body\n1,"never closed\n2,x\n', "line 2: a quoted cell does not end"),
-        ("a.json", json.dumps(RECORDS, indent=1), "is not JSON Lines.*jq"),
+        ("a.json", json.dumps(RECORDS, indent=1)[:-2], "line 16: the JSON array is cut off"),
         ("a.parquet", parquet(RECORDS)[:-20], "cannot be read as Parquet"),
     ],
     ids=["quotes", "array", "cut"],
@@ -141,6 +146,21 @@ def test_a_variant_of_conll_keeps_its_lemmas_tags_and_heads(description, name):
     ]
     assert corpus.heads.tolist() == [1, 0]
     assert reading_notes(corpus) == [f"The corpus was read as {description}."]
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.conll", "a.txt"])
+def test_corenlps_columns_are_a_parse(name):
+    corpus = encode("1\tOwls\towl\tNNS\tO\t2\tnsubj\n2\thunt\thunt\tVBP\tO\t0\tROOT\n\n", name)
+    assert (corpus.lemmas.names, corpus.heads.tolist()) == (["owl", "hunt"], [1, 0])
+
+
+def test_a_json_array_is_read_a_record_at_a_time(monkeypatch):
+    monkeypatch.setattr(json_records, "_BLOCK_CHARACTERS", 7)
+    assert sentences(json.dumps(RECORDS, indent=1), name="a.json", text_column="body") == WORDS
+    with pytest.raises(CtxoptError, match="line 3: the column holds 5"):
+        encode('[\n{"body": "fine"},\n{"body": 5}]', "a.json", text_column="body")
+    with pytest.raises(CtxoptError, match="several arrays: a, b"):
+        encode(json.dumps({"a": RECORDS, "b": RECORDS}), "a.json", text_column="body")
 
 
 def test_damage_in_a_variant_is_named_by_its_line():
@@ -192,14 +212,13 @@ def test_a_treebank_without_its_text_is_refused():
     ],
 )
 def test_markup_or_columns_in_plain_text_are_named(content, note):
-    assert note in reading_notes(encode(content))[0]
+    assert note in reading_notes(encode(content, clean=False))[0]
 
 
-def test_xml_is_refused_unless_it_is_called_text():
-    page = '<?xml version="1.0"?>\n<page>Owls hunt</page>\n'
-    with pytest.raises(CtxoptError, match="is XML or HTML"):
-        encode(page)
-    assert encode(page, format="text", tokenise=False).tokens == 4
+def test_xml_gives_its_prose_unless_it_is_called_text():
+    page = '<?xml version="1.0"?>\n<page>Owls hunt at night.</page>\n'
+    assert sentences(page) == "owls hunt at night ."
+    assert encode(page, format="text", tokenise=False).tokens == 6
 
 
 def test_a_study_of_release_0_2_keeps_reading_a_table_as_text():

@@ -7,6 +7,7 @@ import json
 import lzma
 import random
 import tracemalloc
+from collections import Counter
 
 import pyarrow.parquet
 import pytest
@@ -70,7 +71,7 @@ def test_a_corpus_is_not_held_in_memory(group_rows):
     path = write("a.parquet", parquet(texts, row_group_size=group_rows, compression="none"))
 
     def count():
-        chunks = read_table(parquet_cells, path, Reading(text_column="text"))
+        chunks = read_table(parquet_cells, path, Reading(text_column="text"), Counter())
         return sum(len(chunk.text) for chunk in chunks)
 
     size, peak = peak_bytes(count)  # Arrow reads through a Python file, so its reads are traced

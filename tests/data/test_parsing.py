@@ -5,6 +5,8 @@ import pytest
 import spacy
 
 import ctxopt
+from ctxopt.corpus.settings import Reading
+from ctxopt.corpus.sources import open_source
 from ctxopt.data.parsing import PIECE_CHARACTERS, _paragraphs, parse_files
 from ctxopt.progress import no_progress
 from helpers import command, pairs_of, write
@@ -40,8 +42,8 @@ def test_a_missing_model_is_explained():
 
 
 def test_a_text_without_blank_lines_is_cut_at_sentence_ends_and_loses_nothing():
-    text = "One more\nsentence. " * 20_000
-    pieces = list(filter(None, _paragraphs(write("a.txt", text), "utf-8")))
+    text = "One more sentence. " * 20_000
+    pieces = list(filter(None, _paragraphs(open_source(write("a.txt", text), Reading()))))
     assert " ".join(pieces).split() == text.split()
     assert all(piece.endswith(".") and len(piece) <= PIECE_CHARACTERS for piece in pieces)
 
@@ -64,5 +66,5 @@ def test_a_models_labels_are_reported_before_any_text_is_read(workspace, caplog,
     pipeline.to_disk(workspace / "model")
     unreadable = [write("a.txt", b"\xff")]
     with pytest.raises(ctxopt.CtxoptError, match="not utf-8"):
-        parse_files(unreadable, str(workspace / "model"), Path("out"), "utf-8", 1, no_progress)
+        parse_files(unreadable, str(workspace / "model"), Path("out"), Reading(), 1, no_progress)
     assert message in caplog.text
