@@ -20,19 +20,22 @@ _WORDS_BETWEEN_BARS = re.compile(r"[^\s|]+(\|[^\s|]+){2,}")
 _LIST_MARK = re.compile(r"[,;\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
 _QUOTED = re.compile(r"""(["'])(.+)\1""")
 _SPACED_ENTRY = re.compile(r'"[^"]+"|\S+')
+_MAX_TITLE_ROWS = 5
+_MAX_COLUMNS = 4
 _HEADER = re.compile(r"(stop[ _-]?)?(word|term|token)s?|x", re.IGNORECASE)
 
 
 def read_stop_words(path: Path, language: str | None) -> list[str]:
     """Return a file's stop words. `language` chooses among the lists of a JSON object."""
-    lines = [line for _, line in read_lines(path)]
+    lines = [line for _, line in read_lines(path) if not line.startswith(("```", "sep="))]
     text, suffix = "\n".join(lines), plain_name(path).suffix.lower()
     if suffix == ".json" or (text.lstrip().startswith(("[", "{")) and _is_json(text)):
         words = _of_json(path, text, language)
     elif suffix == ".py" or _CODE.search(text):
         words = list(_of_code(path, text))
     else:
-        words = _of_table(lines, is_named=suffix in (".csv", ".tsv")) or list(_of_lines(lines))
+        column = _of_table(lines, is_named=suffix in (".csv", ".tsv"))
+        words = list(_of_lines(lines)) if column is None else column
     if not (words := [word.strip() for word in words if word.strip()]):
         raise CtxoptError(f"There are no stop words in {path}.")
     return words
@@ -82,22 +85,24 @@ def _of_code(path: Path, text: str) -> Iterator[str]:
                 yield from (value for value in values if isinstance(value, str))
 
 
-def _of_table(lines: list[str], *, is_named: bool) -> list[str]:
-    """Return the column that is headed as words, or nothing if the lines are no such table."""
-    lines = [line for line in lines if line.strip() and not line.startswith("#")]
-    delimiter = max(",;\t", key="".join(lines[:1]).count)
+def _of_table(lines: list[str], *, is_named: bool) -> list[str] | None:
+    """Return the column that is headed as words, or None if the lines are no such table."""
+    lines = [f"{line}\n" for line in lines if line.strip(",; \t") and not line.startswith("#")]
+    delimiter = max(",;\t", key="".join(lines).count)
     try:
-        header, *rows = [*csv.reader(lines, delimiter=delimiter, strict=True)] or [[]]
+        rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
     except csv.Error:
-        return []
-    columns = [column for column, label in enumerate(header) if _HEADER.fullmatch(label.strip())]
-    if header == ["", "0"]:  # as pandas saves a list
-        columns = [1]
-    is_table = is_named or (len(header) > 1 and {len(row) for row in rows} == {len(header)})
-    # A list may hold the letter x or the word `word`, but a header has few cells.
-    if not columns or not is_table or len(header) > 4:
-        return []
-    return [row[columns[0]] for row in rows if len(row) > columns[0]]
+        return None
+    for start, header in enumerate(rows[:_MAX_TITLE_ROWS]):
+        columns = [at for at, label in enumerate(header) if _HEADER.fullmatch(label.strip())]
+        columns = [1] if header == ["", "0"] else columns  # as pandas saves a list
+        body = [row for row in rows[start + 1 :] if row != header]
+        # A list may hold the letter x or the word `word` too, so a header needs two more signs.
+        is_even = len(header) > 1 and {len(row) for row in body} == {len(header)}
+        signs = is_even + is_named + (start == 0)
+        if columns and len(header) <= _MAX_COLUMNS and signs >= 2:
+            return [row[columns[0]] for row in body if len(row) > columns[0]]
+    return None
 
 
 def _of_lines(lines: list[str]) -> Iterator[str]:

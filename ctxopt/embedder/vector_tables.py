@@ -60,7 +60,8 @@ def _word_column(path: Path, starts: list[list[str]]) -> tuple[int, int]:
     """Return how many cells stand before the numbers, and the first of them that has words."""
     leading = mode(map(len, starts))
     for column in range(leading):
-        if not all(_is_number(start[column]) for start in starts if len(start) == leading):
+        cells = (start[column] for start in starts if len(start) == leading)
+        if any(cell and not _is_number(cell) for cell in cells):
             return leading, column
     raise CtxoptError(
         f"{path} has no words before its numbers. Save them as the row names or the first column."

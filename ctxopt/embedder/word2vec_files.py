@@ -29,6 +29,7 @@ _SUFFIXES = (".bin", ".vec", ".txt")
 _HEAD_BYTES = 2**18
 _FIRST_LINES = 5  # that a file's format and dimension are told from
 _CONTROL_BYTE = re.compile(rb"[\0-\x08\x0e-\x1f]")
+_EXCEL_HINT = re.compile(r"sep=.")
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 _Entry = tuple[bytes, NDArray[np.float32]]
@@ -184,7 +185,7 @@ def _binary_word(file: IO[bytes]) -> bytes:
 
 def _text_entries(path: Path, numbered_lines: Iterator[tuple[int, str]]) -> Iterator[_Entry]:
     lines = ((number, line) for number, line in numbered_lines if line.strip())
-    opening = list(islice(lines, _FIRST_LINES))
+    opening = [each for each in islice(lines, _FIRST_LINES) if not _EXCEL_HINT.fullmatch(each[1])]
     if not opening:
         return
     if header := _header(opening[0][1]):

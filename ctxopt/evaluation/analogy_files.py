@@ -62,8 +62,12 @@ def read_analogy_rows(path: Path, rows: list[Row], method: Method) -> Analogies:
     given = without_numbering(table)
     if columns := _headed_columns(given):
         rows = [Row(row.line, list(map(row.cell, columns))) for row in _below_header(given)]
+    elif has_headed_index(table):
+        if given[0].filled < 5 and set(map(_plain_label, given[0].cells)) & {*_SECTION_HEADERS}:
+            raise CtxoptError(f"{path} needs four columns of words beside that of the sections.")
+        rows = _below_header(given)
     else:
-        rows = _below_header(given) if has_headed_index(table) else given
+        rows = given
     if not rows:
         raise CtxoptError(f"There are no questions in {path}.")
     width = len(rows[0].cells)

@@ -26,6 +26,8 @@ from ctxopt.files import read_entries
 
 _NUMBERED = re.compile(r"(?:([0-9]+)|([a-z]))[.)]?\s+(.+)", re.IGNORECASE)
 _NUMBERED_LABEL = re.compile(r"(?i)(choice|option|wrong|distractor|foil|answer)[ _-]?[0-9a-e]")
+_ASKED = re.compile(r"question|word|target|prompt|stem")
+_ANSWER = re.compile(r"(correct|right)?[ _-]?(answer|choice)|correct|right|key|solution|synonym")
 _CLASS_OF_TAG = {"ADJ": "A", "ADV": "A", "NOUN": "N", "VERB": "V"}
 
 
@@ -70,9 +72,9 @@ def read_question_lines(path: Path, rows: list[Row]) -> Choices:
     """Read rows of a word, the right choice, the wrong ones, and perhaps A, N or V."""
     questions, classes = [], []
     rows = list(dropwhile(lambda row: row.filled < 3, rows))  # past any titles
-    if rows and (has_headed_index(rows) or _is_header(rows[0])):
-        rows = [row for row in without_numbering(rows) if row.line != rows[0].line]
-    for row in without_numbering(rows):
+    is_headed = bool(rows) and (has_headed_index(rows) or _is_header(rows[0]))
+    rows = without_numbering(rows)
+    for row in _in_order_of_header(path, rows) if is_headed else rows:
         words = [cell for cell in row.cells if cell]
         classes.append(words.pop() if words[-1] in ("A", "N", "V") else "")
         if len(words) < 3:
@@ -84,8 +86,40 @@ def read_question_lines(path: Path, rows: list[Row]) -> Choices:
 
 
 def _is_header(row: Row) -> bool:
-    """Return whether a row numbers some choices, as in `wrong 1`, `wrong 2`."""
-    return sum(bool(_NUMBERED_LABEL.fullmatch(cell)) for cell in row.cells) >= 2
+    """Return whether a row counts some choices, as in `wrong 1, wrong 2` or `A, B, C`."""
+    labels = [cell.lower() for cell in row.cells]
+    is_lettered = {"a", "b", "c"} <= set(labels) and any(map(_ANSWER.fullmatch, labels))
+    return is_lettered or sum(bool(_NUMBERED_LABEL.fullmatch(label)) for label in labels) >= 2
+
+
+def _in_order_of_header(path: Path, rows: list[Row]) -> list[Row]:
+    """Return the rows below a header, each with its word first and its right choice second.
+
+    The column of answers may repeat one of the choices, or give its letter.
+    """
+    header, *body = rows
+    body = [row for row in body if row.cells != header.cells]
+    labels = [cell.lower() for cell in header.cells]
+    key = next((column for column, label in enumerate(labels) if _ANSWER.fullmatch(label)), None)
+    if key is None:
+        return body
+    asked = next((c for c, label in enumerate(labels) if _ASKED.fullmatch(label)), int(key == 0))
+    choices = [c for c, label in enumerate(labels) if _NUMBERED_LABEL.fullmatch(label)]
+    if len(choices) < 2:
+        choices = [column for column in range(len(labels)) if column not in (key, asked)]
+    else:
+        choices.sort(key=labels.__getitem__)
+    marks = [labels[column][-1:] for column in choices]
+    are_marks = all(row.cell(key).lower() in marks for row in body)
+    last, ordered = max(key, asked, *choices), []
+    for row in body:
+        right = row.cell(choices[marks.index(row.cell(key).lower())] if are_marks else key)
+        if not right or (right.isdecimal() and not are_marks):
+            raise CtxoptError(f"{path}, line {row.line}: the answer names none of the choices.")
+        wrong = [cell for cell in map(row.cell, choices) if cell != right]
+        word_class = [cell for cell in row.cells[last + 1 :] if cell in ("A", "N", "V")]
+        ordered.append(Row(row.line, [row.cell(asked), right, *wrong, *word_class[:1]]))
+    return ordered
 
 
 def read_numbered_questions(path: Path, encoding: str) -> Choices:

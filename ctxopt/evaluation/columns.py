@@ -282,6 +282,7 @@ class _Table:
         """Return the two columns headed as words, or else the only two that can be them."""
         text = [column for column in self._text if column not in classes]
         named = [column for column in self._columns if _WORD.fullmatch(self._labels[column])]
+        named.sort(key=lambda column: self._labels[column][-1])
         for candidates in (named, text, [column for column in text if column < score]):
             if len(candidates) == 2 and (named or not candidates[0] < score < candidates[1]):
                 return candidates[0], candidates[1]

@@ -19,7 +19,7 @@ def has_headed_index(rows: list[Row]) -> bool:
     numbers = [row.cell(0) for row in rows[1:] if row.cells != rows[0].cells]
     # Under a name such as `id`, numbers that repeat may be those of categories.
     is_distinct = not rows[0].cell(0) or len(set(numbers)) == len(numbers)
-    return is_distinct and all(map(str.isdecimal, numbers))
+    return is_distinct and all(number.removesuffix(".0").isdecimal() for number in numbers)
 
 
 def without_numbering(rows: list[Row]) -> list[Row]:

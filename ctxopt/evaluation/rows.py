@@ -17,6 +17,7 @@ from ctxopt.words import normalise
 
 _DELIMITERS = "\t;,| :"
 _NO_ROW = re.compile(r"\s*(sep=|```\w*\s*$)")
+_COMMENT = re.compile(r"\s*#(?!N/A|(DIV/0|NUM|REF|VALUE)!|NAME\?)")  # not a spreadsheet's error
 _NAME_ENDING = re.compile(r"(?<=\w)\.$|(?<=\d)\.0+$")
 _MISSING = re.compile(r"|#?N/A|<?NA>?|NaN|nan|n/a|[-–.?]")
 _NUMBER = re.compile(r"[+\-−]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
@@ -65,13 +66,13 @@ def read_rows(path: Path, encoding: str, min_cells: int = 3, *, quoted: bool = T
     ratings, one of the cells should be a number, unless few rows have any.
     """
     if is_sheet(path):
-        rows = [row for row in sheet_rows(path, min_cells) if not row.cells[0].startswith("#")]
+        rows = [row for row in sheet_rows(path, min_cells) if not _COMMENT.match(row.cells[0])]
         firsts = without_markers([row.cells[0] for row in rows], is_cell=True)
         return [
             Row(line, [first, *cells[1:]])
             for first, (line, cells) in zip(firsts, rows, strict=True)
         ]
-    lines = ["" if line.lstrip().startswith("#") else line for line in table_lines(path, encoding)]
+    lines = ["" if _COMMENT.match(line) else line for line in table_lines(path, encoding)]
     lines = without_markers(lines)
     readings = [split_rows(lines, delimiter, quoted=quoted) for delimiter in _DELIMITERS]
     wide = [[row for row in rows if row.filled >= min_cells] for rows, _ in readings]

@@ -38,6 +38,7 @@ STOP_WORDS.update(["où"])
         ("printed.txt", "['le', 'à', \"c'est\", 'où']\n"),
         ("r.txt", 'c("le", "à", "c\'est", "où")\n'),
         ("r.csv", '"","x"\n"1","le"\n"2","à"\n"3","c\'est"\n"4","où"\n'),
+        ("titled.csv", "sep=;\nMots;\n;\nterm;n\nle;9\nà;8\nc'est;7\noù;6\n"),
         ("headed.csv", "word\nle\nà\nc'est\noù\n"),
         ("tidy.txt", "word\tlexicon\nle\tsmart\nà\tsmart\nc'est\tonix\noù\tonix\n"),
     ],

@@ -67,10 +67,21 @@ def test_analogies_may_have_an_index_and_sections(header, row, section, kind):
     [
         ",Wort,richtig,x,y,z\n0,big,large,a,b,c\n1,go,leave,d,e,f\n2,,,,,\n",
         "word,answer,wrong 1,wrong 2,wrong 3\nbig,large,a,b,c\ngo,leave,d,e,f\n",
+        "question,foil1,foil2,foil3,foil4,answer\nbig,a,large,b,c,large\ngo,d,e,f,leave,leave",
+        "word,A,B,C,D,correct\nbig,large,a,b,c,A\ngo,d,e,leave,f,C\n",
     ],
 )
 def test_the_header_of_synonym_questions_is_no_question(saved):
     assert read(saved).items == [("big", "large", *"abc"), ("go", "leave", *"def")]
+
+
+def test_a_row_that_opens_with_a_spreadsheets_error_is_no_comment():
+    assert read("# mine\n#NAME?,b,1\nc,d,2\n").items == [("#NAME?", "b"), ("c", "d")]
+
+
+def test_a_section_does_not_stand_in_for_a_missing_column_of_words():
+    with pytest.raises(CtxoptError, match="needs four columns of words"):
+        read(",type,word2,word3,target\n0,s,b,c,d\n1,s,f,g,h\n")
 
 
 @pytest.mark.parametrize("columns", [None, "word,category"])
