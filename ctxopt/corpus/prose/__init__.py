@@ -19,6 +19,7 @@ __all__ = [
 ]
 
 _READERS_VERSION = 1  # Raise it when a reader gives other text, so that caches are filled anew.
+_MAY_HOLD_SCANS = ("pdf", "docx", "odt", "rtf", "epub")
 _LIBRARIES = (
     "docutils", "lxml", "markdown-it-py", "mdit-py-plugins", "pylatexenc", "pypdfium2", "pysubs2",
     "striprtf", "webencodings",
@@ -42,7 +43,7 @@ def _read(module: str, data: bytes, encoding: str) -> list[str]:
     reader = import_module(f"{__name__}.{module}")
     try:
         with warnings.catch_warnings(action="ignore"):
-            return [document for document in reader.read(data, encoding) if document]
+            documents = [document for document in reader.read(data, encoding) if document]
     except Unreadable:
         raise
     except RecursionError:
@@ -51,6 +52,9 @@ def _read(module: str, data: bytes, encoding: str) -> list[str]:
         raise Unreadable("it needs more memory than is free") from None
     except Exception as error:  # Parsers raise errors of every type on damaged files.
         raise damaged(error) from error
+    if not documents and module in _MAY_HOLD_SCANS:
+        raise Unreadable("it has no text, so it may be scanned")
+    return documents
 
 
 PROSE_FORMATS = {

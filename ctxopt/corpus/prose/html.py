@@ -34,7 +34,9 @@ _PERMALINKS = frozenset("#\xb6\xa7\u21a9\U0001f517")
 _HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
 _INVISIBLE_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
-_PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+# Unlike a browser, libxml2 drops what follows a page's end, and nests each paragraph in the
+# unclosed <font> of the one before.
+_NEEDLESS_TAG = re.compile(r"</(?:body|html)\s*>|</?(?:font(?:\s[^<>]*)?|[biu])>", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"\W*(?:\d+|[a-z]|note \d+)?\W*")
 # Noncharacters, which no text has, mark where a link starts and ends.
 _LINK_START, _LINK_END = "\ufdd0", "\ufdd1"
@@ -53,8 +55,7 @@ def read(data: bytes, encoding: str) -> list[str]:
 
 def parse_html(text: str) -> Element:
     """Return the tree of a page or fragment, without scripts and whatever else is not shown."""
-    # libxml2 drops what follows the end of the page, which browsers show.
-    root = _parse(_PAGE_END.sub("", text).encode(errors="replace"), "utf-8")
+    root = _parse(_NEEDLESS_TAG.sub("", text).encode(errors="replace"), "utf-8")
     etree.strip_elements(root, *_NO_PROSE, with_tail=False)
     for element in [element for element in root.iterfind("body//*") if _is_no_prose(element)]:
         remove(element)

@@ -8,6 +8,7 @@ from pylatexenc import latex2text, latexwalker, macrospec
 
 from ctxopt.corpus.prose.decoding import decode
 from ctxopt.corpus.prose.paragraphs import as_document, at_blank_lines
+from ctxopt.corpus.prose.refusals import MAX_SOURCE_BYTES, check_markup_size
 
 _BREAK = "\n\n"
 _INPUT_ENCODING = re.compile(rb"^[^%\n]*\\usepackage\[(\w[\w-]*)\]\{inputenc\}", re.MULTILINE)
@@ -20,13 +21,21 @@ _VERBATIM = re.compile(
     r"|\\iffalse\b(?s:.*?)(?:\\fi\b|\Z)|\\(?:url|href)\{[^{}\n]*\}"
     r"|(?P<escape>\\[\\%])|%.*(?:\n[ \t]*+(?!\n))?"
 )
+_CODE_ESCAPES = {
+    **{character: f"\\{character}" for character in "{}$%&#_"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "-": "{-}",
+}
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _TITLE = re.compile(
     rf"\\title(?:\[[^\]]*\])?{_GROUP}|\\begin\{{abstract\}}[^\0]*\\end\{{abstract\}}"
 )
-_DEFINITION = re.compile(rf"\\[egx]?def\s*\\[A-Za-z@]+[^{{}}\n]*{_GROUP}")
+_DEFINITION = re.compile(rf"\\[egx]?def\s*\\[A-Za-z@]++[^{{}}\n]{{0,40}}{_GROUP}")
 # A macro with no arguments that stands for a name, such as \newcommand{\tool}{\textsc{Mill}}.
 _NAME_DEFINITION = re.compile(rf"\\(?:newcommand\*?\{{?|def)\\([A-Za-z]+)\}}?({_GROUP})")
+# The parser takes the options of a macro or an environment that it does not know for text.
+_OPTIONS = re.compile(r"(\\begin\{[^{}]*\}|\\[A-Za-z]+(?=\[[^\[\]=]*=))\[[^\[\]]*\]")
 _MACRO = re.compile(r"\\([A-Za-z]+)")
 _LONGEST_NAME = 80
 _GERMAN = re.compile(r"\\usepackage(?:\[[^\]]*german[^\]]*\]\{babel\}|\{n?german\})")
@@ -61,8 +70,6 @@ _LOGOS = ("LaTeX", "TeX", "BibTeX", "LaTeXe")
 _DROPPED_ENVIRONMENTS = """equation align alignat flalign eqnarray gather multline displaymath math
     thebibliography picture algorithmic"""
 _ENVIRONMENT_ARGUMENTS = {
-    "[": """itemize enumerate description figure figure* table table* frame theorem lemma proof
-        definition abstract center quote quotation verse flushleft flushright""",
     "[{": "tabular longtable minipage subfigure multicols otherlanguage column",
     "{{": "tabularx tabular* wrapfigure list",
 }
@@ -71,6 +78,7 @@ _EMPTY_BRACKETS = re.compile(r"\s*\([\s,;]*\)|\s+(?=[.,](?:\s|$))")
 
 def read(data: bytes, encoding: str) -> list[str]:
     """Return the title and the body, and then the footnotes."""
+    check_markup_size(len(data), MAX_SOURCE_BYTES)
     declared = _INPUT_ENCODING.search(data[: 2**15])
     name = declared[1].decode() if declared else ""
     source = _body(_VERBATIM.sub(_plain, decode(data, encoding, _ENCODING_NAMES.get(name, name))))
@@ -87,14 +95,6 @@ def _plain(match: re.Match[str]) -> str:
     return match["escape"] or (_BREAK if match["name"] else "")
 
 
-_CODE_ESCAPES = {
-    **{character: f"\\{character}" for character in "{}$%&#_"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "-": "{-}",
-}
-
-
 def _body(source: str) -> str:
     """Return the source without its preamble, and with the names that it defines spelt out."""
     names = {
@@ -107,7 +107,7 @@ def _body(source: str) -> str:
         source = _BREAK.join([*_TITLE.findall(preamble), body.partition(r"\end{document}")[0]])
     if start and _GERMAN.search(preamble):
         source = _GERMAN_SHORTHAND.sub(lambda match: _GERMAN_LETTERS[match[1]], source)
-    source = _DEFINITION.sub("", _NAME_DEFINITION.sub("", source))
+    source = _OPTIONS.sub(r"\1", _DEFINITION.sub("", _NAME_DEFINITION.sub("", source)))
     return _MACRO.sub(lambda macro: names.get(macro[1], macro[0]), source)
 
 
@@ -141,6 +141,12 @@ class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(math_mode="remove", strict_latex_spaces=True)
         self.footnotes: list[str] = []
+
+    def group_node_to_text(self, node: Any) -> str:
+        # The arguments of an unknown macro are groups side by side, and are words apart.
+        source, text = node.parsing_state.s, str(super().group_node_to_text(node))
+        is_further_argument = source[node.pos - 1 : node.pos] == "}" and len(text) > 2
+        return f" {text}" if is_further_argument else text
 
     def macro_node_to_text(self, node: Any) -> str:
         name = node.macroname

@@ -23,8 +23,8 @@ _SUBJECT_PREFIXES = re.compile(
 _FIELD = r"[^\W\d_][\w -]{0,20}[:\uff1a].*\n"
 # All that follows is a signature, a list's footer, a patch, or an earlier message.
 _END = re.compile(
-    rf"""^(?:--\ $|--\n(?=(?:.*\n?){{0,8}}\Z)|-----BEGIN\ PGP\ SIGNATURE|diff\ --git
-    |-{{4,}}\ ?next\ part|_{{20,}}\n(?=(?:.*\n?){{0,8}}\Z)
+    rf"""^(?:--\ $|--\n(?=(?:.*\n){{0,8}}+\Z)|-----BEGIN\ PGP\ SIGNATURE|diff\ --git
+    |-{{4,}}\ ?next\ part|_{{20,}}\n(?=(?:.*\n){{0,8}}+\Z)
     |(?:-{{3,}}[^-\n]+-{{3,}}|_{{20,}})[ ]*\n\s*(?:{_FIELD}){{2}}
     |(?:From|Von|De|Da|Van|Från|Fra|Od|От|发件人|差出人)\s?[:\uff1a].*\n(?:{_FIELD}){{2}}
     |Sent\ from\ my\ \w+$)""",
@@ -34,7 +34,7 @@ _PGP_HEADER = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash:.*\n)*",
 _QUOTED = re.compile(r"[ \t]*>(?!From )")
 _DATE_OR_ADDRESS = re.compile(r"@|\d:\d\d|\d{4}")
 _WROTE = re.compile(r"\b(?:wrote|writes|schrieb|écrit|escribió|scritto|schreef|skrev)\b")
-_PLACEHOLDER = re.compile(r"\[(?:cid|image):[^\]\n]*\]|(?<=\S) ?<(?:mailto:|https?://)[^<>\s]*>")
+_PLACEHOLDER = re.compile(r"\[(?:cid|image):[^\[\]\n]*\]|(?<=\S) ?<(?:mailto:|https?://)[^<>\s]*>")
 _QUOTED_HTML = (
     "//blockquote[@type='cite'] | //*[@id='divRplyFwdMsg' or @id='appendonsend']/"
     "following-sibling::* | //*[@id='divRplyFwdMsg' or @id='Signature'] | //*["
@@ -68,7 +68,7 @@ def _prose(message: EmailMessage, encoding: str) -> str:
     if body.lstrip().startswith("-----BEGIN PGP MESSAGE"):
         raise Unreadable("it is encrypted")
     body = _PGP_HEADER.sub("", body)
-    if end := _END.search(f"{body}\n"):
+    if end := _END.search(f"{body.rstrip()}\n"):
         body = body[: end.start()]
     body = "\n".join(_unquoted(_PLACEHOLDER.sub("", body).split("\n")))
     subject = _SUBJECT_PREFIXES.sub("", str(message.get("Subject", "")))

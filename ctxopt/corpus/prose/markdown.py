@@ -15,7 +15,7 @@ from mdit_py_plugins.myst_role import myst_role_plugin
 from ctxopt.corpus.prose.decoding import decode
 from ctxopt.corpus.prose.html import html_paragraphs, parse_html
 from ctxopt.corpus.prose.paragraphs import as_document
-from ctxopt.corpus.prose.refusals import too_deep
+from ctxopt.corpus.prose.refusals import MAX_SOURCE_BYTES, check_markup_size, too_deep
 
 _MAX_NESTING = 100
 _FRONT_MATTER = re.compile(
@@ -72,6 +72,7 @@ def read(data: bytes, encoding: str) -> list[str]:
 
 def markdown_prose(text: str) -> str:
     """Return Markdown's paragraphs, each on a line."""
+    check_markup_size(len(text), MAX_SOURCE_BYTES)
     return as_document(html_paragraphs(parse_html(_as_html(_FRONT_MATTER.sub("", text, 1)))))
 
 

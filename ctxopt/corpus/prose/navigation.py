@@ -26,10 +26,12 @@ def main_content(page: Element) -> list[Element]:
     )
     parts = [part for part in marked if _length(part)] or [page]
     for part in parts:
-        half = _length(part) / 2
-        for element in list(part.iterdescendants()):
+        for element in list(filter(_is_declared, part.iterdescendants())):
+            remove(element)
+        half = _prose_length(part) / 2
+        for element in list(filter(_is_named, part.iterdescendants())):
             # A wrapper of the whole content may be named for what it also holds: "has-sidebar".
-            if _is_declared(element) or (_is_named(element) and _prose_length(element) <= half):
+            if _prose_length(element) <= half and not _holds_title_and_text(element):
                 remove(element)
     return parts
 
@@ -56,6 +58,10 @@ def _is_named(element: Element) -> bool:
         name = ""
     is_in_sentence = element.tag in ("a", "span") and bool((element.tail or "").strip())
     return not is_in_sentence and bool(_NAME.search(classes) or _NAME.search(name))
+
+
+def _holds_title_and_text(element: Element) -> bool:
+    return element.find(".//h1") is not None and element.find(".//p") is not None
 
 
 def _has_links(element: Element) -> bool:

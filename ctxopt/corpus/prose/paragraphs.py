@@ -25,7 +25,9 @@ def has_words(text: str) -> bool:
 
 def is_phrase(text: str) -> bool:
     """Return whether a text has several words, as a name or a value seldom has."""
-    return len(text.split(maxsplit=3)) > 3 or bool(re.search(f"{_UNSPACED}{{6}}", text))
+    words = text.split(maxsplit=3)
+    is_sentence = len(words) > 1 and text.rstrip().endswith((".", "!", "?"))
+    return is_sentence or len(words) > 3 or bool(re.search(f"{_UNSPACED}{{6}}", text))
 
 
 def as_document(paragraphs: Iterable[str]) -> str:

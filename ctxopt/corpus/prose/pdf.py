@@ -45,8 +45,6 @@ def read(data: bytes, encoding: str) -> list[str]:
     if sum(len(_UNMAPPED.findall(line.text)) for page in pages for line in page) > size / 4:
         raise Unreadable("its fonts do not say which letters they show")
     text = running_text(without_margins(pages))
-    if not text:
-        raise Unreadable("it has no text, so it may be scanned")
     return ["\n".join(" ".join(_UNMAPPED.sub("", line).split()) for line in text.split("\n"))]
 
 

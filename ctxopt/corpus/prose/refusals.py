@@ -4,6 +4,7 @@ from ctxopt.errors import CtxoptError
 
 MAX_DOCUMENT_BYTES = 500 * 10**6
 MAX_MARKUP_BYTES = 100 * 10**6  # A parser's tree takes many times the memory of its markup.
+MAX_SOURCE_BYTES = 20 * 10**6  # of Markdown, reST or LaTeX, whose parsers take far more
 MAX_PAGES = 20_000
 
 
@@ -22,7 +23,7 @@ def too_deep() -> Unreadable:
     return Unreadable("its markup is nested too deeply")
 
 
-def check_markup_size(size: int) -> None:
+def check_markup_size(size: int, most: int = MAX_MARKUP_BYTES) -> None:
     """Refuse more bytes of markup than are parsed at once."""
-    if size > MAX_MARKUP_BYTES:
-        raise Unreadable(f"it has over {MAX_MARKUP_BYTES // 10**6} MB of markup")
+    if size > most:
+        raise Unreadable(f"it has over {most // 10**6} MB of markup")

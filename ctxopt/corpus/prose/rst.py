@@ -10,6 +10,7 @@ from docutils.parsers.rst import Parser
 
 from ctxopt.corpus.prose.decoding import decode
 from ctxopt.corpus.prose.paragraphs import as_document
+from ctxopt.corpus.prose.refusals import MAX_SOURCE_BYTES, check_markup_size
 
 # A directive's first line, and the lines that follow it up to a blank one.
 _DIRECTIVE = re.compile(
@@ -44,6 +45,7 @@ _LONGEST_SUBSTITUTION = 200
 
 def read(data: bytes, encoding: str) -> list[str]:
     """Return a file's prose."""
+    check_markup_size(len(data), MAX_SOURCE_BYTES)
     text = _DIRECTIVE.sub(_without_directive, decode(data, encoding).expandtabs())
     document = utils.new_document("", _settings())
     Parser().parse(text, document)

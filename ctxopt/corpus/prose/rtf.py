@@ -13,6 +13,7 @@ _PICTURE_DATA = re.compile(rb"(?:[0-9a-fA-F]{64,}+\s*+){2,}+")
 # striprtf would put "|" after a cell, a link's address after its text, and a line end in a
 # paragraph. It ignores a control word that it does not know.
 _REPLACEMENTS = {"cell": r"\par", "nestcell": r"\par", "line": r"\tab", "field": r"\ignored"}
+_REPLACEMENTS["f"] = "\n\\f"  # It seeks a font's character set up to the end of the line.
 _CONTROL_WORD = re.compile(rf"\\\\|\\({'|'.join(_REPLACEMENTS)})(?![a-z])")
 # A font of the default character set is in the file's code page.
 _DEFAULT_CHARSET = re.compile(r"\\fcharset1(?!\d)")

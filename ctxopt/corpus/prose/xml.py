@@ -59,7 +59,7 @@ def read(data: bytes, encoding: str) -> list[str]:
     _separate_words(root)
     _join_broken_words(root)
     paragraphs = list(_prose(paragraphs_of(root, partial(_role, running))))
-    has_prose = is_tei or root.find(".//{*}p") is not None or any(map(is_phrase, paragraphs))
+    has_prose = is_tei or any(True for _ in root.iter("{*}p")) or any(map(is_phrase, paragraphs))
     return [as_document(paragraphs)] if has_prose else []
 
 
