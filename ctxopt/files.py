@@ -128,8 +128,7 @@ def _wanted_roles(roles: Mapping[Path, Role], markdown: bool | None) -> set[Role
 
     wanted: set[Role] = {"named", "text", "data", "document"}
     documents = counts["markdown"] + counts["document"]
-    has_prose = documents or counts["text"]
-    if not has_prose and not counts["data"]:
+    if not documents and not counts["data"] and counts["code"] > counts["text"]:
         wanted.add("code")
     if not counts["data"]:
         wanted.add("log")

@@ -66,7 +66,7 @@ NOT_TEXT: dict[Role, tuple[str, str]] = {
     "font": ("font", "fonts"),
     "archive": ("archive", "archives"),
     "binary": ("binary file", "binary files"),
-    "site": ("style sheet or index of a site", "style sheets and indexes of a site"),
+    "site": ("script or style file of a site", "scripts and style files of a site"),
     "code": ("file of code", "files of code"),
 }
 _SUFFIXES: dict[Role, str] = {
@@ -83,9 +83,9 @@ _SUFFIXES: dict[Role, str] = {
     "font": "ttf otf ttc woff woff2 eot pfb afm",
     "archive": "zip tar tgz tbz2 txz 7z rar zst jar whl deb rpm iso dmg",
     "binary": "exe dll dylib pyc class wasm npy npz pkl safetensors doctree",
-    "site": "css scss sass less map inv webmanifest xsl xslt xsd dtd devhelp devhelp2",
+    "site": "js mjs cjs css scss sass less map inv webmanifest xsl xslt xsd dtd devhelp devhelp2",
     "code": (
-        "js mjs cjs jsx ts tsx vue py pyi pyx c h cc cpp hpp cs java kt go rs rb php pl pm lua r "
+        "jsx ts tsx vue py pyi pyx c h cc cpp hpp cs java kt go rs rb php pl pm lua r "
         "swift sh bash bat ps1 sql yml yaml ini cfg conf cmake mk sty cls bst bib aux toc bbl "
         "diff patch po pot pem crt m4"
     ),

@@ -49,12 +49,12 @@ def found_in(files, **options):
 
 
 def test_one_line_counts_the_files_that_are_not_text():
-    files = dict.fromkeys(["a.md", "b.PNG", "c.svg", "d.tar.gz", "e.woff2", "f.css", "g.js"], "x")
+    files = dict.fromkeys(["a.md", "b.PNG", "c.svg", "d.tar.gz", "e.woff2", "f.css", "g.py"], "x")
     files |= {"photo": b"\xff\xd8\xff\xe0", "core": bytes(range(40)), "wide": "hé".encode("utf-16")}
     assert found_in(files) == (
         ["a.md", "wide"],
         "Skipped 8 files that are not text: 3 images, 1 binary file, 1 archive, 1 font, "
-        "1 style sheet or index of a site, 1 file of code.",
+        "1 script or style file of a site, 1 file of code.",
     )
 
 
@@ -72,7 +72,7 @@ ROWS = "owl\tbat\t3\n" * 9
         ({"README.md": "x", "datasheet.md": "x", "a.csv": ROWS}, ["a.csv"]),
         ({"notes.md": "x", "ratings.txt": ROWS}, ["ratings.txt"]),
         ({"a.md": "x", "b.md": "x", "c.csv": ROWS}, ["a.md", "b.md", "c.csv"]),
-        ({"README.md": "x", "a.py": "x"}, ["a.py"]),
+        ({"README.md": "x", "a.py": "x", "b.py": "x", "c.txt": "x"}, ["a.py", "b.py", "c.txt"]),
         ({"a.cs": "Sova loví.", "a.en": "An owl hunts.", "b.cs": "using A;"}, ["a.cs", "a.en"]),
         (
             dict.fromkeys(["a.html", "searchindex.js", "genindex.html", "_sources/a.rst.txt"], "x"),

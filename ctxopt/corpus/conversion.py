@@ -8,6 +8,7 @@ import json
 import multiprocessing
 import os
 import signal
+import threading
 import uuid
 import zlib
 from collections import deque
@@ -30,6 +31,7 @@ PROSE_KIND = "prose"
 MIN_POOL_BYTES = 2**19  # less is converted sooner than processes start
 _FILE_BYTES = 2**11  # what a file costs beside its size
 _BATCH_BYTES = 2**17
+_ONE_READER = threading.Lock()  # PDFium cannot be called from two threads at once
 
 
 class Conversion(NamedTuple):
@@ -158,7 +160,8 @@ def _convert(conversion: Conversion) -> list[str] | str:
     result: list[str] | str = f"it is larger than {MAX_DOCUMENT_BYTES // 10**6} MB"
     if len(data) <= MAX_DOCUMENT_BYTES:
         try:
-            result = PROSE_FORMATS[format].read(data, encoding)
+            with _ONE_READER:
+                result = PROSE_FORMATS[format].read(data, encoding)
         except Unreadable as reason:
             result = str(reason)
     draft = kept.with_name(f"{uuid.uuid4().hex}.part")

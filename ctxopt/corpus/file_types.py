@@ -86,7 +86,7 @@ def type_and_encoding(path: Path, reading: Reading) -> tuple[FileType, str]:
         head = read_head(path, _OPENING_SIZE)
     except CtxoptError as error:
         raise NotText(str(error)) if prose_format(name, b"") else error from None
-    type_name = reading.format or (prose_format(name, head) if head else "text")
+    type_name = reading.format or (prose_format(name, head) if head else None)
     if type_name in _BINARY_FORMATS:
         return FILE_TYPES[type_name], reading.encoding
     encoding = _own_encoding(path, head, reading.encoding) if cleans(reading) else reading.encoding
@@ -124,8 +124,6 @@ def _type_of_text(
 ) -> str:
     """Return the type of a file that is no binary document. `prose` is the format it may have."""
     suffix = plain_name(path).suffix.lower()
-    if not head:
-        return "text"
     if prose not in (None, "html", "xml") and not suffix.startswith(".conll"):
         # Text that is not tokenised is taken at its word, whatever its first lines look like.
         if reading.tokenises or suffix not in ("", ".txt"):

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +14,7 @@ Records = Iterator[tuple[int, dict[str, object] | None]]
 """Each object with its line, or its number if it is in another. None stands for anything else."""
 
 MAX_OBJECT_CHARACTERS = 2**28  # of one that holds all records, and so is read whole
+_KEY_RECORDS = 100
 _BLOCK_CHARACTERS = 2**18
 _MAX_DEPTH = 3  # at which the records' array is looked for
 _BETWEEN = re.compile(r"[\s,\[\]]*")  # files joined with `cat` have several arrays
@@ -34,6 +36,12 @@ def json_records(path: Path, encoding: str, has_text: Callable[[list[str]], bool
     elif not first.startswith("{"):
         raise CtxoptError(f"{path} is not JSON: it starts with neither an object nor an array.")
     return _held_records(path, encoding, has_text)
+
+
+def keys_of(records: Iterable[object]) -> list[str]:
+    """Return the keys of the first records. In an export, not every record has each of them."""
+    first = (record for record in islice(records, _KEY_RECORDS) if isinstance(record, dict))
+    return list(dict.fromkeys(key for record in first for key in record))
 
 
 def _object(line: str) -> dict[str, object] | None:
@@ -98,7 +106,7 @@ def _held_records(path: Path, encoding: str, has_text: Callable[[list[str]], boo
                 yield line, None
                 continue
             arrays = dict(_arrays(value))
-            fitting = [name for name, array in arrays.items() if has_text(list(array[0]))]
+            fitting = [name for name, array in arrays.items() if has_text(keys_of(array))]
             if len(fitting) > 1:
                 raise CtxoptError(
                     f"{path} has that column in several arrays: {', '.join(fitting)}. "

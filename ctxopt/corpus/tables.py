@@ -9,7 +9,7 @@ from pathlib import Path
 from ctxopt.corpus.chunks import NEW_DOCUMENT, Chunk, break_long_lines, gather
 from ctxopt.corpus.cleaning import clean_cell, cleans
 from ctxopt.corpus.formats import TEXT
-from ctxopt.corpus.json_records import json_records
+from ctxopt.corpus.json_records import json_records, keys_of
 from ctxopt.corpus.parquet import parquet_records
 from ctxopt.corpus.sentences import Damage
 from ctxopt.corpus.settings import Reading
@@ -189,7 +189,9 @@ def json_cells(path: Path, encoding: str, column: str | None) -> Cells:
         if record is None:
             yield Damage(number, "the line is not a JSON object")
             continue
-        keys = keys or _keys(path, column, list(record))
+        if not keys:
+            later = (each for _, each in json_records(path, encoding, has_text))
+            keys = _keys(path, column, list(record) if has_text(list(record)) else keys_of(later))
         if any(key in record for key in keys):
             yield number, _one_or_several([record.get(key) for key in keys])
         else:

@@ -14,6 +14,7 @@ from ctxopt.corpus.sentences import opens_document
 _SAMPLE_CHARACTERS = 3000  # at each of three places
 _MIN_WIDTH, _MAX_WIDTH = 30, 160  # in columns, of which a Chinese character takes two
 _FULL = 0.8  # of the width. In a proportional font, full lines differ in their letters.
+_FEW_LINES = 8
 _MAX_PARAGRAPH_LINES = 200
 
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"  # Chinese and Japanese, which have no spaces
@@ -40,16 +41,22 @@ def wrap_width(text: str) -> int | None:
     width = _usual_width([line for line, _ in running])
     if not (_MIN_WIDTH if len(breaks) > 3 else 50) <= width <= _MAX_WIDTH:
         return None
-    if sum(_is_full(line, after, width) for line, after in running) < 0.75 * len(running):
+    if len(running) < _FEW_LINES:  # which can be alike by chance, and so must be all but full
+        widest = max(_width(line) for line, _ in breaks)
+        filled = (_ends_in_hyphen(a) or _is_full(a, b, widest, 0.95) for a, b in running)
+    else:
+        filled = (_is_full(line, after, width) for line, after in running)
+    if sum(filled) < 0.75 * len(running):
         return None
     full = [(line, after) for line, after in breaks if _is_full(line, after, width)]
     ended = sum(ends_sentence(line) for line, _ in full)
-    stops = len(_STOP.findall("\n".join(lines)))
+    # Those within a line, or before a blank one.
+    stops = len(_STOP.findall("\n".join(lines))) - sum(ends_sentence(line) for line, _ in breaks)
     openings = Counter(after.split(maxsplit=1)[0][:8] for _, after in running)
     is_wrapped = (
         4 * len(running) >= len(full)
         and 2 * ended <= len(full)
-        and stops - ended >= max(ended, len(full) / 12)
+        and stops >= max(ended, len(full) / 12)
         and max(openings.values()) <= max(3, len(running) / 2)  # as in a log, or after a label
     )
     return width if is_wrapped else None
@@ -118,11 +125,11 @@ def _runs_on(line: str, after: str) -> bool:
     return not after[0].isupper() or (line.isupper() and after.isupper())
 
 
-def _is_full(line: str, after: str, width: float) -> bool:
+def _is_full(line: str, after: str, width: int, share: float = _FULL) -> bool:
     """Return whether the next word would hardly have fitted on a line."""
     word = after[0] if _UNSPACED.match(after) else after.split(maxsplit=1)[0]
     own = _width(line)
-    return 0.5 * width <= own <= 1.3 * width and own + 1 + _width(word) >= _FULL * width
+    return 0.5 * width <= own <= 1.3 * width and own + 1 + _width(word) >= share * width
 
 
 def _goes_on(line: str, after: str, local_width: int, width: int) -> bool:

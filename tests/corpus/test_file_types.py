@@ -89,6 +89,7 @@ def test_any_cells_give_the_words_of_the_same_texts_in_a_plain_file(texts, delim
         ("a.csv", "id,body\n1,fine\n2,one, too many\n", "line 3: expected 2 cells"),
         ("a.jsonl", '{"body": "fine"}\n{"body": 5}\n', "line 2: the column holds 5"),
         ("a.jsonl", '{"body": "fine"}\n{"body": "cu', "line 2: the line is not a JSON object"),
+        ("a.json", '{"chat": [{"joined": "x"}, {"body": "fine"}]}', "line 1: no 'body'"),
         ("a.jsonl", '{"body": "fine"}\n{"other": "x"}', "line 2: no 'body'"),
     ],
 )
