@@ -21,7 +21,7 @@ __all__ = [
 _READERS_VERSION = 1  # Raise it when a reader gives other text, so that caches are filled anew.
 _MAY_HOLD_SCANS = ("pdf", "docx", "odt", "rtf", "epub")
 _LIBRARIES = (
-    "docutils", "lxml", "markdown-it-py", "mdit-py-plugins", "pylatexenc", "pypdfium2", "pysubs2",
+    "docutils", "ftfy", "lxml", "markdown-it-py", "mdit-py-plugins", "pylatexenc", "pypdfium2", "pysubs2",
     "striprtf", "webencodings",
 )  # fmt: skip
 

@@ -9,6 +9,7 @@ import webencodings
 from ctxopt.corpus.prose.refusals import Unreadable, check_markup_size
 
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it starts
@@ -25,7 +26,7 @@ def decode(data: bytes, encoding: str, declared: str | None = None) -> str:
     # The user names one encoding for a whole folder, in which other files may be UTF-8.
     for name in filter(None, (own, "utf-8" if b"\0" not in data else None, encoding)):
         with suppress(UnicodeError):
-            return _with_plain_line_ends(data.decode(name))
+            return _without_controls(data.decode(name))
     raise Unreadable(f"it is not {own or encoding} text, so name its encoding with --encoding")
 
 
@@ -53,5 +54,6 @@ def codec_of(label: str | None) -> str | None:
     return None
 
 
-def _with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _without_controls(text: str) -> str:
+    # A parser would take the bracket of a terminal's colour code for markup.
+    return _TERMINAL_CODE.sub("", text).replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")

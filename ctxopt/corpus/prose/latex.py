@@ -18,7 +18,7 @@ _CODE = r"[BL]?[vV]erbatim\*?|lstlisting|minted|alltt|comment|filecontents\*?|ti
 _VERBATIM = re.compile(
     r"\\(?:verb\*?|lstinline)(?P<mark>[^\w\s{\[*])(?P<code>.*?)(?P=mark)"
     rf"|\\begin\{{(?P<name>{_CODE})\}}(?s:.*?)(?:\\end\{{(?P=name)\}}|\Z)"
-    r"|\\iffalse\b(?s:.*?)(?:\\fi\b|\Z)|\\(?:url|href)\{[^{}\n]*\}"
+    r"|(?m:^[ \t]*)\\iffalse\b(?s:.*?)(?:\\fi\b|\Z)|\\(?:url|href)\{[^{}\n]*\}"
     r"|(?P<escape>\\[\\%])|%.*(?:\n[ \t]*+(?!\n))?"
 )
 _CODE_ESCAPES = {
@@ -37,6 +37,8 @@ _NAME_DEFINITION = re.compile(rf"\\(?:newcommand\*?\{{?|def)\\([A-Za-z]+)\}}?({_
 # The parser takes the options of a macro or an environment that it does not know for text.
 _OPTIONS = re.compile(r"(\\begin\{[^{}]*\}|\\[A-Za-z]+(?=\[[^\[\]=]*=))\[[^\[\]]*\]")
 _MACRO = re.compile(r"\\([A-Za-z]+)")
+_DELIMITER = re.compile(r"\\(?:begin\b|end\b|\[|\])")  # which no group may enclose
+_DOLLAR = re.compile(r"(?<!\\)\$")
 _LONGEST_NAME = 80
 _GERMAN = re.compile(r"\\usepackage(?:\[[^\]]*german[^\]]*\]\{babel\}|\{n?german\})")
 _GERMAN_SHORTHAND = re.compile(r"""(?<!\\)"([aouAOUs`'=-])""")
@@ -98,9 +100,9 @@ def _plain(match: re.Match[str]) -> str:
 def _body(source: str) -> str:
     """Return the source without its preamble, and with the names that it defines spelt out."""
     names = {
-        name: meaning
+        name: meaning[1:-1] if _DELIMITER.search(meaning) else meaning
         for name, meaning in _NAME_DEFINITION.findall(source)
-        if len(meaning) <= _LONGEST_NAME and not re.search(r"\\(?:begin|end)\b|\\[\[\]]", meaning)
+        if len(meaning) <= _LONGEST_NAME
     }
     preamble, start, body = source.partition(r"\begin{document}")
     if start:
@@ -108,7 +110,12 @@ def _body(source: str) -> str:
     if start and _GERMAN.search(preamble):
         source = _GERMAN_SHORTHAND.sub(lambda match: _GERMAN_LETTERS[match[1]], source)
     source = _OPTIONS.sub(r"\1", _DEFINITION.sub("", _NAME_DEFINITION.sub("", source)))
-    return _MACRO.sub(lambda macro: names.get(macro[1], macro[0]), source)
+    source = _MACRO.sub(lambda macro: names.get(macro[1], macro[0]), source)
+    # A dollar without its fellow would make a formula of all that follows.
+    return _BREAK.join(
+        _DOLLAR.sub(r"\\$", paragraph) if len(_DOLLAR.findall(paragraph)) % 2 else paragraph
+        for paragraph in at_blank_lines(source)
+    )
 
 
 def _by_name(table: dict[str, str]) -> dict[str, str]:

@@ -23,7 +23,7 @@ _SUBJECT_PREFIXES = re.compile(
 _FIELD = r"[^\W\d_][\w -]{0,20}[:\uff1a].*\n"
 # All that follows is a signature, a list's footer, a patch, or an earlier message.
 _END = re.compile(
-    rf"""^(?:--\ $|--\n(?=(?:.*\n){{0,8}}+\Z)|-----BEGIN\ PGP\ SIGNATURE|diff\ --git
+    rf"""^(?:--\ +$|--\n(?=(?:.*\n){{0,8}}+\Z)|-----BEGIN\ PGP\ SIGNATURE|diff\ --git
     |-{{4,}}\ ?next\ part|_{{20,}}\n(?=(?:.*\n){{0,8}}+\Z)
     |(?:-{{3,}}[^-\n]+-{{3,}}|_{{20,}})[ ]*\n\s*(?:{_FIELD}){{2}}
     |(?:From|Von|De|Da|Van|Från|Fra|Od|От|发件人|差出人)\s?[:\uff1a].*\n(?:{_FIELD}){{2}}

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 _UNSPACED = r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]"
 _UNSPACED_LINE_END = re.compile(rf"(?<={_UNSPACED})[ \t]*\n\s*(?={_UNSPACED})")
 _INVISIBLE = re.compile(r"\xad\s*|[\x00-\x08\x0e-\x1b\ufeff\ufffc\ufffe\uffff\ud800-\udfff]")
+# In UTF-8 that was once read as Latin-1, a space or a soft hyphen may be half of a letter.
+_MISDECODED_SPACE = re.compile(r"[\xc2-\xdf][\x85\xa0\xad]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -14,6 +16,10 @@ _LETTER = re.compile(r"[^\W\d_]")
 def one_line(paragraph: str) -> str:
     """Return a paragraph with single spaces, and without line ends or invisible characters."""
     if not paragraph.isascii():
+        if _MISDECODED_SPACE.search(paragraph):
+            from ftfy import fix_encoding  # slow to import
+
+            paragraph = fix_encoding(paragraph)
         paragraph = _UNSPACED_LINE_END.sub("", paragraph)
     return " ".join(_INVISIBLE.sub("", paragraph).split())
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import pysubs2
 
 from ctxopt.corpus.prose.decoding import decode
-from ctxopt.corpus.prose.paragraphs import as_document, at_blank_lines
+from ctxopt.corpus.prose.paragraphs import as_document, at_blank_lines, one_line
 from ctxopt.corpus.prose.refusals import damaged
 
 _LONGEST_PAUSE = 3000  # in a sentence, in milliseconds
+_SHORTEST_CUE = 100  # that can be read
 _SOUND = re.compile(r"\[[^\[\]]*\]|[\u2669-\u266c]|^\W*[(\uff08][^()\uff08\uff09]*[)\uff09]", re.M)
 _TURN = re.compile(r"\s*(?:[-\u2010\u2013\u2014]+(?!\d)|>>+)\s*")
 _SPEAKER = re.compile(r"([^\W\d_][\w .'#-]{1,24}):(?:\s+|$)")
@@ -53,12 +54,14 @@ def _lines(events: pysubs2.SSAFile) -> Iterator[_Line]:
             continue
         opens_cue, opens_turn = True, abs(event.start - end) > _LONGEST_PAUSE
         opens_turn = opens_turn or event.name != speaker
-        for line in _SOUND.sub("", html.unescape(event.plaintext)).split("\n"):
-            said = _without_speaker(line.strip())
-            # Rolling captions open with the last line of the cue before.
-            is_repeat = opens_cue and said == last and event.start <= end
+        lines = list(map(one_line, _SOUND.sub("", html.unescape(event.plaintext)).split("\n")))
+        # Rolling captions open with the last line of the cue before, and layers repeat a cue.
+        is_rolling = event.start == end and (len(lines) > 1 or event.duration < _SHORTEST_CUE)
+        for line in lines:
+            said = _without_speaker(line)
+            is_repeat = opens_cue and said == last and (is_rolling or event.start < end)
             if any(map(str.isalnum, said)) and not is_repeat:
-                yield _Line(said, opens_cue, opens_turn or said != line.strip())
+                yield _Line(said, opens_cue, opens_turn or said != line)
                 last, opens_cue, opens_turn = said, False, False
         end, speaker = event.end, event.name
 

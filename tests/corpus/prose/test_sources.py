@@ -153,3 +153,11 @@ def test_latex():
 def test_a_chapter_of_latex_needs_no_preamble():
     source = "\\chapter{L'\\'et\\'e}\nLe bl\\'e m\\^urit.%\n\nOn le coupe (\\ref{a})."
     assert paragraphs("a.tex", source) == ["L'été", "Le blé mûrit.", "On le coupe."]
+
+
+def test_latex_loses_no_text_to_a_stray_dollar_or_an_abbreviated_environment():
+    source = r"""\let\ifdraft\iffalse \def\be{\begin{equation}} \def\ee{\end{equation}}
+    \begin{document} It costs 5$ now.
+
+    We know \be x = y \ee by heart. \end{document}"""
+    assert paragraphs("a.tex", source) == ["It costs 5$ now.", "We know by heart."]

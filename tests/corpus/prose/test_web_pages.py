@@ -68,6 +68,10 @@ MARKDOWN = {
         "```{warning}\nIt is *deep*.\n```\n",
         ["Mind the gate.", "See locks.", "It is deep."],
     ),
+    "a terminal's codes, and letters that were once misread": (
+        "\x1b[32mAquí\x1b[0m\0 está el río.".encode().decode("latin-1"),
+        ["Aquí está el río."],
+    ),
     "formulas and prices": (
         "It costs $5 or $6.\n\n$$\n\\sum x\n$$\n\nLet $\\alpha$ grow.",
         ["It costs $5 or $6.", "Let grow."],
