@@ -83,11 +83,19 @@ def counted(count: int, one: str, several: str | None = None) -> str:
 
 def find_files(
     paths: Iterable[StrPath], *, quietly: bool = False, markdown: bool | None = None
-) -> FoundFiles:
+) -> list[Path]:
+    """Return the result of `survey_files`, and log what it skips unless `quietly`."""
+    found = survey_files(paths, markdown)
+    if found.skipped and not quietly:
+        _log.info("%s", found.skipped_note)
+    return found
+
+
+def survey_files(paths: Iterable[StrPath], markdown: bool | None = None) -> FoundFiles:
     """Expand files, folders and globs, in the order given and then by name, each file once.
 
-    What is skipped in a folder is counted in the log, unless `quietly`. A folder's Markdown is
-    taken unless it only describes a data set. `markdown` settles that either way.
+    A folder's Markdown is taken unless it only describes a data set. `markdown` settles that
+    either way.
     """
     found = FoundFiles()
     taken: dict[Path, Path] = {}
@@ -114,8 +122,6 @@ def find_files(
     found.candidates += candidates.values()
     for path in found:  # one path may name what another skips
         found.skipped.pop(path, None)
-    if found.skipped and not quietly:
-        _log.info("%s", found.skipped_note)
     return found
 
 

@@ -16,7 +16,7 @@ from ctxopt.corpus.notes import kinds_note, reading_notes, sample_sentences
 from ctxopt.corpus.store import Corpus
 from ctxopt.data.catalogue import find_corpus, locate
 from ctxopt.errors import CtxoptError
-from ctxopt.files import FoundFiles, Paths, as_paths, find_files, fingerprint
+from ctxopt.files import FoundFiles, Paths, as_paths, find_files, fingerprint, survey_files
 from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.limits import check_limits
 from ctxopt.processes import end_with_parent
@@ -49,7 +49,7 @@ class CorpusStats:
 def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) -> CorpusStats:
     """Count a corpus's tokens, and its pairs in each bag."""
     named = [locate(path) for path in as_paths(paths)]
-    found = find_files(named, quietly=True)  # since the notes say what was skipped
+    found = survey_files(named)  # which logs nothing, since the notes say what was skipped
     name = ", ".join(map(str, as_paths(paths)))
     files = CorpusFiles(name, named, found, list(map(fingerprint, found)))
     source = _open_without_cut(files, settings, progress)

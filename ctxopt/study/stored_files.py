@@ -1,13 +1,14 @@
 """Picks a stored study's files out of what its folders and globs hold today."""
 
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from pathlib import Path
 
 from ctxopt.files import FoundFiles, fingerprint
 from ctxopt.study.definition import Fingerprints
 
 
-def stored_files(found: FoundFiles, stored: Fingerprints) -> list[Path]:
+def stored_files(found: Sequence[Path], stored: Fingerprints) -> list[Path]:
     """Return the files that have a stored name, in the stored order.
 
     A study stores no folders. So where more files have a name than had it then, they are told
@@ -15,7 +16,7 @@ def stored_files(found: FoundFiles, stored: Fingerprints) -> list[Path]:
     A file that a new study would skip is still the stored one's.
     """
     by_name: dict[str, list[Path]] = defaultdict(list)
-    for path in found.candidates:
+    for path in found.candidates if isinstance(found, FoundFiles) else found:
         by_name[path.name].append(path)
     stored_hashes: dict[str, list[str]] = defaultdict(list)
     for name, sha256 in stored:
