@@ -171,5 +171,5 @@ def test_an_auto_study_joins_its_glossary_and_train_can_too():
     notes = ctxopt.create_study(settings=keys | {"name": "s"}).result().notes
     assert any("--words-of s" in note for note in notes)
     assert len(word_keys("s", None)["reading.phrases"]) == 32
-    train("model", ["c.txt"], "bow:2", min_count=5, sample=0, words_of="s")
+    train("model/", ["c.txt"], "bow:2", min_count=5, sample=0, words_of="s")
     assert "p_a0" in ctxopt.load("model").vectors.words
