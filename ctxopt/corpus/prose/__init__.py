@@ -21,8 +21,8 @@ __all__ = [
 _READERS_VERSION = 1  # Raise it when a reader gives other text, so that caches are filled anew.
 _MAY_HOLD_SCANS = ("pdf", "docx", "odt", "rtf", "epub")
 _LIBRARIES = (
-    "docutils", "ftfy", "lxml", "markdown-it-py", "mdit-py-plugins", "pylatexenc", "pypdfium2", "pysubs2",
-    "striprtf", "webencodings",
+    "docutils", "ftfy", "lxml", "markdown-it-py", "mdit-py-plugins", "pylatexenc", "pypdfium2",
+    "pysubs2", "striprtf", "webencodings",
 )  # fmt: skip
 
 
