@@ -9,11 +9,14 @@ from ctxopt.corpus.formats import CONLL
 from ctxopt.corpus.settings import Reading
 
 # A row has tabs or opens with its id, so a token such as `<s>` is never taken for a tag.
-_TAG_LINE = rb"(?:\xef\xbb\xbf)?[ \t]*<[/?!]?[A-Za-z-][^\t\n]*>[ \t]*"
+_TAG = rb"<[/?!]?[A-Za-z-][^\t\n]*>[ \t]*"
+_TAG_LINE = rb"(?:\xef\xbb\xbf)?[ \t]*" + _TAG
 _FIRST_ROW = rb"(?:#[^\n]*\n)*1[-\t ]"
 _ENDING_TAG = rb"</?(?i:s|sentence|p|text|doc)[ />]"
 
 _TAGS = re.compile(rb"(?:\n%s(?=\n|\Z))+(?=(\n%s)?)" % (_TAG_LINE, _FIRST_ROW))
+# Most files have no tags, and a search for `<` is far quicker than one that tries each line.
+_MAY_HAVE_TAGS = re.compile(_TAG + rb"(?:\n|\Z)").search
 _ENDS_SENTENCE = re.compile(_ENDING_TAG)
 _OPENS_DOCUMENT = re.compile(rb"<(?i:text|doc|document|article)[ >]")
 _IS_TAG_LINE = re.compile(_TAG_LINE).fullmatch
@@ -33,7 +36,9 @@ def cut_conll(path: Path, reading: Reading) -> Iterator[Chunk]:
         yield from cut_into_chunks(path, CONLL, reading.encoding)
         return
     for chunk in cut_into_chunks(path, _CUT_AT_TAGS, reading.encoding):
-        text = _TAGS.sub(_replacement, b"\n" + chunk.text)[1:] if b"<" in chunk.text else chunk.text
+        text = chunk.text
+        if _MAY_HAVE_TAGS(text):
+            text = _TAGS.sub(_replacement, b"\n" + text)[1:]
         yield chunk._replace(format=CONLL, text=text)
 
 

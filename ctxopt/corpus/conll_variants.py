@@ -51,7 +51,7 @@ def is_corenlp(rows: Sequence[str]) -> bool:
     """
     rows = without_tags(rows)
     tokens = [row.split("\t") for row in rows if _CORENLP_ROW.fullmatch(row)]
-    if 2 * len(tokens) <= len(rows) or tokens[0][0] != "1":
+    if 2 * len(tokens) <= len(rows) or all(token[0] != "1" for token in tokens):
         return False
     are_words = 2 * sum(" " in token[1] for token in tokens) < len(tokens)
     return are_words and any(token[6].lower() in ("root", "_") for token in tokens)

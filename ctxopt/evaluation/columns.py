@@ -235,7 +235,7 @@ class _Table:
         """Return some columns as the rows of an array, with NaN for a cell that is no number."""
         cells = [self._values(column) for column in columns]
         numbers = [[to_number(c) if is_number(c) else np.nan for c in each] for each in cells]
-        array = np.reshape(numbers, (len(columns), len(self.body)))
+        array = np.array(numbers, np.float64).reshape(len(columns), len(self.body))
         return np.nan_to_num(array, nan=np.nan, posinf=np.nan, neginf=np.nan)
 
     def _is_same_score(self, first: int, second: int) -> bool:

@@ -4,6 +4,7 @@ Each function takes an array with a row for each column of a table, and NaN for 
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ctxopt.evaluation.benchmark import Numbers
 
@@ -45,7 +46,7 @@ def are_raters(columns: Numbers) -> bool:
     return bool(min(agreement) > 0 and np.median(agreement) > _MIN_RATER_CORRELATION)
 
 
-def _are_in_steps(columns: Numbers) -> Numbers:
+def _are_in_steps(columns: Numbers) -> NDArray[np.bool_]:
     """Return for each column whether it mostly has whole and half numbers."""
     off_steps = (columns % 0.5 > 0).sum(axis=1)
     return np.asarray(off_steps <= _MIN_SHARE_OFF_STEPS * np.isfinite(columns).sum(axis=1))
