@@ -15,8 +15,7 @@ _FIRST_ROW = rb"(?:#[^\n]*\n)*1[-\t ]"
 _ENDING_TAG = rb"</?(?i:s|sentence|p|text|doc)[ />]"
 
 _TAGS = re.compile(rb"(?:\n%s(?=\n|\Z))+(?=(\n%s)?)" % (_TAG_LINE, _FIRST_ROW))
-# Most files have no tags, and a search for `<` is far quicker than one that tries each line.
-_MAY_HAVE_TAGS = re.compile(_TAG + rb"(?:\n|\Z)").search
+_TAG_AT_LINE_END = re.compile(_TAG + rb"(?:\n|\Z)")
 _ENDS_SENTENCE = re.compile(_ENDING_TAG)
 _OPENS_DOCUMENT = re.compile(rb"<(?i:text|doc|document|article)[ >]")
 _IS_TAG_LINE = re.compile(_TAG_LINE).fullmatch
@@ -37,9 +36,17 @@ def cut_conll(path: Path, reading: Reading) -> Iterator[Chunk]:
         return
     for chunk in cut_into_chunks(path, _CUT_AT_TAGS, reading.encoding):
         text = chunk.text
-        if _MAY_HAVE_TAGS(text):
+        if _has_tags(text):
             text = _TAGS.sub(_replacement, b"\n" + text)[1:]
         yield chunk._replace(format=CONLL, text=text)
+
+
+def _has_tags(text: bytes) -> bool:
+    """Return whether a line is a tag. A search for `<` is far quicker than trying each line."""
+    return any(
+        _IS_TAG_LINE(text, text.rfind(b"\n", 0, tag.start()) + 1, tag.end() - tag[0].count(b"\n"))
+        for tag in _TAG_AT_LINE_END.finditer(text)
+    )
 
 
 def _replacement(tags: re.Match[bytes]) -> bytes:
