@@ -37,7 +37,13 @@ _WRITE_ORDINALS_WITH_A_STOP = {"cs", "da", "de", "et", "fi", "hr", "hu", "no", "
 _LAST_WORD = re.compile(r"(?<![\w.'+#&])((?:\w+\.)*\w+)\.$")
 _DOTTED = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]")
 _MAX_LENGTH = 16  # of a piece that is looked at
-_FIRST_WORD = re.compile(r"\W*(\w*)(\.?)")
+# The pieces that open a sentence even after an abbreviation.
+OPENING_PIECES = frozenset(
+    before + word + after
+    for word in SENTENCE_OPENERS
+    for before in ("", "(", '"', "\u201c", "\u201e")
+    for after in ("", ",", "'s", "\u2019s")
+)
 
 
 class Abbreviations:
@@ -56,6 +62,9 @@ class Abbreviations:
 
     def stop_after(self, piece: str) -> Stop:
         """Return what the full stop at a piece's end means."""
+        word = piece[:-1]
+        if len(word) > 1 and word.isalpha():  # the usual case, which needs no pattern
+            return self._stops.get(word, Stop.AS_USUAL)
         if len(piece) > _MAX_LENGTH or not (match := _LAST_WORD.search(piece)):
             return Stop.AS_USUAL
         word = match[1]
@@ -66,9 +75,3 @@ class Abbreviations:
         is_ordinal = self._has_ordinals and len(word) <= 2 and word.isdigit()
         is_short = is_initial or is_ordinal or _DOTTED.fullmatch(word)
         return Stop.BEFORE_AN_OPENER if is_short else Stop.AS_USUAL
-
-
-def is_opener(piece: str) -> bool:
-    """Return whether a piece opens a sentence even after an abbreviation. "A." is an initial."""
-    match = _FIRST_WORD.match(piece)
-    return bool(match and match[1] in SENTENCE_OPENERS and not match[2])

@@ -14,7 +14,7 @@ from ctxopt.corpus.writer import write_store
 from ctxopt.files import StrPath, plain_name
 from ctxopt.progress import Progress, no_progress
 
-_RULES = 1  # raise it when a text gives other words under the same `Reading.version`
+_RULES = 2  # raise it when a text gives other words under the same `Reading.version`
 
 
 @dataclass(frozen=True)

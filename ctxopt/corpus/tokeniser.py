@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt._strings import StringTable
-from ctxopt.corpus.abbreviations import Abbreviations, Stop, is_opener
+from ctxopt.corpus.abbreviations import OPENING_PIECES, Abbreviations, Stop
 from ctxopt.corpus.encoder import Cells, EncodedChunk
 from ctxopt.corpus.settings import Reading
 from ctxopt.embedder.segmentation import PIECE_END, SENTENCE_END
@@ -94,7 +94,7 @@ class Tokeniser:
         if self._abbreviations:
             stop_after = self._abbreviations.stop_after
             self._stops.extend([stop_after(each) if each[-1:] == "." else 0 for each in listed])
-            self._is_opener.extend([each.istitle() and is_opener(each) for each in listed])
+            self._is_opener.extend(map(OPENING_PIECES.__contains__, listed))
 
 
 def _selected_lines(lines: bytes, is_selected: NDArray[np.bool_]) -> bytes:

@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.embedder.search_words import SearchWords
+from ctxopt.embedder.search_words import SearchWords, has_parts
 from ctxopt.embedder.vectors import first_rows
 
 if TYPE_CHECKING:
     from ctxopt.embedder.passages import PassageWords, TermCounts
+
+# Of a word such as x-ray, whose parts have counted already. With 1 it outweighs a query's others.
+_WHOLE_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,13 @@ class TermScores:
 
     def add(self, query: str, scores: NDArray[np.float32]) -> None:
         """Add a query's scores to those of the passages."""
-        terms = self.settings.terms(self.rules.of_text(query), self.rules)
-        for number in map(self._numbers.get, terms):
+        words = self.rules.of_text(query)
+        numbers = map(self._numbers.get, self.settings.terms(words, self.rules))
+        for word, number in zip(words, numbers, strict=True):
             if number is not None:
                 entries = slice(self.starts[number], self.starts[number + 1])
-                scores[self.passages[entries]] += self.values[entries]
+                weight = _WHOLE_WEIGHT if has_parts(word) else 1
+                scores[self.passages[entries]] += weight * self.values[entries]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -33,7 +33,7 @@ _NUMBER = r"(?:\d+(?:\.\d+)*[A-Za-z\u03b1-\u03c9]{0,2}|(?<=[A-Za-z]-)[\u03b1-\u0
 _NAMES = [
     rf"{_LETTER}{_W}*(?:::~?{_W}+)+",  # std::vector
     rf"{_LETTER}{_W}*\+\+(?:\d\d)?{_END}",  # C++, C++17
-    rf"{_LETTER}{_W}*\+(?:(?!{_W}|[+=(])|(?<=\d\+)(?={_W}+\+))",  # CD4+, and that of CD4+CD25+
+    rf"{_LETTER}{_W}*\+(?:(?!{_W}|[+=(]|/-)|(?<=\d\+)(?={_W}+\+))",  # CD4+, and that of CD4+CD25+
     rf"[A-Za-z]#{_END}",
     rf"[A-Za-z]{{1,2}}&(?![lg]t;)[A-Za-z]{{1,2}}{_END}",  # R&D
     # COVID-19, SARS-CoV-2 and TNF with a Greek letter, but not mid-1990s
@@ -47,7 +47,12 @@ _AFTER_A_MARK = [
 TOKEN = rf"{_ADDRESS}|{_START}(?:{'|'.join(_NAMES + _AFTER_A_MARK)})"
 # Where no spaces end them, these count only as a whole piece: a tag, and words joined by `_`.
 _WHOLE_PIECE = re.compile(r"[#@][^\W\d_]\w{0,19}|[^\W_]+[+#]*(?:_[^\W_]+[+#]*)+")
-MAY_HAVE_TOKEN = re.compile(r"[-+#&@_]|[.:].")
+# Most pieces lack all of these, and are passed over. A pattern that opens with a class is quick.
+MAY_HAVE_TOKEN = re.compile(
+    r"[-+#&@_.:](?:(?<=[+#&@])|(?<=[\w-]-)[\d\u03b1-\u03c9]|(?<=--)[a-z]|(?<=:)[:/]"
+    r"|(?<=[^\x00-\x7f]_)|(?<=_)[^\x00-\x7f]"
+    r"|(?<=\.)(?:[^\W\d_a-z]|(?<![A-Za-z0-9]\.)[a-z]|(?<=[wW]{3}\.)|\w{2,5}/))"
+)
 
 # Common words that open sentences, and are no names.
 SENTENCE_OPENERS = frozenset(

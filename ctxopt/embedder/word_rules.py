@@ -1,17 +1,25 @@
 """How a text becomes words. A corpus and the models that are trained on it share these rules."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 
 from ctxopt.embedder.segmentation import SENTENCE_END, segment, split_pieces, without_marks
-from ctxopt.embedder.whole_tokens import MAY_HAVE_TOKEN, ListedTokens, glued_stops, token_spans
+from ctxopt.embedder.whole_tokens import (
+    MAY_HAVE_TOKEN,
+    ListedTokens,
+    Span,
+    glued_stops,
+    token_spans,
+)
 from ctxopt.words import normalise_in, plain_layout, plain_spelling, stems, without_needless_joints
 
 # It stands in for a token while ICU runs, which takes it for a word by itself.
 _HELD = "\x01"
+_ANY_CHARACTER = re.compile(".")
 
 
 @dataclass(frozen=True)
@@ -74,10 +82,12 @@ class WordRules:
         if not self.whole_tokens and not self._listed:
             return segment(pieces, self.language)
         held: list[str] = []
-        lines = self._plain(pieces).replace(_HELD, "").split("\n")
-        may_have = (lambda _: True) if self._listed else MAY_HAVE_TOKEN.search
-        lines = [self._hold(line, held) if may_have(line) else line for line in lines]
-        rest = segment("\n".join(lines), self.language).split(_HELD)
+        text = self._plain(pieces).replace(_HELD, "")
+        parts, done = [], 0
+        for start, end in self._pieces_with_tokens(text):
+            parts += [text[done:start], self._hold(text[start:end], held)]
+            done = end
+        rest = segment("".join([*parts, text[done:]]), self.language).split(_HELD)
         return "".join(chain.from_iterable(zip(rest, [*held, ""], strict=True)))
 
     def written_words(self, pieces: Sequence[str]) -> list[list[str]]:
@@ -89,6 +99,13 @@ class WordRules:
         found = self.written_words(pieces)
         names = {word: self.name(word) for word in set(chain.from_iterable(found))}
         return [[names[word] for word in words] for words in found]
+
+    def _pieces_with_tokens(self, text: str) -> Iterator[Span]:
+        """Yield where the lines stand that may have a token."""
+        sign, end = _ANY_CHARACTER if self._listed else MAY_HAVE_TOKEN, 0
+        while match := sign.search(text, end):
+            end = text.index("\n", match.start())
+            yield text.rfind("\n", 0, match.start()) + 1, end
 
     def _hold(self, piece: str, held: list[str]) -> str:
         """Return a piece with _HELD for each of its tokens, which are added to `held`."""

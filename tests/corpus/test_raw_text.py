@@ -11,9 +11,10 @@ from icu4py.breakers import WordBreaker
 
 from ctxopt import CtxoptError
 from ctxopt.api.training import model_factory, parse_base_settings
-from ctxopt.corpus import chunks, tokeniser
+from ctxopt.corpus import chunks
 from ctxopt.corpus.notes import reading_notes
 from ctxopt.corpus.settings import Reading
+from ctxopt.embedder import word_rules
 from ctxopt.embedder.lookup import WordLookup
 from helpers import conllu, encode, sentences, write
 
@@ -51,7 +52,7 @@ ON_PAPER = [
     (
         "en",
         "Mr. O'Neil's otters don't ﬁsh (in New_York). They'll\nswim",
-        "mr . o'neil s otters don't fish ( in new_york ) . | they ll | swim",
+        "mr . o'neil s otters don't fish ( in new_york ) . | they ll swim",
     ),
     (None, "L'eau, the otter's.", "l eau , the otter s ."),
     ("fa", "می\u200cخواهم\u200c.", "می\u200cخواهم ."),
@@ -105,10 +106,10 @@ def test_documents_keep_their_first_words():
 
 
 def test_each_distinct_piece_is_segmented_once(monkeypatch, own_cache):
-    seen, segment = [], tokeniser.segment
+    seen, segment = [], word_rules.segment
     monkeypatch.setattr(chunks, "CHUNK_SIZE", 40)
     monkeypatch.setattr(
-        tokeniser, "segment", lambda text, code: seen.extend(text.split()) or segment(text, code)
+        word_rules, "segment", lambda text, code: seen.extend(text.split()) or segment(text, code)
     )
     text = "".join(f"Stop, {number % 7}! Go.\n" for number in range(50))
     expected = " | ".join(f"stop , {number % 7} ! | go ." for number in range(50))
