@@ -53,7 +53,7 @@ def other_format(head: bytes) -> str | None:
 Role = Literal[
     "named",  # by the user, and so read whatever it is
     "text", "data", "document", "markdown", "log",
-    "readme",  # or a changelog and the like, which is a document among documents
+    "readme",  # or a notice and the like, which is a document among documents
     "paperwork", "private",
     "image", "media", "font", "archive", "binary", "site", "code",
 ]  # fmt: skip
@@ -78,16 +78,16 @@ _SUFFIXES: dict[Role, str] = {
     "markdown": "md markdown mdx",
     "text": "txt text",
     "log": "log",
-    "image": "png jpg jpeg gif svg svgz webp bmp ico icns tif tiff heic avif psd eps xcf xpm",
+    "image": "png jpg jpeg gif svg svgz webp bmp ico icns tif tiff heic avif psd xcf xpm",
     "media": "mp3 wav flac ogg oga opus m4a aac mp4 m4v mov avi mkv webm wmv mpg mpeg",
     "font": "ttf otf ttc woff woff2 eot pfb afm",
     "archive": "zip tar tgz tbz2 txz 7z rar zst jar whl deb rpm iso dmg",
-    "binary": "exe dll dylib pyc class wasm npy npz pkl safetensors doctree",
+    "binary": "exe dll dylib pyc class wasm npy npz pkl safetensors doctree dvi",
     "site": "js mjs cjs css scss sass less map inv webmanifest xsl xslt xsd dtd devhelp devhelp2",
     "code": (
         "jsx ts tsx vue py pyi pyx c h cc cpp hpp cs java kt go rs rb php pl pm lua r "
         "swift sh bash bat ps1 sql yml yaml ini cfg conf cmake mk sty cls bst bib aux toc bbl "
-        "diff patch po pot pem crt m4"
+        "diff patch po pot pem crt m4 ps eps dot ics vcf gpx kml geojson rdf ttl el supp"
     ),
 }
 _ROLE_OF_SUFFIX = {f".{each}": role for role, names in _SUFFIXES.items() for each in names.split()}
@@ -125,7 +125,8 @@ def role_of(name: str, head: bytes) -> Role:
         return "paperwork"
     if _ABOUT.fullmatch(name) and role not in NOT_TEXT:
         is_licence = name.startswith(("licen", "copying")) and role != "document"
-        return "paperwork" if is_licence or role == "data" else "readme"
+        is_list = name.startswith("changelog") or role == "data"
+        return "paperwork" if is_licence or is_list else "readme"
     if _BUILD_FILE.fullmatch(name):
         return "code"
     if _SITE_FILE.fullmatch(name):
@@ -147,6 +148,8 @@ def _role_by_content(head: bytes) -> Role:
         return "document"
     if _IMAGE_START.match(head):
         return "image"
+    if head.startswith((b"%!PS", b"#!/")):
+        return "code"
     description = other_format(head) or ""
     if description.startswith("compressed"):  # text, perhaps, and reading it will say what to do
         return "text"

@@ -12,6 +12,7 @@ from ctxopt.corpus.wrapping import ends_sentence, laid_out_width, unwrap, wrap_w
 from ctxopt.files import counted
 
 _MAX_HELD_LINES = 100
+_BULLET = re.compile("^[\u2022\u25e6\u25aa] *", re.MULTILINE)
 # What is counted, with what a note calls one of it and several.
 _MENDED = {
     "wrapped": ("wrapped line joined", "wrapped lines joined"),
@@ -77,7 +78,9 @@ def clean_cell(cell: str, language: str | None, mended: Counter[str]) -> str:
 def clean_document(text: str, is_wrapped: bool, language: str | None, mended: Counter[str]) -> str:
     """Return a converted document, mended. Any tags in it are what its author wrote about."""
     text = _book(mend_encoding(text, mended), mended)
-    return unwrap(text, laid_out_width(text), language, mended) if is_wrapped else text
+    if not is_wrapped:
+        return text
+    return _BULLET.sub("", unwrap(text, laid_out_width(text), language, mended))
 
 
 def _book(text: str, mended: Counter[str]) -> str:

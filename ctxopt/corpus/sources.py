@@ -1,12 +1,12 @@
 """Decides how each of a corpus's files is read, and which of them cannot be."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxopt.corpus.chunks import NEW_DOCUMENT, Chunk, break_long_lines, gather
+from ctxopt.corpus.chunks import NEW_DOCUMENT, Chunk, break_long_lines, cut_text, gather
 from ctxopt.corpus.cleaning import clean_blocks, clean_document, cleans
 from ctxopt.corpus.conversion import Conversion, convert_all
 from ctxopt.corpus.file_types import (
@@ -87,6 +87,7 @@ class Selection:
 
     sources: list[Source] = field(default_factory=list)
     unread: dict[Path, str] = field(default_factory=dict)
+    tables: list[Path] = field(default_factory=list)  # the unread files that lack a named column
 
     def drop(self, reasons: dict[Path, str]) -> None:
         """Leave out some files."""
@@ -95,11 +96,16 @@ class Selection:
 
     @property
     def notes(self) -> list[str]:
-        """A line for each of the first files that are not read."""
-        notes = [f"Not read: {sentence}" for sentence in self.unread.values()]
-        if len(notes) > _MAX_NAMED + 1:
-            others = ", ".join(path.name for path in list(self.unread)[_MAX_NAMED:])
-            notes[_MAX_NAMED:] = [f"Nor were {len(notes) - _MAX_NAMED:,} more: {others}."]
+        """A line for each of the first files that are not read, and for the first table."""
+        tables = set(self.tables[1:])
+        files = [path for path in self.unread if path not in tables]
+        notes = [f"Not read: {self.unread[path]}" for path in files[:_MAX_NAMED]]
+        if others := files[_MAX_NAMED:]:
+            names = ", ".join(path.name for path in others)
+            notes.append(f"Not read either: {names}.")
+        if tables:
+            more = counted(len(tables), "more table")
+            notes.append(f"Not read: {more} without a column of texts, such as {self.tables[1]}.")
         return notes
 
     @property
@@ -131,6 +137,7 @@ def select_sources(
     if reading.version >= 3:
         _drop_documents_of_a_treebank(selection)
         _drop_tables_without_text(selection, reading)
+        _drop_undecodable_text(selection)
     _convert(selection, progress)
     if not selection.sources:
         first, *others = selection.unread.values()
@@ -175,6 +182,21 @@ def _drop_tables_without_text(selection: Selection, reading: Reading) -> None:
     refused = [source for source in tables if source.path in refusals]
     if len(others) >= len(refused) or _size(others) >= _size(refused):
         selection.drop(refusals)
+        selection.tables += refusals
+
+
+def _drop_undecodable_text(selection: Selection) -> None:
+    """Leave out the damaged plain files among documents. In a corpus of text, they are an error."""
+    plain = [source for source in selection.sources if source.kind is FILE_TYPES["text"]]
+    if len(plain) > sum(source.conversion is not None for source in selection.sources):
+        return
+    reasons = {}
+    for source in plain:
+        try:
+            deque(cut_text(source.path, source.reading.encoding), maxlen=0)
+        except CtxoptError as error:
+            reasons[source.path] = str(error)
+    selection.drop(reasons)
 
 
 def _refusal(table: Source) -> str | None:

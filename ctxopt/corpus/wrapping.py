@@ -25,6 +25,7 @@ _STOPS = ".!?\u2026\u0964\u061f\u06d4\u0589\u1362"
 _WIDE_STOPS = "\u3002\uff01\uff1f"
 _STOP = re.compile(rf"[{_STOPS}](?<![\d.].)[{re.escape(_CLOSERS)}]*(?!\S)|[{_WIDE_STOPS}]")
 _ITEM = re.compile(r"[-*+\u2022\u25e6\u25aa\u30fb]\s|\(?(\d{1,2}|[a-z])[.)]\s|[-=_*~#]{3}")
+_RULE = re.compile(r"\n[ \t]*([-=_*~^#+])\1{3,}[ \t]*(?=\n)")
 _PAGE_NUMBER = r"(?:[- ]*\d{1,4}[- ]*\n\s*)?"
 _AFTER_PAGE = re.compile(rf"\s*{_PAGE_NUMBER}")
 _BEFORE_PAGE = re.compile(r"\n[- ]*\d{1,4}[- ]*\Z")
@@ -70,7 +71,7 @@ def laid_out_width(text: str) -> int:
 
 def unwrap(text: str, width: int, language: str | None, mended: Counter[str]) -> str:
     """Return a text with each paragraph on one line. Headings and items of lists keep theirs."""
-    lines = _lines(text)
+    lines = _lines(_RULE.sub("\n", text))
     parts = [lines[0]]
     joined, last_width = 0, width
     for line, after in pairwise(lines):

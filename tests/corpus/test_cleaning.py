@@ -66,7 +66,7 @@ def test_wrapped_lines_are_joined(paragraphs, saved):
 
 
 def test_headings_and_items_keep_their_lines_in_wrapped_text():
-    text = f"Bees\n{wrapped(ENGLISH, 60)}\n- smoke\n- a veil\n"
+    text = f"Bees\n====\n{wrapped(ENGLISH, 60)}\n- smoke\n- a veil\n"
     assert sentences(text) == sentences("\n".join(["Bees", *ENGLISH, "- smoke", "- a veil"]))
 
 

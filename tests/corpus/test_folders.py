@@ -78,6 +78,15 @@ def test_a_file_that_cannot_be_read_is_named_each_time_and_stops_nothing(caplog)
         searched("texts/a.pdf")
 
 
+def test_a_plain_file_in_another_encoding_stops_only_a_corpus_of_plain_files():
+    files = {"NEWS": "caf\xe9 open".encode("cp1252"), "a.txt": "kiln"}
+    with pytest.raises(CtxoptError, match="NEWS is not utf-8"):
+        folder(files)
+    corpus = folder({"b.md": "clay", "c.md": "glaze", "d.ps": "%!PS 0 0 moveto"})
+    assert trained(corpus) == ["kiln", "clay", "glaze"]
+    assert "NEWS is not utf-8 text" in corpus.unread[0]
+
+
 def test_a_document_over_the_limit_is_refused(monkeypatch, own_cache):
     monkeypatch.setattr(conversion, "MAX_DOCUMENT_BYTES", 10)
     (note,) = folder({"a.md": "clay", "b.md": TEXT}).unread
