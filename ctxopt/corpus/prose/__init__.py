@@ -18,7 +18,7 @@ __all__ = [
     "prose_format",
 ]
 
-_READERS_VERSION = 1  # Raise it when a reader gives other text, so that caches are filled anew.
+_READERS_VERSION = 2  # Raise it when a reader gives other text, so that caches are filled anew.
 _MAY_HOLD_SCANS = ("pdf", "docx", "odt", "rtf", "epub")
 _LIBRARIES = (
     "docutils", "ftfy", "lxml", "markdown-it-py", "mdit-py-plugins", "pylatexenc", "pypdfium2",

@@ -41,6 +41,8 @@ _NOTE_MARK = re.compile(r"\W*(?:\d+|[a-z]|note \d+)?\W*")
 # Noncharacters, which no text has, mark where a link starts and ends.
 _LINK_START, _LINK_END = "\ufdd0", "\ufdd1"
 _LINK = re.compile(f"{_LINK_START}[^{_LINK_START}{_LINK_END}]*{_LINK_END}")
+_LINK_ROW = re.compile(rf"{_LINK_END}\s*[|\xb7\u2022\xbb\u203a>]\s*{_LINK_START}")
+_WORD = re.compile(r"\w+")
 _SENTENCE_END = re.compile(r"[.!\u3002\u0964]\W*$")
 
 
@@ -68,12 +70,18 @@ def html_paragraphs(root: Element) -> Iterator[str]:
         if link.get("href") is not None and not _is_heading_or_block(link):
             _mark_link(link)
     for paragraph in paragraphs_of(root, _role):
-        if _LINK_START in paragraph or _LINK_END in paragraph:
-            is_only_links = not has_words(_LINK.sub("", paragraph))
-            paragraph = paragraph.replace(_LINK_START, "").replace(_LINK_END, "")
-            if is_only_links and not _SENTENCE_END.search(paragraph[-20:]):
-                continue
-        yield paragraph
+        if not _is_menu(paragraph):
+            yield paragraph.replace(_LINK_START, "").replace(_LINK_END, "")
+
+
+def _is_menu(paragraph: str) -> bool:
+    """Return whether a paragraph is only links, or a row of them with a short label."""
+    if _LINK_START not in paragraph or _SENTENCE_END.search(paragraph[-20:]):
+        return False
+    rest = _LINK.sub("", paragraph)
+    return not has_words(rest) or (
+        bool(_LINK_ROW.search(paragraph)) and len(_WORD.findall(rest)) < 4
+    )
 
 
 def _parse(data: bytes, encoding: str) -> Element:
@@ -100,6 +108,8 @@ def _is_no_prose(element: Element) -> bool:
         is_link = element.find(".//a") is not None or element.getparent().tag == "a"
         if is_link and _NOTE_MARK.fullmatch("".join(element.itertext())[:20]):
             return True
+    if element.tag == "code" and element.find("br") is not None:  # a listing without <pre>
+        return True
     if not element.attrib:
         return False
     if element.get("href", "").startswith("#") and (element.text or "").strip() in _PERMALINKS:

@@ -31,6 +31,11 @@ HTML = {
         "<div class='section' id='the-file-menu'>It opens files.</div></main>",
         ["Weirs", "It opens files."],
     ),
+    "a row of links, and a listing without pre": (
+        "<p>Idiomas: <a href='a'>es</a> | <a href='b'>gl</a><p><code>a = 1<br>b = 2</code>"
+        "<p>Ver <a href='a'>ríos</a> y <a href='b'>lagos</a>",
+        ["Ver ríos y lagos"],
+    ),
     "Japanese": (
         "<p><ruby>川<rp>(</rp><rt>かわ</rt></ruby>の水は\n冷たい。",
         ["川の水は冷たい。"],
