@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ctxopt.corpus.prose.recognition import prose_format
 from ctxopt.corpus.prose.refusals import MAX_DOCUMENT_BYTES, Unreadable, damaged, too_deep
+from ctxopt.corpus.prose.syntax import without_syntax
 
 __all__ = [
     "MAX_DOCUMENT_BYTES",
@@ -18,8 +19,10 @@ __all__ = [
     "prose_format",
 ]
 
-_READERS_VERSION = 2  # Raise it when a reader gives other text, so that caches are filled anew.
+_READERS_VERSION = 3  # Raise it when a reader gives other text, so that caches are filled anew.
 _MAY_HOLD_SCANS = ("pdf", "docx", "odt", "rtf", "epub")
+_MAY_BE_MANUALS = ("pdf", "html", "xml", "markdown", "rst", "latex", "epub", "notebook")
+_WRAPPED = ("pdf", "mail")
 _LIBRARIES = (
     "docutils", "ftfy", "lxml", "markdown-it-py", "mdit-py-plugins", "pylatexenc", "pypdfium2",
     "pysubs2", "striprtf", "webencodings",
@@ -54,11 +57,14 @@ def _read(module: str, data: bytes, encoding: str) -> list[str]:
         raise damaged(error) from error
     if not documents and module in _MAY_HOLD_SCANS:
         raise Unreadable("it has no text, so it may be scanned")
-    return documents
+    if module in _MAY_BE_MANUALS:
+        separator = "\n\n" if module in _WRAPPED else "\n"
+        documents = [without_syntax(document, separator) for document in documents]
+    return list(filter(None, documents))
 
 
 PROSE_FORMATS = {
-    module: ProseFormat(description, partial(_read, module), module in ("pdf", "mail"))
+    module: ProseFormat(description, partial(_read, module), module in _WRAPPED)
     for module, description in {
         "pdf": "PDF",
         "docx": "Word",

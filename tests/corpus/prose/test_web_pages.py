@@ -83,7 +83,7 @@ MARKDOWN = {
     ),
     "a tag that is talked about": (
         "Add a <script> tag.\n\nThen `{{ name }}` stays.",
-        ["Add a <script> tag.", "Then {{ name }} stays."],
+        ["Add a script tag.", "Then {{ name }} stays."],
     ),
 }
 
