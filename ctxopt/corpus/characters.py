@@ -7,6 +7,8 @@ import html
 import json
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
 
 # What UTF-8's later bytes become in the code pages of Western and Central Europe, in UTF-8 again.
 _LATER = rb"(?:\xc2.|[\xc4-\xc6\xcb].|\xe2[\x80\x82\x84].)"
@@ -22,12 +24,14 @@ _MAY_BE_GARBLED = {
         b"\xef": rb"\xac[\x80-\x86]",  # ligatures
     }.items()
 }
+_REACH, _LONGEST_MATCH = 256, 8  # bytes
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _ATTRIBUTE = r"""\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
 _TAG = re.compile(
-    rf"<(?P<closes>/)?(?P<name>[A-Za-z][A-Za-z0-9:]*)"
+    rf"</?(?P<name>[A-Za-z][A-Za-z0-9:]*)"
     rf"(?P<rest>(?:{_ATTRIBUTE}(?:\s+[a-z]+(?=[\s>]))*)*\s?/?)>"
 )
+_CLOSING_TAG = re.compile(r"</(\w[\w:]*)>")
 _HIDDEN = re.compile(
     r"<(?:!--[^\n]{0,2000}?-->|(script|style)\b[^\n]{0,5000}?</\1>)", re.IGNORECASE
 )
@@ -72,10 +76,14 @@ def mend_encoding(text: str, mended: Counter[str]) -> str:
 def _garbled_line_ends(data: bytes) -> list[int]:
     ends = set()
     for first, pattern in _MAY_BE_GARBLED.items():
-        end = data.find(first)
-        while end >= 0 and (match := pattern.search(data, end)):
-            end = data.find(b"\n", match.start())
-            ends.add(end := len(data) if end < 0 else end)
+        place = 0
+        # `find` skips far faster than a pattern does, so that looks only a little further.
+        while (place := data.find(first, place)) >= 0:
+            if match := pattern.search(data, place, place + _REACH + _LONGEST_MATCH):
+                end = data.find(b"\n", match.start())
+                ends.add(place := len(data) if end < 0 else end)
+            else:
+                place += _REACH
     return sorted(ends)
 
 
@@ -83,19 +91,18 @@ def remove_markup(text: str, mended: Counter[str]) -> str:
     """Return a text with its entities decoded, and without its tags."""
 
     def decoded(entity: re.Match[str]) -> str:
-        written = f"&{entity[1]};"
-        character = html.unescape(written)
+        character = html.unescape(f"&{entity[1]};")
         if len(character) > 2:  # no entity, though it may start as one does
             return entity[0].replace("&amp;", "&")
         mended["markup"] += 1
         return character.replace("\r", "\n")
 
     if "&" in text:
-        text = _ENTITY.sub(decoded, text)
+        text = _in_lines_with("&", text, partial(_ENTITY.sub, decoded))
     if "<" not in text:
         return text
-    text = _HIDDEN.sub(" ", text)
-    closed = {name.lower() for name in re.findall(r"</(\w[\w:]*)>", text)}
+    lines = (text[start:end] for start, end in _lines_with("<", text))
+    closed = {name.lower() for line in lines for name in _CLOSING_TAG.findall(line)}
 
     def removed(tag: re.Match[str]) -> str:
         name = tag["name"].lower()
@@ -108,7 +115,23 @@ def remove_markup(text: str, mended: Counter[str]) -> str:
             return "\n"
         return "" if _WITHIN_WORDS.fullmatch(name) else " "
 
-    return _TAG.sub(removed, text)
+    return _in_lines_with("<", text, lambda line: _TAG.sub(removed, _HIDDEN.sub(" ", line)))
+
+
+def _lines_with(mark: str, text: str) -> Iterator[tuple[int, int]]:
+    """Yield the span from each line's first mark to its end."""
+    end = 0
+    while (start := text.find(mark, end)) >= 0:
+        end = text.find("\n", start) + 1 or len(text)
+        yield start, end
+
+
+def _in_lines_with(mark: str, text: str, change: Callable[[str], str]) -> str:
+    parts, done = [], 0
+    for start, end in _lines_with(mark, text):
+        parts += [text[done:start], change(text[start:end])]
+        done = end
+    return "".join([*parts, text[done:]])
 
 
 def decode_escapes(cell: str, mended: Counter[str]) -> str:
