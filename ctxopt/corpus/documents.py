@@ -8,7 +8,6 @@ from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxopt.corpus.chunks import cut_text
 from ctxopt.corpus.cleaning import clean_line, cleans, is_running_text
 from ctxopt.corpus.file_types import FILE_TYPES, type_and_encoding
 from ctxopt.corpus.sentences import Damage, NewDocument, opens_document
@@ -17,9 +16,11 @@ from ctxopt.corpus.sources import Selection, Source, select_sources
 from ctxopt.corpus.tables import cell_text, default_id_column
 from ctxopt.errors import CtxoptError
 from ctxopt.files import StrPath, find_files, read_lines
+from ctxopt.files import reading as opened
 from ctxopt.progress import Progress, no_progress
 
 _OPENING_LINES = 200  # in which `# newdoc` is looked for
+_OPENING_CHARACTERS = 2**17  # by which a file is told to be hard-wrapped
 
 _log = logging.getLogger("ctxopt")
 
@@ -90,8 +91,8 @@ def division_of(named: Sequence[StrPath], reading: Reading) -> Division:
         return "files"
     if not cleans(reading):
         return "lines"
-    first = next(cut_text(path, encoding), None)
-    return "files" if first and is_running_text(first.text.decode()) else "lines"
+    with opened(path, encoding) as file:
+        return "files" if is_running_text(file.read(_OPENING_CHARACTERS)) else "lines"
 
 
 def file_names(named: Sequence[StrPath], files: Sequence[Path]) -> dict[Path, str]:

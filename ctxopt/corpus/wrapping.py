@@ -40,7 +40,8 @@ def wrap_width(text: str) -> int | None:
     if not running or 6 * len(running) < len(breaks):
         return None
     width = _usual_width([line for line, _ in running])
-    if not (_MIN_WIDTH if len(breaks) > 3 else 50) <= width <= _MAX_WIDTH:
+    is_scant = len(breaks) <= 3 and "" not in lines[1:-1]  # a few lines, and no paragraphs
+    if not (50 if is_scant else _MIN_WIDTH) <= width <= _MAX_WIDTH:
         return None
     if len(running) < _FEW_LINES:  # which can be alike by chance, and so must be all but full
         widest = max(_width(line) for line, _ in breaks)

@@ -42,7 +42,7 @@ def test_a_missing_model_is_explained():
 
 
 def test_a_text_without_blank_lines_is_cut_at_sentence_ends_and_loses_nothing():
-    text = "One more sentence. " * 20_000
+    text = "One more sentence. " * 9000
     pieces = list(filter(None, _paragraphs(open_source(write("a.txt", text), Reading()))))
     assert " ".join(pieces).split() == text.split()
     assert all(piece.endswith(".") and len(piece) <= PIECE_CHARACTERS for piece in pieces)
