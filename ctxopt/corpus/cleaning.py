@@ -6,7 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 from ctxopt.corpus.characters import decode_escapes, mend_encoding, remove_markup
-from ctxopt.corpus.gutenberg import has_boilerplate, without_boilerplate
+from ctxopt.corpus.gutenberg import (
+    has_boilerplate,
+    without_boilerplate,
+    without_unmarked_boilerplate,
+)
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.wrapping import ends_sentence, laid_out_width, unwrap, wrap_width
 from ctxopt.files import counted
@@ -84,7 +88,9 @@ def clean_document(text: str, is_wrapped: bool, language: str | None, mended: Co
 
 
 def _book(text: str, mended: Counter[str]) -> str:
-    return "".join(without_boilerplate([text], mended)) if has_boilerplate(text) else text
+    if has_boilerplate(text):
+        return "".join(without_boilerplate([text], mended))
+    return without_unmarked_boilerplate(text, mended)
 
 
 def mended_note(mended: Counter[str]) -> str | None:

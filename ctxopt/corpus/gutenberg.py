@@ -21,6 +21,16 @@ _CREDIT = re.compile(
 _LAST_LINE = re.compile(
     r"\n\W*End of (?:the |this )?Project Gutenberg.*(?:\n.+)?\s*\Z", re.IGNORECASE
 )
+_FIELD = re.compile(
+    r"^.*\b(?:Title|Release [Dd]ate|Language|Credits|Original publication|set encoding): .*$",
+    re.MULTILINE,
+)
+_LICENCE = re.compile(
+    r"^\W*(?:End of (?:the |this )?Project Gutenberg|Updated editions will replace the previous"
+    r"|START: FULL LICENSE|THE FULL PROJECT GUTENBERG)",
+    re.MULTILINE,
+)
+_MAX_HEADER_CHARACTERS = 2000
 _MAX_CHARACTERS = 25_000  # of a header or a licence
 
 
@@ -42,6 +52,19 @@ def without_boilerplate(blocks: Iterable[str], mended: Counter[str]) -> Iterator
                 text, held = text[: last.end()], text[last.start() :]
             text = _books(text, mended)
         yield text
+
+
+def without_unmarked_boilerplate(text: str, mended: Counter[str]) -> str:
+    """Return a converted book, whose reader may have dropped the marks for their asterisks."""
+    if "Project Gutenberg" not in text or not _TITLE.search(text, 0, _MAX_HEADER_CHARACTERS):
+        return text
+    fields = list(_FIELD.finditer(text, 0, _MAX_HEADER_CHARACTERS))
+    licence = _LICENCE.search(text, max(0, len(text) - _MAX_CHARACTERS))
+    if not fields or not licence:
+        return text
+    mended["gutenberg"] += 1
+    start = (_CREDIT.match(text, fields[-1].end()) or fields[-1]).end()
+    return text[start : licence.start()]
 
 
 def _books(text: str, mended: Counter[str]) -> str:
