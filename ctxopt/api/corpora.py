@@ -10,14 +10,13 @@ from ctxopt.api.training import model_factory, parse_base_settings, single_train
 from ctxopt.cache import Cache
 from ctxopt.contexts.bags import BagCounts, count_bags
 from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
-from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.loading import CorpusFiles
 from ctxopt.corpus.notes import kinds_note, reading_notes, sample_sentences
 from ctxopt.corpus.store import Corpus
-from ctxopt.data.catalogue import find_corpus, locate
+from ctxopt.data.catalogue import locate
 from ctxopt.errors import CtxoptError
 from ctxopt.files import FoundFiles, Paths, as_paths, find_files, fingerprint, survey_files
-from ctxopt.ingredients.factory import ModelFactory
+from ctxopt.ingredients.factory import ModelFactory, ModelSettings
 from ctxopt.limits import check_limits
 from ctxopt.processes import end_with_parent
 from ctxopt.progress import Progress
@@ -48,11 +47,12 @@ class CorpusStats:
 
 def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) -> CorpusStats:
     """Count a corpus's tokens, and its pairs in each bag."""
+    base = _without_cut(settings)
     named = [locate(path) for path in as_paths(paths)]
     found = survey_files(named)  # which logs nothing, since the notes say what was skipped
     name = ", ".join(map(str, as_paths(paths)))
     files = CorpusFiles(name, named, found, list(map(fingerprint, found)))
-    source = _open_without_cut(files, settings, progress)
+    source = ModelFactory(files, base, Cache()).source(progress)
     corpus = source.corpus
     counts = count_bags(corpus, source.scheme) if corpus.has_heads else BagCounts({}, {}, 0)
     return CorpusStats(
@@ -81,7 +81,7 @@ def corpus_patterns(
     paths: Paths, min_pairs: int | None, settings: Mapping[str, Any], progress: Progress
 ) -> list[FoundPattern]:
     """Find a corpus's symmetric patterns."""
-    corpus = _open_without_cut(find_corpus(as_paths(paths)), settings, progress).corpus
+    corpus = model_factory(paths, _without_cut(settings)).source(progress).corpus
     default = max(len(corpus.sentences) // _SENTENCES_PER_PATTERN_PAIR, _MIN_PATTERN_PAIRS)
     return find_patterns(corpus, min_pairs or default)
 
@@ -120,8 +120,5 @@ def parse_corpus(
         return parse_files(files, model, folder, reading, workers, progress)
 
 
-def _open_without_cut(
-    files: CorpusFiles, settings: Mapping[str, Any], progress: Progress
-) -> ContextSource:
-    base = parse_base_settings({**settings, "training.min_count": 1})
-    return ModelFactory(files, base, Cache()).source(progress)
+def _without_cut(settings: Mapping[str, Any]) -> ModelSettings:
+    return parse_base_settings({**settings, "training.min_count": 1})
