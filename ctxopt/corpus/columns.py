@@ -13,6 +13,7 @@ from ctxopt.cache import append_array, write_names
 from ctxopt.corpus.encoder import Cells, EncodedChunk
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import COLUMN_TYPES, CaseCounts
+from ctxopt.embedder.word_rules import WordRules
 from ctxopt.errors import CtxoptError
 from ctxopt.words import UPOS, normalise, normalise_as_version_1, ready_to_lower
 
@@ -25,11 +26,12 @@ class ColumnWriters:
     """The writers of all the columns that a format has, and that a unit needs."""
 
     def __init__(self, folder: Path, reading: Reading, has_lemmas: bool) -> None:
-        word_names = partial(_word_names, reading)
+        rules = reading.word_rules(tokenised=reading.tokenises and not has_lemmas)
+        word_names = partial(_word_names, rules, reading.version)
         to_names: dict[str, _Namer] = {"forms": word_names, "tags": _tag_names}
         to_names["labels"] = _tag_names
         if reading.unit == "lemma_pos":
-            to_names["tagged_lemmas"] = partial(_tagged_lemma_names, reading)
+            to_names["tagged_lemmas"] = partial(_tagged_lemma_names, word_names)
         elif has_lemmas:
             to_names["lemmas"] = word_names
         self._writers = {name: _ColumnWriter(folder / name, to_names[name]) for name in to_names}
@@ -114,13 +116,13 @@ class _ColumnWriter:
         return CaseCounts(counts * is_capital, counts * is_upper, inner, inner * is_capital)
 
 
-def _word_names(reading: Reading, spellings: list[str]) -> Iterable[str]:
+def _word_names(rules: WordRules, version: int, spellings: list[str]) -> Iterable[str]:
     """Return the word of the vocabulary that each spelling stands for."""
-    if (rules := reading.word_rules(tokenised=reading.tokenises)).has_lists:
+    if rules.has_lists:
         return map(rules.name, spellings)
-    if reading.language:
-        spellings = ready_to_lower(reading.language, "\n".join(spellings)).split("\n")
-    return map(normalise_as_version_1 if reading.version == 1 else normalise, spellings)
+    if rules.language:
+        spellings = ready_to_lower(rules.language, "\n".join(spellings)).split("\n")
+    return map(normalise_as_version_1 if version == 1 else normalise, spellings)
 
 
 def _decoded(lines: bytes | None) -> list[str]:
@@ -157,8 +159,8 @@ def _tagged_lemmas(chunk: EncodedChunk) -> Cells:
     return Cells(lines.encode(), np.argsort(order).astype(np.int32)[pair_ids])
 
 
-def _tagged_lemma_names(reading: Reading, spellings: list[str]) -> list[str]:
+def _tagged_lemma_names(word_names: _Namer, spellings: list[str]) -> list[str]:
     pairs = [spelling.split("\t") for spelling in spellings]
-    lemmas = _word_names(reading, [lemma for lemma, _ in pairs])
+    lemmas = word_names([lemma for lemma, _ in pairs])
     tags = [tag if tag in UPOS else "X" for tag in _tag_names([tag for _, tag in pairs])]
     return [f"{lemma}_{tag}" for lemma, tag in zip(lemmas, tags, strict=True)]

@@ -53,7 +53,9 @@ def _entries(given: object, encoding: str) -> list[str]:
             lines = [line.strip() for _, line in read_lines(Path(given).expanduser(), encoding)]
         except CtxoptError as error:
             raise ValueError(str(error)) from None
-        return [line for line in lines if line and not _COMMENT.match(line)]
+        if entries := [line for line in lines if line and not _COMMENT.match(line)]:
+            return entries
+        raise ValueError(f"{given} has no entries.")
     if not isinstance(given, list | tuple | set) or not all(isinstance(e, str) for e in given):
         raise ValueError(f"Give a file's path or a list of words, not {repr(given)[:80]}.")
     return [entry.strip() for entry in given if entry.strip()]

@@ -68,7 +68,7 @@ class Tokeniser:
         stops = np.frombuffer(self._stops, np.int8).take(pieces[:-1])
         places = np.flatnonzero(stops)
         next_opens = np.frombuffer(self._is_opener, bool).take(pieces[places + 1])
-        return places[(stops[places] == Stop.NEVER) | ~next_opens] + 1
+        return np.asarray(places[(stops[places] == Stop.NEVER) | ~next_opens] + 1)
 
     def _add_pieces(self, lines: bytes | None) -> NDArray[np.int32]:
         """Return the ids of distinct pieces, and segment those that are new."""

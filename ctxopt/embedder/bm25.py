@@ -10,14 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.embedder.search_words import SearchWords, has_parts
+from ctxopt.embedder.search_words import SearchWords, weight_in_text
 from ctxopt.embedder.vectors import first_rows
 
 if TYPE_CHECKING:
     from ctxopt.embedder.passages import PassageWords, TermCounts
-
-# Of a word such as x-ray, whose parts have counted already. With 1 it outweighs a query's others.
-_WHOLE_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -57,8 +54,7 @@ class TermScores:
         for word, number in zip(words, numbers, strict=True):
             if number is not None:
                 entries = slice(self.starts[number], self.starts[number + 1])
-                weight = _WHOLE_WEIGHT if has_parts(word) else 1
-                scores[self.passages[entries]] += weight * self.values[entries]
+                scores[self.passages[entries]] += weight_in_text(word) * self.values[entries]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

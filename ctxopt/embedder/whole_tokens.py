@@ -14,8 +14,9 @@ from ctxopt.words import UNSPACED
 Span = tuple[int, int]
 
 # A character that continues a word. Korean adds its particles to a foreign word without a space.
-_W = rf"[^\W{UNSPACED}\uac00-\ud7af]"
-_LETTER = rf"[^\W\d_{UNSPACED}\uac00-\ud7af]"
+_HANGUL = r"\uac00-\ud7af"
+_W = rf"[^\W{UNSPACED}{_HANGUL}]"
+_LETTER = rf"[^\W\d_{UNSPACED}{_HANGUL}]"
 _START, _END = rf"(?<!{_W})", rf"(?!{_W})"
 # Python does not count vowel signs as letters.
 _SIGNS = r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u200c]"
@@ -61,27 +62,37 @@ SENTENCE_OPENERS = frozenset(
     Aber Auch Das Dann Der Die Dies Diese Doch Ein Eine Er Es Ich Im Sie Und Wir
     Ce Ces Cette Dans Elle Elles Et Il Ils Je Les Mais Nous On Un Une Vous""".split()  # noqa: SIM905
 )
+_IN_THOSE_SCRIPTS = re.compile(f"[{UNSPACED}{_HANGUL}]")
 _DOTTED = rf"(?<![.]){_START}{_W}+(?:\.{_W}+)+(?!{_W}|\()"
 
-# The long patterns take a tenth of a second to compile, and most commands need none of them.
-_compiled = cache(re.compile)
+
+def _pattern_for(piece: str, pattern: str) -> re.Pattern[str]:
+    """Return a pattern, compiled. Ranges of whole scripts are slow, and left out if unneeded."""
+    return _compiled(pattern, not piece.isascii() and bool(_IN_THOSE_SCRIPTS.search(piece)))
+
+
+@cache
+def _compiled(pattern: str, with_scripts: bool) -> re.Pattern[str]:
+    return re.compile(
+        pattern if with_scripts else pattern.replace(UNSPACED, "").replace(_HANGUL, "")
+    )
 
 
 def token_spans(piece: str) -> list[Span]:
     """Return where a piece has such tokens."""
     if _WHOLE_PIECE.fullmatch(piece):
         return [(0, len(piece))]
-    return [match.span() for match in _compiled(TOKEN).finditer(piece)]
+    return [match.span() for match in _pattern_for(piece, TOKEN).finditer(piece)]
 
 
 def is_address(word: str) -> bool:
     """Return whether a word is a URL or a mail address."""
-    return bool(_compiled(_ADDRESS).fullmatch(word))
+    return bool(_pattern_for(word, _ADDRESS).fullmatch(word))
 
 
 def glued_stops(piece: str) -> Iterator[int]:
     """Yield the places of full stops that end a sentence with no space after them: shut.The."""
-    for match in _compiled(_DOTTED).finditer(piece):
+    for match in _pattern_for(piece, _DOTTED).finditer(piece):
         words, place = match[0].split("."), match.start()
         for before, after in pairwise(words):
             place += len(before)
@@ -120,6 +131,6 @@ class ListedTokens:
             start = match.start()
             for end in (start + length for length in self._lengths):
                 if end <= len(piece) and piece[start:end].lower() in self._words:
-                    goes_on = all(_compiled(_W).match(piece, at) for at in (end - 1, end))
+                    goes_on = all(_pattern_for(piece, _W).match(piece, at) for at in (end - 1, end))
                     if not goes_on:
                         yield start, end

@@ -15,7 +15,7 @@ from ctxopt.corpus.settings import Division, Unit
 from ctxopt.corpus.store import Corpus
 from ctxopt.embedder.lookup import NOT_FOUND, Positions
 from ctxopt.embedder.passages import Passages, PassageWords, TermCounts
-from ctxopt.embedder.search_words import SearchWords
+from ctxopt.embedder.search_words import SearchWords, has_parts
 from ctxopt.embedder.vectors import first_rows
 from ctxopt.embedder.word_rules import WordRules
 from ctxopt.errors import CtxoptError
@@ -65,7 +65,8 @@ class SearchCorpus:
         keys = self._keys(forms, unit, corpus)
         first_of = first_rows(keys)
         firsts = np.array([first_of[key] for key in keys])
-        totals = np.bincount(firsts, self.words.totals)
+        # Beside its parts, a word such as x-ray makes vectors worse. Only BM25 has it whole.
+        totals = np.bincount(firsts, self.words.totals * ~np.array(list(map(has_parts, forms))))
         order = np.argsort(-totals, kind="stable")
         kept = order[: min(limit, np.count_nonzero(totals >= min_count))]
         if not len(kept):

@@ -163,6 +163,11 @@ def test_a_query_finds_a_whole_word_and_its_parts():
     assert [index.search(query, count=1)[0].id for query in queries] == list(range(6))
 
 
+def test_the_whole_word_decides_between_texts_with_the_same_parts():
+    documents = ["6 IL rose", "IL-6 rose", "nothing"]
+    assert trained(documents, "bm25").index(documents).search("IL-6")[0].id == 1
+
+
 def test_an_auto_study_joins_its_glossary_and_train_can_too():
     groups = [[f"{kind} {letter}{n}" for letter in "abcd"] for n, kind in enumerate("pqrstuvw")]
     lines = [f"The {term} is here {n}." for group in groups for term in group for n in range(6)]
