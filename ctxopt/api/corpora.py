@@ -16,7 +16,8 @@ from ctxopt.corpus.store import Corpus
 from ctxopt.data.catalogue import locate
 from ctxopt.errors import CtxoptError
 from ctxopt.files import FoundFiles, Paths, as_paths, find_files, fingerprint, survey_files
-from ctxopt.ingredients.factory import ModelFactory, ModelSettings
+from ctxopt.ingredients.configuration import ModelSettings
+from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.limits import check_limits
 from ctxopt.processes import end_with_parent
 from ctxopt.progress import Progress

@@ -24,7 +24,7 @@ def word_libraries() -> dict[str, str]:
     from icu4py import icu_version
 
     words = {"ICU": icu_version, **dictionary_versions(), "PyStemmer": version("PyStemmer")}
-    return words | reader_versions()
+    return reader_versions() | words
 
 
 def stored_faults(definition: StudyDefinition) -> list[str]:
