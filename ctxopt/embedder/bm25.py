@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ctxopt.embedder.search_words import SearchWords, weight_in_text
+from ctxopt.embedder.search_words import SearchWords, has_parts
 from ctxopt.embedder.vectors import first_rows
 
 if TYPE_CHECKING:
     from ctxopt.embedder.passages import PassageWords, TermCounts
+
+# Of a word such as x-ray, whose parts have counted already. With 1 it outweighs a query's others.
+_WHOLE_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,8 @@ class TermScores:
         for word, number in zip(words, numbers, strict=True):
             if number is not None:
                 entries = slice(self.starts[number], self.starts[number + 1])
-                scores[self.passages[entries]] += weight_in_text(word) * self.values[entries]
+                weight = _WHOLE_WEIGHT if has_parts(word) else 1
+                scores[self.passages[entries]] += weight * self.values[entries]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -64,17 +68,25 @@ class TermScores:
 @lru_cache(1)  # each trial of a study asks for the same
 def score_terms(words: "PassageWords", settings: Bm25, rules: SearchWords) -> TermScores:
     """Return the scores of the terms of some passages."""
-    numbers: dict[str, int] = {}
     names = settings.terms(words.names, rules)
-    term_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
-    if not numbers:
-        empty = np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32)
-        return TermScores(settings, rules, [], *empty)
-    ranker = _bm25s().BM25(k1=settings.k1, b=settings.b, csc_backend="scipy")
-    lists = _TokenLists(words.terms.merged(term_of, len(numbers)))
-    scores = ranker.build_index_from_ids(list(numbers.values()), lists, show_progress=False)
-    arrays = scores["indptr"], scores["indices"], scores["data"]
-    return TermScores(settings, rules, list(numbers), *arrays)
+    is_whole = list(map(has_parts, words.names))
+    terms: list[str] = []
+    starts, passages, values = np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32)
+    # Words such as x-ray are scored apart, or a passage would count as longer for having them.
+    for wholes in sorted(set(is_whole)):
+        numbers: dict[str, int] = {}
+        term_of = [
+            numbers.setdefault(name, len(numbers)) if whole == wholes else -1
+            for name, whole in zip(names, is_whole, strict=True)
+        ]
+        ranker = _bm25s().BM25(k1=settings.k1, b=settings.b, csc_backend="scipy")
+        lists = _TokenLists(words.terms.merged(np.array(term_of, np.int64), len(numbers)))
+        scores = ranker.build_index_from_ids(list(numbers.values()), lists, show_progress=False)
+        terms += numbers
+        starts = np.concatenate([starts, starts[-1] + scores["indptr"][1:]])
+        passages = np.concatenate([passages, scores["indices"]], dtype=np.int32)
+        values = np.concatenate([values, scores["data"]], dtype=np.float32)
+    return TermScores(settings, rules, terms, starts, passages, values)
 
 
 class _TokenLists:

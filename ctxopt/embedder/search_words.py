@@ -17,7 +17,6 @@ _JOINT = re.compile(
 # Where IL-6, std::vector, a tag and a URL part.
 _MARKS = re.compile(r"(?:[-+#&@/?=%~!*$()]|::|:(?=/))+")
 _LETTER_WITH_SIGNS = re.compile(r"\w[+#]+")  # C++ is not C
-_WHOLE_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -70,11 +69,6 @@ def has_parts(word: str) -> bool:
     """Return whether a word is found beside its parts because marks stand between them."""
     has_marks = word.startswith(".") or bool(_MARKS.search(word))
     return has_marks and not _LETTER_WITH_SIGNS.fullmatch(word)
-
-
-def weight_in_text(word: str) -> float:
-    """Return what a word counts for. In full, x-ray and its parts would outweigh other words."""
-    return _WHOLE_WEIGHT if has_parts(word) else 1
 
 
 def _compounds(written: list[str]) -> Iterator[str]:
