@@ -7,12 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from ctxopt.api.training import model_factory, parse_base_settings, single_training
+from ctxopt.cache import Cache
 from ctxopt.contexts.bags import BagCounts, count_bags
 from ctxopt.contexts.pattern_discovery import FoundPattern, find_patterns
-from ctxopt.contexts.source import ContextSource
-from ctxopt.corpus.notes import reading_notes
+from ctxopt.corpus.loading import CorpusFiles
+from ctxopt.corpus.notes import kinds_note, reading_notes, sample_sentences
+from ctxopt.corpus.store import Corpus
+from ctxopt.data.catalogue import locate
 from ctxopt.errors import CtxoptError
-from ctxopt.files import Paths, as_paths, find_files
+from ctxopt.files import FoundFiles, Paths, as_paths, find_files, fingerprint, survey_files
+from ctxopt.ingredients.configuration import ModelSettings
+from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.limits import check_limits
 from ctxopt.processes import end_with_parent
 from ctxopt.progress import Progress
@@ -20,6 +25,7 @@ from ctxopt.progress import Progress
 # By default a pattern needs 5,000 distinct pairs in 10M sentences.
 _SENTENCES_PER_PATTERN_PAIR = 2000
 _MIN_PATTERN_PAIRS = 100
+_SAMPLE_SENTENCES = 5
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,12 @@ class CorpusStats:
 
 def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) -> CorpusStats:
     """Count a corpus's tokens, and its pairs in each bag."""
-    source = _open_without_cut(paths, settings, progress)
+    base = _without_cut(settings)
+    named = [locate(path) for path in as_paths(paths)]
+    found = survey_files(named)  # which logs nothing, since the notes say what was skipped
+    name = ", ".join(map(str, as_paths(paths)))
+    files = CorpusFiles(name, named, found, list(map(fingerprint, found)))
+    source = ModelFactory(files, base, Cache()).source(progress)
     corpus = source.corpus
     counts = count_bags(corpus, source.scheme) if corpus.has_heads else BagCounts({}, {}, 0)
     return CorpusStats(
@@ -57,15 +68,21 @@ def corpus_stats(paths: Paths, settings: Mapping[str, Any], progress: Progress) 
         unmapped_labels=counts.unmapped,
         unmapped_share=sum(counts.unmapped.values()) / max(counts.arcs, 1),
         tokenised=corpus.tokenised,
-        notes=reading_notes(corpus),
+        notes=_stats_notes(corpus, found),
     )
+
+
+def _stats_notes(corpus: Corpus, found: FoundFiles) -> list[str]:
+    notes = dict.fromkeys([kinds_note(corpus), found.skipped_note, *reading_notes(corpus)])
+    samples = [f"  {sentence}" for sentence in sample_sentences(corpus, _SAMPLE_SENTENCES)]
+    return [*filter(None, notes), "Some sentences, as they will be trained on:", *samples]
 
 
 def corpus_patterns(
     paths: Paths, min_pairs: int | None, settings: Mapping[str, Any], progress: Progress
 ) -> list[FoundPattern]:
     """Find a corpus's symmetric patterns."""
-    corpus = _open_without_cut(paths, settings, progress).corpus
+    corpus = model_factory(paths, _without_cut(settings)).source(progress).corpus
     default = max(len(corpus.sentences) // _SENTENCES_PER_PATTERN_PAIR, _MIN_PATTERN_PAIRS)
     return find_patterns(corpus, min_pairs or default)
 
@@ -94,16 +111,15 @@ def parse_corpus(
 
     check_limits([("--workers", workers or 0)])
     # The output may lie in the folder of the texts.
-    files = [file for file in find_files(as_paths(paths)) if file.suffix != ".conllu"]
+    files = [
+        file for file in find_files(as_paths(paths), markdown=True) if file.suffix != ".conllu"
+    ]
     if not files:
         raise CtxoptError("These files are parsed already. Pass them as --corpus.")
-    encoding = parse_base_settings(settings).reading.encoding
+    reading = parse_base_settings(settings).reading
     with parallel_config("loky", initializer=end_with_parent, initargs=[os.getpid()]):
-        return parse_files(files, model, folder, encoding, workers, progress)
+        return parse_files(files, model, folder, reading, workers, progress)
 
 
-def _open_without_cut(
-    paths: Paths, settings: Mapping[str, Any], progress: Progress
-) -> ContextSource:
-    base = parse_base_settings({**settings, "training.min_count": 1})
-    return model_factory(paths, base).source(progress)
+def _without_cut(settings: Mapping[str, Any]) -> ModelSettings:
+    return parse_base_settings({**settings, "training.min_count": 1})

@@ -67,10 +67,14 @@ class TermCounts:
 
     def merged(self, term_of: NDArray[np.int64], size: int) -> "TermCounts":
         """Return the passages with each term replaced by another, or left out if that is -1."""
+        return TermCounts(*self.mapped(term_of), size)
+
+    def mapped(self, term_of: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """Return the tokens and starts of `merged`."""
         tokens = term_of.astype(np.int32)[self.tokens]
         dropped = np.flatnonzero(tokens < 0)
         starts = self.starts - np.searchsorted(dropped, self.starts)
-        return TermCounts(np.delete(tokens, dropped), starts, size)
+        return np.delete(tokens, dropped), starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,12 +111,9 @@ class PassageWords:
         """Return BM25's scores, which are kept for the next model of a study."""
         settings = replace(settings, share=1)
         if settings not in self._scores:
-            numbers: dict[str, int] = {}
-            names = settings.terms(self.names, self.rules.language)
-            term_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
-            terms = self.terms.merged(term_of, len(numbers))
-            arrays = score_terms(terms.tokens, terms.starts, terms.size, settings)
-            self._scores[settings] = TermScores(settings, self.rules, list(numbers), *arrays)
+            self._scores[settings] = score_terms(
+                self.names, self.terms.mapped, settings, self.rules
+            )
         return self._scores[settings]
 
 

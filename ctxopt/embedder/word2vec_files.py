@@ -12,6 +12,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from ctxopt.embedder.vector_tables import find_table, table_entries
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.files import (
     check_writable,
@@ -28,6 +29,7 @@ _SUFFIXES = (".bin", ".vec", ".txt")
 _HEAD_BYTES = 2**18
 _FIRST_LINES = 5  # that a file's format and dimension are told from
 _CONTROL_BYTE = re.compile(rb"[\0-\x08\x0e-\x1f]")
+_EXCEL_HINT = re.compile(r"sep=.")
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 _Entry = tuple[bytes, NDArray[np.float32]]
@@ -55,7 +57,7 @@ def write_vectors(path: Path, words: Sequence[str], matrix: NDArray[np.float32])
 
 
 def read_vectors(path: Path, encoding: str) -> tuple[list[str], NDArray[np.float32]]:
-    """Read word2vec's binary format, or its or GloVe's text. See `Vectors.load`."""
+    """Read word2vec's binary format, its or GloVe's text, or a table. See `Vectors.load`."""
     try:
         is_like_ascii = "a".encode(encoding) == b"a"
     except LookupError:
@@ -183,11 +185,14 @@ def _binary_word(file: IO[bytes]) -> bytes:
 
 def _text_entries(path: Path, numbered_lines: Iterator[tuple[int, str]]) -> Iterator[_Entry]:
     lines = ((number, line) for number, line in numbered_lines if line.strip())
-    opening = list(islice(lines, _FIRST_LINES))
+    opening = [each for each in islice(lines, _FIRST_LINES) if not _EXCEL_HINT.fullmatch(each[1])]
     if not opening:
         return
     if header := _header(opening[0][1]):
         dim, opening = header[1], opening[1:]
+    elif table := find_table(path, [line for _, line in opening]):
+        yield from table_entries(path, table, chain(opening, lines))
+        return
     else:
         dim = mode(_count_numbers(split_cells(line)) for _, line in opening)
     count = 0

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxopt.errors import CtxoptError
+from ctxopt.evaluation.qrels_files import is_qrels, read_qrels
+from ctxopt.evaluation.query_files import read_queries
+from ctxopt.evaluation.query_tables import read_pairs
 from ctxopt.evaluation.records import has_records
-from ctxopt.evaluation.retrieval_rows import is_qrels, read_pairs, read_qrels, read_queries
 from ctxopt.files import find_files, plain_name
 
 _SPLITS = ("test", "dev", "train")  # in order of preference
@@ -44,7 +46,7 @@ def retrieval_files(path: Path) -> RetrievalFiles:
     if not path.exists():
         raise CtxoptError(f"There is no file or folder {str(path)!r}.")
     if is_beir(path) and (qrels := _qrels_folder(path)):
-        folder, splits = qrels.parent, find_files([qrels], quietly=True)
+        folder, splits = qrels.parent, list(find_files([qrels], quietly=True))
         judgements = qrels / path.name if path.is_file() else _preferred_split(qrels, splits)
     elif path.is_dir() or is_qrels(path):
         judgements = _only_qrels(path) if path.is_dir() else path

@@ -1,6 +1,7 @@
 """A corpus as models for search see it: documents in passages, and their terms under a unit."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import astuple, replace
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -14,10 +15,10 @@ from ctxopt.corpus.settings import Division, Unit
 from ctxopt.corpus.store import Corpus
 from ctxopt.embedder.lookup import NOT_FOUND, Positions
 from ctxopt.embedder.passages import Passages, PassageWords, TermCounts
-from ctxopt.embedder.search_words import SearchWords
+from ctxopt.embedder.search_words import SearchWords, has_parts
 from ctxopt.embedder.vectors import first_rows
+from ctxopt.embedder.word_rules import WordRules
 from ctxopt.errors import CtxoptError
-from ctxopt.words import stems
 
 
 class Terms(NamedTuple):
@@ -35,6 +36,7 @@ class SearchCorpus:
         documents: Callable[[], Passages],
         division: Division,
         source: ContextSource,
+        word_rules: WordRules,
         cache: Cache,
     ) -> None:
         self._documents, self._division, self._cache = documents, division, cache
@@ -42,12 +44,12 @@ class SearchCorpus:
         language = source.corpus.language or likeliest_language(source.corpus)
         is_named = source.settings.stop_words is not None
         stop_words = source.stop_words() if is_named else search_stop_words(language)
-        self.rules = SearchWords(language, stop_words)
+        self.rules = SearchWords(replace(word_rules, language=language), stop_words)
 
     @property
     def key(self) -> object:
         """All that the terms depend on, beside the corpus's words."""
-        return [self._division, self.rules.language, self.rules.stop_words, version("PyStemmer")]
+        return [self._division, astuple(self.rules), version("PyStemmer")]
 
     @property
     def words(self) -> PassageWords:
@@ -63,7 +65,8 @@ class SearchCorpus:
         keys = self._keys(forms, unit, corpus)
         first_of = first_rows(keys)
         firsts = np.array([first_of[key] for key in keys])
-        totals = np.bincount(firsts, self.words.totals)
+        # Beside its parts, a word such as x-ray makes vectors worse. Only BM25 has it whole.
+        totals = np.bincount(firsts, self.words.totals * ~np.array(list(map(has_parts, forms))))
         order = np.argsort(-totals, kind="stable")
         kept = order[: min(limit, np.count_nonzero(totals >= min_count))]
         if not len(kept):
@@ -89,7 +92,7 @@ class SearchCorpus:
         if unit == "form":
             return forms
         if unit == "stem":
-            return stems(forms, self.rules.language)
+            return self.rules.word_rules.stems(forms)
         lemmas = map(corpus.words.names.__getitem__, word_of_form(corpus, self._cache).tolist())
         lemma_of = dict(zip(corpus.forms.names, lemmas, strict=True))
         return [lemma_of.get(form, form) for form in forms]

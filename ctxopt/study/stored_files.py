@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from ctxopt.files import fingerprint
+from ctxopt.files import FoundFiles, fingerprint
 from ctxopt.study.definition import Fingerprints
 
 
@@ -13,9 +13,10 @@ def stored_files(found: Sequence[Path], stored: Fingerprints) -> list[Path]:
 
     A study stores no folders. So where more files have a name than had it then, they are told
     apart by their content. A missing file is left out, for the check of the inputs to name.
+    A file that a new study would skip is still the stored one's.
     """
     by_name: dict[str, list[Path]] = defaultdict(list)
-    for path in found:
+    for path in found.candidates if isinstance(found, FoundFiles) else found:
         by_name[path.name].append(path)
     stored_hashes: dict[str, list[str]] = defaultdict(list)
     for name, sha256 in stored:
