@@ -16,6 +16,7 @@ from ctxopt import CtxoptError
 from ctxopt.embedder import passages
 from ctxopt.embedder.passages import PassageWords, cut_passages
 from ctxopt.embedder.search_words import SearchWords
+from ctxopt.embedder.word_rules import WordRules
 from helpers import write
 
 DOCUMENTS = {
@@ -24,7 +25,7 @@ DOCUMENTS = {
     "code": "def read_config(path): return os.path.exists(path)",
     "empty": "",
 }
-RULES = SearchWords("en", ("the", "a"))
+RULES = SearchWords(WordRules("en"), ("the", "a"))
 
 
 def trained(contexts="auto:search", language="en", documents=DOCUMENTS):
