@@ -7,6 +7,7 @@ With --shuffle, each query gets another one's judgements, so there is nothing to
 
 import argparse
 import json
+import math
 import os
 import random
 from pathlib import Path
@@ -42,7 +43,7 @@ def run_study(folder, arguments):
         (result,) = json.loads(timed(*study, "show", "s", "--json").output)["results"]
     scores = result["baselines"] | {"search": result["held_out"]}
     scores["answer"] = result["answer"]["held_out"]
-    low, high = result["interval"]
+    low, high = result["interval"] or (math.nan, math.nan)  # if the default blend had no time
     print(f"{folder.name:10}", *(f"{name} {score:.3f} " for name, score in scores.items()))
     print(f"  {result['verdict']} ({low:+.3f} to {high:+.3f}) in {timing.seconds:.0f} s;", end=" ")
     print(f"the answer against bm25: {result['answer']['versus']['bm25']['verdict']}")
