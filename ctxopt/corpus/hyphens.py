@@ -31,7 +31,7 @@ def mend_hyphens(text: str, language: str | None, mended: Counter[str]) -> str:
     if JOINT not in text:
         return text
     parts = text.split(JOINT)
-    words = Counter(_WORD.findall(text.lower()))
+    words = _word_counts(text)
     if not language and sum(words[word] for word in _ENGLISH) > 0.04 * words.total():
         language = "en"
     halves = [
@@ -50,6 +50,14 @@ def mend_hyphens(text: str, language: str | None, mended: Counter[str]) -> str:
     mended["hyphens"] += joints.count("")
     ended = (part[:-1] + joint for part, joint in zip(parts, joints, strict=False))
     return "".join(ended) + parts[-1]
+
+
+def _word_counts(text: str) -> Counter[str]:
+    words = Counter[str]()
+    for piece, count in Counter(text.lower().split()).items():
+        for word in [piece] if piece.isalpha() else _WORD.findall(piece):
+            words[word] += count
+    return words
 
 
 def _letters(text: str) -> str:

@@ -14,6 +14,7 @@ from ctxopt.corpus.sentences import opens_document
 _SAMPLE_CHARACTERS = 3000  # at each of three places
 _MIN_WIDTH, _MAX_WIDTH = 30, 160  # in columns, of which a Chinese character takes two
 _FULL = 0.8  # of the width. In a proportional font, full lines differ in their letters.
+_OVERFULL = 1.3
 _FEW_LINES = 8
 _MAX_PARAGRAPH_LINES = 200
 
@@ -25,6 +26,9 @@ _STOPS = ".!?\u2026\u0964\u061f\u06d4\u0589\u1362"
 _WIDE_STOPS = "\u3002\uff01\uff1f"
 _STOP = re.compile(rf"[{_STOPS}](?<![\d.].)[{re.escape(_CLOSERS)}]*(?!\S)|[{_WIDE_STOPS}]")
 _ITEM = re.compile(r"[-*+\u2022\u25e6\u25aa\u30fb]\s|\(?(\d{1,2}|[a-z])[.)]\s|[-=_*~#]{3}")
+_LETTER = r"[^\W\d_\u2e80-\uffff]"  # of single width
+# A line's first and last character and the next line's first two, if no special rule applies.
+_PLAIN_BREAK = re.compile(rf"{_LETTER}(?:{_LETTER}|[,.;:)0-9]){_LETTER}[^.)]")
 _RULE = re.compile(r"\n[ \t]*([-=_*~^#+])\1{3,}[ \t]*(?=\n)")
 _PAGE_NUMBER = r"(?:[- ]*\d{1,4}[- ]*\n\s*)?"
 _AFTER_PAGE = re.compile(rf"\s*{_PAGE_NUMBER}")
@@ -74,18 +78,23 @@ def unwrap(text: str, width: int, language: str | None, mended: Counter[str]) ->
     """Return a text with each paragraph on one line. Headings and items of lists keep theirs."""
     lines = _lines(_RULE.sub("\n", text))
     parts = [lines[0]]
-    joined, last_width = 0, width
+    joined, last, total = 0, "", 0
+    least, most = _FULL * width, _OVERFULL * width
     for line, after in pairwise(lines):
-        # An indented quotation, or a column, is narrower than the text around it.
-        local = max(min(width, last_width), _MIN_WIDTH) if joined else width
-        is_long = joined > _MAX_PARAGRAPH_LINES and ends_sentence(line)
-        if line and after and not is_long and _goes_on(line, after, local, width):
-            parts += [_joint(line, after), after]
-            joined, last_width = joined + 1, _width(line)
-            mended["wrapped"] += 1
+        if not (line and after) or (joined > _MAX_PARAGRAPH_LINES and ends_sentence(line)):
+            joint = "\n"
+        elif least <= len(line) <= most and _PLAIN_BREAK.match(line[0] + line[-1] + after[:2]):
+            joint = " "  # as `_goes_on` and `_joint` would find, for most lines, but sooner
         else:
-            parts += ["\n", after]
+            # An indented quotation, or a column, is narrower than the text around it.
+            local = max(min(width, _width(last)), _MIN_WIDTH) if joined else width
+            joint = _joint(line, after) if _goes_on(line, after, local, width) else "\n"
+        parts += joint, after
+        if joint == "\n":
             joined = 0
+        else:
+            joined, last, total = joined + 1, line, total + 1
+    mended["wrapped"] += total
     return mend_hyphens("".join(parts), language, mended)
 
 
@@ -131,7 +140,7 @@ def _is_full(line: str, after: str, width: int, share: float = _FULL) -> bool:
     """Return whether the next word would hardly have fitted on a line."""
     word = after[0] if _UNSPACED.match(after) else after.split(maxsplit=1)[0]
     own = _width(line)
-    return 0.5 * width <= own <= 1.3 * width and own + 1 + _width(word) >= share * width
+    return 0.5 * width <= own <= _OVERFULL * width and own + 1 + _width(word) >= share * width
 
 
 def _goes_on(line: str, after: str, local_width: int, width: int) -> bool:
