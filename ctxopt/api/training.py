@@ -129,7 +129,7 @@ def train_pairs(
         ['dog', 'cat']
     """
     base = parse_base_settings(settings)
-    files = find_files(as_paths(pairs))
+    files = find_files(as_paths(pairs), markdown=False)
     table = pair_file_table(files, base.reading.encoding, base.training.min_count)
     stream = table.stream()
     trained = trainer.train(stream, base.training, progress)

@@ -4,13 +4,12 @@ import codecs
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxopt.corpus import conll_variants, markup, tables, vertical
+from ctxopt.corpus import conll_tags, conll_variants, markup, tables, vertical
 from ctxopt.corpus.chunks import Chunk, cut_into_chunks, cut_text
 from ctxopt.corpus.cleaning import cleans
 from ctxopt.corpus.formats import CONLL, TEXT, Format
@@ -45,19 +44,19 @@ class FileType(NamedTuple):
     prose: str | None = None  # its key in PROSE_FORMATS
 
 
-def _read_as(format: Format, path: Path, reading: Reading) -> Iterator[Chunk]:
-    if format is TEXT and reading.version > 1:
+def _read_text(path: Path, reading: Reading) -> Iterator[Chunk]:
+    if reading.version > 1:
         return cut_text(path, reading.encoding)
-    return cut_into_chunks(path, format, reading.encoding)
+    return cut_into_chunks(path, TEXT, reading.encoding)
 
 
 FILE_TYPES = {
-    "text": FileType("plain text", TEXT, partial(_read_as, TEXT)),
+    "text": FileType("plain text", TEXT, _read_text),
     "csv": FileType("CSV or TSV", TEXT, cells=tables.delimited_cells),
     "jsonl": FileType("JSON", TEXT, cells=tables.json_cells),
     "parquet": FileType("Parquet", TEXT, cells=tables.parquet_cells),
     "wikiextractor": FileType("WikiExtractor's output", TEXT, markup.read_wikiextractor),
-    "conll": FileType("CoNLL", CONLL, partial(_read_as, CONLL)),
+    "conll": FileType("CoNLL", CONLL, conll_tags.cut_conll),
     "conllu-plus": FileType("CoNLL-U Plus", CONLL, conll_variants.read_conllu_plus),
     "conll-2009": FileType("CoNLL-2009", CONLL, conll_variants.read_conll_2009),
     "conll-wide": FileType(

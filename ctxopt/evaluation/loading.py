@@ -64,7 +64,8 @@ def find_benchmarks(
         if entry.kind is None and is_beir(given):
             entry = entry.model_copy(update={"kind": "retrieval"})
         is_collection = entry.kind == "retrieval" and given.is_dir()
-        for path in [given] if is_collection else find_files([locate(entry.path)], quietly=quietly):
+        paths = [given] if is_collection else find_files([given], quietly=quietly, markdown=False)
+        for path in paths:
             if path.suffix == ".ans" and path.with_suffix(".qst").exists():
                 continue  # the answers to those questions, and no benchmark of their own
             name = _name(path, entry)

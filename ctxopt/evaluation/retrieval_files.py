@@ -46,7 +46,7 @@ def retrieval_files(path: Path) -> RetrievalFiles:
     if not path.exists():
         raise CtxoptError(f"There is no file or folder {str(path)!r}.")
     if is_beir(path) and (qrels := _qrels_folder(path)):
-        folder, splits = qrels.parent, list(find_files([qrels], quietly=True))
+        folder, splits = qrels.parent, list(find_files([qrels], quietly=True, markdown=False))
         judgements = qrels / path.name if path.is_file() else _preferred_split(qrels, splits)
     elif path.is_dir() or is_qrels(path):
         judgements = _only_qrels(path) if path.is_dir() else path

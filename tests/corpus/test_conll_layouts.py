@@ -9,7 +9,7 @@ from ctxopt.corpus.conll_variants import is_corenlp, read_corenlp
 from ctxopt.corpus.sentences import Damage, NewDocument
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.vertical import read_vertical
-from helpers import conllu, write
+from helpers import conllu, sentences, write
 
 A = conllu("Eulen/2/nsubj jagen/0/root").strip()
 B = conllu("<s>/2/nsubj endet/0/root").strip()
@@ -46,6 +46,12 @@ def _chunk_size(request, monkeypatch):
 )
 def test_tags_end_sentences_and_open_documents(tagged, plain):
     assert events(cut_conll, tagged) == events(cut_conll, plain, version=2)
+
+
+@pytest.mark.parametrize("name", ["a.conllu", "a.conll", "a.txt", "a.vrt", "a.xml"])
+def test_a_corpus_between_tags_is_read_whatever_its_name(name):
+    tagged = f'<text id="a">\n<p>\n<s>\n{A}\n</s>\n<s>\n{B}\n</s>\n</p>\n</text>\n'
+    assert sentences(tagged, name=name) == "eulen jagen | <s> endet"
 
 
 def test_damage_between_tags_is_named_by_its_line():
