@@ -8,6 +8,7 @@ from ctxopt.study.answer import choose_answer
 from ctxopt.study.baselines import fold_choices, reseeded
 from ctxopt.study.procedures import Choices, HeldOutScorer, one_each, search_choice, verdict
 from ctxopt.study.results import (
+    GAIN_SHOWN,
     NO_GAIN_SHOWN,
     StudyResult,
     TargetResult,
@@ -120,6 +121,11 @@ def _with_gain(
         return [snapshot.trials_of(reseeded(trial.configuration, settings)) for trial in trials]
 
     again = scorer.compare(under_fresh_seeds(winners), under_fresh_seeds(rivals))
+    stronger = _stronger_baseline(result, choices, scorer.score(one_each(rivals)))
+    if stronger and verdict([first.interval]) == GAIN_SHOWN:
+        # A search that only finds a baseline must not gain from a fold's unlucky choice.
+        names, rivals = [stronger] * len(choices), [chosen[stronger] for chosen in choices]
+        first = scorer.compare(one_each(winners), one_each(rivals)) or first
     if not snapshot.definition.settings.evaluation.reseeds:
         found = verdict([first.interval])
     elif again:
@@ -135,6 +141,19 @@ def _with_gain(
         verdict=found,
         reseeded=again,
     )
+
+
+def _stronger_baseline(
+    result: TargetResult, choices: Sequence[dict[str, TrialResult]], comparator: float | None
+) -> str | None:
+    """Return the baseline with the best held-out score, if that is above `comparator`."""
+    scores = {
+        name: score
+        for name, score in result.baselines.items()
+        if score is not None and all(name in chosen for chosen in choices)
+    }
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and comparator is not None and scores[best] > comparator else None
 
 
 def _search_note(snapshot: Snapshot, search: FoldSearch) -> str | None:

@@ -18,8 +18,8 @@ SPACES = {
 }
 
 
-def make_up_outcomes(monkeypatch, seed, ratings):
-    """Give each configuration a quality and a share of missing items, whatever it has learnt."""
+def replace_outcomes(monkeypatch, outcomes_of):
+    """Take each configuration's outcomes from a function of its text and the split."""
     scored = SimpleNamespace(text="")
     as_scored = Inputs.scored
 
@@ -28,13 +28,41 @@ def make_up_outcomes(monkeypatch, seed, ratings):
         return as_scored(self, trained)
 
     def outcomes(self, vectors, splits):
-        random = np.random.default_rng([seed, zlib.crc32(scored.text.encode())])
-        made_up = random.choice([0, 0.2, 0.25, 1]) * ratings + random.normal(size=ITEMS)
-        made_up[random.random(ITEMS) < random.choice([0, 0, 0.3])] = np.nan
-        return {splits[0].name: [made_up.astype(np.float32)]}
+        return {splits[0].name: [outcomes_of(scored.text, splits[0]).astype(np.float32)]}
 
     monkeypatch.setattr(Inputs, "scored", note_configuration)
     monkeypatch.setattr(Inputs, "outcomes", outcomes)
+
+
+def make_up_outcomes(monkeypatch, seed, ratings):
+    """Give each configuration a quality and a share of missing items, whatever it has learnt."""
+
+    def outcomes_of(text, split):
+        random = np.random.default_rng([seed, zlib.crc32(text.encode())])
+        made_up = random.choice([0, 0.2, 0.25, 1]) * ratings + random.normal(size=ITEMS)
+        made_up[random.random(ITEMS) < random.choice([0, 0, 0.3])] = np.nan
+        return made_up
+
+    replace_outcomes(monkeypatch, outcomes_of)
+
+
+def test_a_search_that_only_finds_a_baseline_shows_no_gain(planted, monkeypatch):
+    """One fold chooses prep, which is perfect on its development half alone."""
+    ratings = np.array([float(row.split()[3]) for row in planted[1].read_text().splitlines()[2:]])
+
+    def outcomes_of(text, split):
+        noise = np.random.default_rng(1).normal(size=ITEMS)
+        if text.split()[0] == "prep":
+            half = np.array(split.halves) == 0
+            noise[half] = ratings[half]
+        return noise + ratings if text.split()[0] == "obj" else noise
+
+    replace_outcomes(monkeypatch, outcomes_of)
+    keys = {"search.bags": ["obj", "amod"], "evaluation.baselines": ["obj", "prep"]}
+    keys |= {"training.epochs": 1, "targets": "all"}
+    (result,) = finish(new_study(planted, keys)).results
+    assert result.fold_winners == result.fold_baselines == ["obj", "obj"]
+    assert (result.gain, result.verdict) == (0, "no gain shown")
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -59,6 +87,8 @@ def test_no_answer_is_clearly_worse_and_no_verdict_names_an_unscored_baseline(
     assert set(result.answer.versus) == scored
     assert all(versus.interval[1] >= 0 for versus in result.answer.versus.values())
     assert set(result.fold_baselines) <= scored
+    if result.verdict == "gain shown":
+        assert all(result.held_out > result.baselines[name] for name in scored)
     if result.verdict and space == "auto":
         assert "auto" in scored
     if result.answer.source != "search" and result.fold_winners:
