@@ -1,4 +1,4 @@
-"""Matrix products and AdaGrad for the passage trainer. They release the GIL, and start no thread."""
+"""Matrix products and AdaGrad for the passage trainer. They release the GIL and start no thread."""
 
 from libc.stdint cimport int32_t, uintptr_t
 
@@ -86,7 +86,7 @@ cdef class Products:
         float rate,
         float[:, ::1] scratch,
     ):
-        """Move the rows `ids` of a table by AdaGrad. Their gradient is a sparse matrix times `b`."""
+        """Move the rows `ids` of a table by AdaGrad. The gradient is a sparse matrix times `b`."""
         cdef sparse a = checked_sparse(starts, columns, values, b.shape[0])
         check_layout(b, b.shape[0], b.shape[1])
         check_layout(table, squares.shape[0], b.shape[1])
