@@ -189,14 +189,28 @@ def _is_private(entry: Path) -> bool:
     return not entry.is_file()  # reading a pipe would wait for ever
 
 
-def _role(path: Path) -> Role:
+def _stored_head(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            head = file.read(HEAD_BYTES)
+            return file.read(HEAD_BYTES)
     except OSError:  # which reading it will report
-        head = b""
+        return b""
+
+
+def _is_source_of_page(path: Path) -> bool:
+    """Return whether AsciiDoc made a page beside a file, which has its text without the markup."""
+    if path.suffix not in (".txt", ".adoc", ".asciidoc"):
+        return False
+    page = path.with_suffix(".html")
+    return page.is_file() and b'name="generator" content="asciidoc' in _stored_head(page).lower()
+
+
+def _role(path: Path) -> Role:
+    head = _stored_head(path)
     if head.startswith((SQLITE_START, JOURNAL_START)):
         return "private"
+    if _is_source_of_page(path):
+        return "paperwork"
     plain = plain_name(path)
     return role_of(plain.name, head if plain == path else b"")
 

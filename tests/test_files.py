@@ -78,6 +78,11 @@ ROWS = "owl\tbat\t3\n" * 9
             dict.fromkeys(["a.html", "searchindex.js", "genindex.html", "_sources/a.rst.txt"], "x"),
             ["a.html"],
         ),
+        (
+            dict.fromkeys(["a.txt", "b.txt", "b.html"], "x")
+            | {"a.html": '<meta name="generator" content="Asciidoctor 2.0.18">'},
+            ["a.html", "b.html", "b.txt"],
+        ),
     ],
 )
 def test_what_a_folder_is_decides_what_is_read(files, expected):
