@@ -32,7 +32,9 @@ class _SpanSettings(TermSettings):
     def _check_span(cls, text: str) -> str:
         match = re.fullmatch(r"([1-9][0-9]{0,2})-([1-9][0-9]{0,2})", text)
         if not match or int(match[1]) > int(match[2]):
-            raise ValueError(f"Write a span's least and most words like 2-8, not {text!r}.")
+            raise ValueError(
+                f"Write a span's least and most words like 2-8, up to 999, and not {text!r}."
+            )
         return text
 
 

@@ -42,6 +42,7 @@ class AutoSpace(SearchSpace):
     )
     own_keys = ("search.models", "search.fixed", "pretrained")
     blends_models = True
+    joins_terms = True
     blends_type: ClassVar[type[Blends]] = Blends
     tables = ("models",)
     figures = ("steps", "gains")

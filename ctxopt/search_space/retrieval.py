@@ -55,6 +55,7 @@ class RetrievalSpace(AutoSpace):
         "their score with BM25's, each with a weight"
     )
     blends_type = SearchBlends
+    joins_terms = False
 
     @classmethod
     def with_defaults(cls, settings: SomeSettings) -> SomeSettings:

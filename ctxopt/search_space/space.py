@@ -51,6 +51,7 @@ class SearchSpace(ABC):
     own_keys: ClassVar[tuple[str, ...]] = ()  # keys of a study file that no other space takes
     needs_heads: ClassVar[bool] = False
     blends_models: ClassVar[bool] = False  # and so has `blends`
+    joins_terms: ClassVar[bool] = False  # whether its benchmarks' terms become phrases
     # The tables and figures that it has beside those of every study, by their names in reporting/.
     tables: ClassVar[tuple[str, ...]] = ()
     figures: ClassVar[tuple[str, ...]] = ()

@@ -121,11 +121,13 @@ def _with_gain(
         return [snapshot.trials_of(reseeded(trial.configuration, settings)) for trial in trials]
 
     again = scorer.compare(under_fresh_seeds(winners), under_fresh_seeds(rivals))
-    stronger = _stronger_baseline(result, choices, scorer.score(one_each(rivals)))
-    if stronger and verdict([first.interval]) == GAIN_SHOWN:
-        # A search that only finds a baseline must not gain from a fold's unlucky choice.
-        names, rivals = [stronger] * len(choices), [chosen[stronger] for chosen in choices]
-        first = scorer.compare(one_each(winners), one_each(rivals)) or first
+    strongest = _strongest_baseline(result, choices)
+    if strongest and verdict([first.interval]) == GAIN_SHOWN:
+        # A search that only finds a baseline must not gain from a fold's unlucky choice of another.
+        its_trials = [chosen[strongest] for chosen in choices]
+        check = scorer.compare(one_each(winners), one_each(its_trials))
+        if check and verdict([check.interval]) != GAIN_SHOWN:
+            names, rivals, first = [strongest] * len(choices), its_trials, check
     if not snapshot.definition.settings.evaluation.reseeds:
         found = verdict([first.interval])
     elif again:
@@ -143,17 +145,16 @@ def _with_gain(
     )
 
 
-def _stronger_baseline(
-    result: TargetResult, choices: Sequence[dict[str, TrialResult]], comparator: float | None
+def _strongest_baseline(
+    result: TargetResult, choices: Sequence[dict[str, TrialResult]]
 ) -> str | None:
-    """Return the baseline with the best held-out score, if that is above `comparator`."""
+    """Return the baseline with the best held-out score, of those that every fold could choose."""
     scores = {
         name: score
         for name, score in result.baselines.items()
         if score is not None and all(name in chosen for chosen in choices)
     }
-    best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and comparator is not None and scores[best] > comparator else None
+    return max(scores, key=scores.__getitem__, default=None)
 
 
 def _search_note(snapshot: Snapshot, search: FoldSearch) -> str | None:

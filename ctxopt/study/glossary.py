@@ -11,6 +11,7 @@ from ctxopt.evaluation.labels import Labels
 from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.ingredients.joined_corpus import phrase_steps
 from ctxopt.progress import Progress
+from ctxopt.search_space.spaces import space_type
 from ctxopt.study.inputs import Inputs
 from ctxopt.study.settings import StudySettings
 
@@ -22,7 +23,8 @@ def with_glossary(
 ) -> tuple[StudySettings, Inputs]:
     """Return a new study's settings and inputs, with those phrases if it is `auto` on raw text."""
     reading, is_raw = settings.reading, inputs.models.source().corpus.tokenised
-    if settings.space != "auto" or not is_raw or reading.version < 3 or reading.phrases == ():
+    takes_phrases = is_raw and reading.version >= 3 and reading.phrases != ()
+    if not (takes_phrases and space_type(settings).joins_terms):
         return settings, inputs
     entries = {
         " ".join(entry.split())

@@ -52,7 +52,7 @@ def test_a_canonical_text_parses_to_the_same_configuration(members, after):
         ("amod negatve=4", "Unknown setting 'negatve'.*Did you mean 'negative'"),
         ("amod dim=0", "at dim: .*greater than or equal to 1"),
         ("amod dim=4 dim=5", "dim stands twice"),
-        ("amod unit=stem", "'form', 'lemma' or 'lemma_pos'"),
+        ("amod unit=root", "'form', 'lemma'"),
         ("amod whiten=0.5 & obj", "write it last"),
         ("amod weight=0 & obj", "at weight"),
         ("amod &", "Unknown bag ''"),

@@ -57,6 +57,7 @@ def test_a_folder_has_its_trials_outcomes_and_its_text_trains_it_again(
     chosen.append(next(each for each in trials if each.configuration.text == answer.configuration))
 
     read = read_benchmarks(benchmarks, language="en")
+    reading = {"reading.language": "en", "reading.phrases": ["health care"]}
     for number, trial in enumerate(chosen):
         study.model(configuration=trial.configuration.text).save("m")
         loaded = ctxopt.load("m")
@@ -68,7 +69,7 @@ def test_a_folder_has_its_trials_outcomes_and_its_text_trains_it_again(
         assert score.covered < score.scored == score.total
 
         monkeypatch.setenv("CTXOPT_CACHE", str(tmp_path / f"cache-{number}"))
-        again = ctxopt.train(speeches, loaded.configuration, {"reading.language": "en"})
+        again = ctxopt.train(speeches, loaded.configuration, reading)
         assert again.vectors.words == loaded.vectors.words
         assert np.array_equal(again.vectors.matrix, loaded.vectors.matrix)
     assert loaded.configuration == answer.full_configuration

@@ -84,7 +84,8 @@ def test_a_searched_blend_is_named_by_how_it_differs_from_the_default(weights, w
         return Configuration.blend({models[key]: weights[key] for key in weights}).whitened(whiten)
 
     default = blend({"a": 1, "b": 1, "c": 2}, 0.25)
-    space = SimpleNamespace(blends=SimpleNamespace(models=models, default=default))
+    blends = SimpleNamespace(models=models, default=default, default_name="auto")
+    space = SimpleNamespace(blends=blends)
     trial = SimpleNamespace(configuration=blend(weights, whiten), stage="search", number=7)
     assert run_name(space, trial) == name
 
