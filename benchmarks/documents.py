@@ -35,14 +35,14 @@ def pairs_digest(*arguments: object, source: Path | None = None) -> str:
 
 
 @app.command()
-def against(earlier: Path, texts: list[Path], rounds: int = 5) -> None:
+def against(earlier: Path, texts: list[Path], rounds: int = 5, language: str = "en") -> None:
     """Print the CPU time of `corpus stats` on plain text, over that of an earlier source."""
     for text in texts:
-        figures = []
+        stats, figures = ["corpus", "stats", text, "--language", language], []
         for _ in range(rounds):
-            before = run("corpus", "stats", text, source=earlier).cpu_seconds
-            now = run("corpus", "stats", text).cpu_seconds
-            raw = run("corpus", "stats", text, "--set", "reading.clean=false").cpu_seconds
+            before = run(*stats, source=earlier).cpu_seconds
+            now = run(*stats).cpu_seconds
+            raw = run(*stats, "--set", "reading.clean=false").cpu_seconds
             figures.append({"now / earlier": now / before, "cleaned / not cleaned": now / raw})
         print_spread(str(text), figures)
 
