@@ -28,6 +28,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Packed files hold the time, and parallel workers must give each test the same name.
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
