@@ -70,6 +70,7 @@ class Embedder:
         self.provenance = provenance or Provenance()
         self._context_vectors = context_vectors
         self.bm25 = bm25
+        self.noise: Matrix | None = None
 
         self.dim = rows.shape[1]
         self.configuration = self.provenance.configuration
