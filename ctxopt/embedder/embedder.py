@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ctxopt.embedder.analyser import Analyser, ModelAnalyser, WordFileAnalyser
 from ctxopt.embedder.bm25 import Bm25
 from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup
+from ctxopt.embedder.nearest import NearestRows, Query
 from ctxopt.embedder.provenance import Provenance
 from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.embedder.vectors import Matrix, StrPath, Vectors, unit_rows
@@ -160,27 +161,9 @@ class Embedder:
             >>> len(ctxopt.train("corpus.conllu", "obj").neighbours("Verb0", count=3))
             3
         """
-        vector = self.vector(word) if isinstance(word, str) else self._checked_vector(word)
-        cosines = np.clip(self._matrix @ unit_rows(vector) / self._lengths, -1, 1)
-        lemmas = self.lookup.lemma_rows
-        own = self._own_row(word) if isinstance(word, str) else NOT_FOUND
-        seen = {own if lemmas is None or own == NOT_FOUND else lemmas[own]}
-        nearest: list[tuple[str, float]] = []
-        order = np.argsort(-cosines, kind="stable")
-        if isinstance(self.lookup, Vocabulary):
-            is_listed = np.ones(len(order), bool)
-            is_listed[self.lookup.source_only] = False
-            if isinstance(word, str):
-                is_listed[next(iter(self.weights_of(word)))] = True  # which a slip is taken for
-            order = order[is_listed[order]]
-        for row in order.tolist():
-            if len(nearest) >= count:
-                break
-            lemma = row if lemmas is None else lemmas[row]
-            if lemma not in seen:
-                seen.add(lemma)
-                nearest.append((self.lookup.words[row], float(cosines[row])))
-        return nearest
+        ((rows, cosines),) = self.nearest.rank([self.query(word)], count)
+        words = [self.lookup.words[row] for row in rows.tolist()]
+        return list(zip(words, cosines.tolist(), strict=True))
 
     def index(self, documents: Iterable[str] | Mapping[Any, str]) -> "Index":
         """Prepare documents for `search`. They need not be those that the model was trained on.
@@ -336,9 +319,9 @@ class Embedder:
         return self.rows
 
     @cached_property
-    def _lengths(self) -> Matrix:
-        squares = np.einsum("ij,ij->i", self._matrix, self._matrix)
-        return np.asarray(np.sqrt(np.where(squares > 0, squares, 1)))
+    def nearest(self) -> NearestRows:
+        """What ranks the model's words."""
+        return NearestRows(self._matrix, self.lookup)
 
     @cached_property
     def _encoder(self) -> "Encoder":
@@ -367,11 +350,13 @@ class Embedder:
         near = get_close_matches(word, self.lookup.words, 5)
         raise CtxoptError(f"{message}. Words spelled like it: {', '.join(near) or 'none'}.")
 
-    def _own_row(self, word: str) -> int:
-        """Return the row of which a word is a form, or NOT_FOUND for a slip or a compound."""
-        weights = self.weights_of(word)
-        is_form = word in self or (len(weights) == 1 and self.analyser.guess_kind(word) != "slip")
-        return next(iter(weights)) if is_form else NOT_FOUND
+    def query(self, word: str | ArrayLike) -> Query:
+        """Return what `nearest` takes. A slip or a compound is a form of no row."""
+        if not isinstance(word, str):
+            return Query(self._checked_vector(word))
+        main_row, *others = self.weights_of(word)
+        is_form = word in self or (not others and self.analyser.guess_kind(word) != "slip")
+        return Query(self.vector(word), main_row if is_form else NOT_FOUND, main_row)
 
     def _checked_vector(self, given: ArrayLike) -> Matrix:
         try:
