@@ -225,6 +225,18 @@ def plain_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _PACKERS else path
 
 
+def file_names(named: Sequence[StrPath], files: Sequence[Path]) -> dict[Path, str]:
+    """Return each file's path under the folder that all the named paths share."""
+    paths = [os.path.abspath(os.path.expanduser(path)) for path in named]
+    absolute = [os.path.abspath(file) for file in files]
+    folders = [*filter(os.path.isdir, paths), *map(os.path.dirname, absolute)]
+    root = os.path.commonpath(folders)
+    return {
+        file: Path(path).relative_to(root).as_posix()
+        for file, path in zip(files, absolute, strict=True)
+    }
+
+
 def fingerprint(path: Path) -> str:
     """Return the SHA-256 of a file's bytes."""
     with path.open("rb") as file:

@@ -1,11 +1,13 @@
-"""The life of a process: when its command began, and its end when its parent is gone."""
+"""The life of a process: when its command began, its collector, and its end with its parent."""
 
+import gc
 import os
 import signal
 import threading
 import time
 
 _POLL_SECONDS = 0.2
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _command_start: float | None = None
 
@@ -19,6 +21,14 @@ def begin_command() -> None:
 def command_start() -> float:
     """Return the monotonic time at which the command began. For a Python caller, that is now."""
     return time.monotonic() if _command_start is None else _command_start
+
+
+def collect_seldom() -> None:
+    """Look for cycles less often than Python does, in a process that is ours alone.
+
+    Imports and vocabularies make many objects that last, and each collection visits them again.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def end_with_parent(parent: int) -> None:

@@ -24,8 +24,9 @@ from ctxopt.search_space.settings import SpaceSettings
 from ctxopt.search_space.space import Allowance, SearchSpace
 from ctxopt.search_space.spaces import check_space, space_type
 from ctxopt.settings import apply_overrides
-from ctxopt.study.amounts import base_amounts, search_amounts
+from ctxopt.study.amounts import search_amounts
 from ctxopt.study.inputs import Inputs, refuse_benchmarks_in_corpus
+from ctxopt.study.model_amounts import base_amounts
 from ctxopt.study.settings import load_settings
 from ctxopt.study.targets import find_targets, whole_splits
 from ctxopt.training.trainer import AfterEpoch

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from ctxopt.data.catalogue import PREFIX
 from ctxopt.embedder.folder import check_folder
-from ctxopt.embedder.model2vec import check_language
 from ctxopt.embedder.word2vec_files import check_vector_path
 from ctxopt.errors import CtxoptError
 from ctxopt.files import (
@@ -34,6 +33,8 @@ def model_output(
     if format or os.fspath(given).endswith(("/", os.sep)) or path.is_dir():
         check_folder(path, format or "ctxopt")
         if format == "model2vec":
+            from ctxopt.embedder.model2vec import check_language
+
             check_language(language)
         return ModelOutput(path, format or "ctxopt")
     if not path.suffix:

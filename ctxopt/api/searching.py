@@ -14,10 +14,8 @@ import numpy as np
 from ctxopt.api.models import open_model
 from ctxopt.cache import Cache, cache_key, map_array, read_names, write_names
 from ctxopt.cache_cap import INDEX_KIND, open_capped
-from ctxopt.corpus.documents import division_of, file_names, selected_documents
-from ctxopt.corpus.file_types import reader_versions
+from ctxopt.corpus.reader_versions import reader_versions
 from ctxopt.corpus.settings import Reading
-from ctxopt.corpus.sources import select_sources
 from ctxopt.embedder.bm25 import TermScores
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.folder import MANIFEST
@@ -25,7 +23,7 @@ from ctxopt.embedder.index import Hit, Index
 from ctxopt.embedder.passages import Passages
 from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.errors import CtxoptError
-from ctxopt.files import find_files, fingerprint
+from ctxopt.files import file_names, find_files, fingerprint
 from ctxopt.progress import Progress
 from ctxopt.words import stems
 
@@ -68,19 +66,23 @@ def search_files(
         raise CtxoptError("A query is empty. Give each a word or more.")
     reading, model = Reading.parse(reading_keys), open_model(model_path)
     files = find_files(named)
-    division = division_of(named, reading)
     model_file = model_path.expanduser()
     key = cache_key(
         INDEX_KIND,
         _LAYOUT,
         fingerprint(model_file / MANIFEST if model_file.is_dir() else model_file),
         [(name, fingerprint(path)) for path, name in file_names(named, files).items()],
-        reading.model_dump() | {"documents": division},
+        [Path(path).expanduser().is_file() for path in named],  # which decides what a document is
+        reading.model_dump(),
         [version(package) for package in ("PyStemmer", "icu4py", "bm25s", "ctxopt")],
         reader_versions(),
     )
 
     def build(folder: Path) -> None:
+        # A search of a kept index does without the readers.
+        from ctxopt.corpus.documents import division_of, selected_documents
+        from ctxopt.corpus.sources import select_sources
+
         selection = select_sources(files, reading, progress)
         progress("Reading the documents", 0)
         passages = Passages.of(selected_documents(named, reading, selection))
@@ -89,7 +91,7 @@ def search_files(
         progress(f"Indexing {len(passages.ids):,} documents", 0.3)
         _write(model.index_passages(passages), folder)
         (folder / "unread.json").write_text(json.dumps(selection.notes))
-        _log_reading(passages, division == "lines")
+        _log_reading(passages, division_of(named, reading) == "lines")
 
     def read(folder: Path) -> tuple[Index, list[str]]:
         return _read(model, folder), json.loads((folder / "unread.json").read_bytes())
@@ -126,7 +128,7 @@ def _excerpt(passage: str, query: str, model: Embedder) -> str:
     if isinstance(model.analyser, SearchAnalyser):
         rules = model.analyser.rules
         asked, *having = (
-            set(stems(rules.of_text(each), rules.language)) for each in [query, *parts]
+            set(stems(words, rules.language)) for words in rules.of_texts([query, *parts])
         )
         scores = scores + [len(asked & terms) / max(len(asked), 1) for terms in having]
     first = int(scores.argmax())

@@ -32,7 +32,7 @@ from ctxopt.search_space.candidates import AUTO, named_settings, named_values, w
 from ctxopt.search_space.default_blends import DEFAULT_BLENDS
 from ctxopt.search_space.sources import named_sources
 from ctxopt.settings import apply_overrides
-from ctxopt.study.amounts import base_amounts, configuration_amounts
+from ctxopt.study.model_amounts import base_amounts, configuration_amounts
 from ctxopt.training import trainer
 from ctxopt.training.trainer import AfterEpoch
 from ctxopt.words import normalise

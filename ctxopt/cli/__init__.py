@@ -16,7 +16,7 @@ from ctxopt.cli.globs import TakesGlobs
 from ctxopt.cli.output import StderrHandler
 from ctxopt.errors import CtxoptError, os_error_text
 from ctxopt.interrupts import INTERRUPTED, STOP_SIGNALS, safe_interrupts
-from ctxopt.processes import begin_command
+from ctxopt.processes import begin_command, collect_seldom
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -54,6 +54,7 @@ def _options(
 def main() -> None:
     """Run the command line. A mistake that the user can put right is printed as one line."""
     begin_command()
+    collect_seldom()
     was_interrupted = threading.Event()
     atexit.register(_exit_quickly, was_interrupted)  # before any library does, so it runs last
     _open_closed_streams()

@@ -20,8 +20,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ctxopt.cache import cache_folder, cache_key
-from ctxopt.corpus.prose import MAX_DOCUMENT_BYTES, PROSE_FORMATS, Unreadable, library_versions
+from ctxopt.corpus.prose import MAX_DOCUMENT_BYTES, PROSE_FORMATS, Unreadable
 from ctxopt.corpus.read_ahead import usable_cores
+from ctxopt.corpus.reader_versions import prose_versions
 from ctxopt.errors import CtxoptError
 from ctxopt.files import fingerprint, read_head
 from ctxopt.processes import end_with_parent
@@ -61,7 +62,7 @@ class Conversion(NamedTuple):
 
 @cache
 def _entry_key() -> str:
-    return cache_key(PROSE_KIND, library_versions())
+    return cache_key(PROSE_KIND, prose_versions())
 
 
 def convert_all(conversions: Sequence[Conversion], progress: Progress) -> dict[Path, str]:

@@ -15,7 +15,7 @@ from ctxopt.corpus.settings import Division, Reading
 from ctxopt.corpus.sources import Selection, Source, select_sources
 from ctxopt.corpus.tables import cell_text, default_id_column
 from ctxopt.errors import CtxoptError
-from ctxopt.files import StrPath, find_files, read_lines
+from ctxopt.files import StrPath, file_names, find_files, read_lines
 from ctxopt.files import reading as opened
 from ctxopt.progress import Progress, no_progress
 
@@ -93,18 +93,6 @@ def division_of(named: Sequence[StrPath], reading: Reading) -> Division:
         return "lines"
     with opened(path, encoding) as file:
         return "files" if is_running_text(file.read(_OPENING_CHARACTERS)) else "lines"
-
-
-def file_names(named: Sequence[StrPath], files: Sequence[Path]) -> dict[Path, str]:
-    """Return each file's path under the folder that all the named paths share."""
-    paths = [os.path.abspath(os.path.expanduser(path)) for path in named]
-    absolute = [os.path.abspath(file) for file in files]
-    folders = [*filter(os.path.isdir, paths), *map(os.path.dirname, absolute)]
-    root = os.path.commonpath(folders)
-    return {
-        file: Path(path).relative_to(root).as_posix()
-        for file, path in zip(files, absolute, strict=True)
-    }
 
 
 def _lines(source: Source, name: str) -> Iterator[Document]:

@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from ctxopt.corpus.chunks import Chunk, cut_into_chunks, cut_text
 from ctxopt.corpus.cleaning import cleans
 from ctxopt.corpus.formats import CONLL, TEXT, Format
 from ctxopt.corpus.parquet import is_parquet
-from ctxopt.corpus.prose import PROSE_FORMATS, library_versions, prose_format
+from ctxopt.corpus.prose import PROSE_FORMATS, prose_format
 from ctxopt.corpus.sentences import Damage, NewDocument
 from ctxopt.corpus.settings import Reading
 from ctxopt.errors import CtxoptError
@@ -163,12 +162,6 @@ def _older_type(path: Path, reading: Reading) -> str:
     if reading.text_column is not None and not suffix.startswith(".conll"):
         return _TYPE_OF_SUFFIX.get(suffix, "csv")
     return _type_by_opening(opening, suffix)
-
-
-def reader_versions() -> dict[str, str]:
-    """Return the versions of the libraries that turn files into text."""
-    cleaners = {name: version(name) for name in ("ftfy", "pyspellchecker", "simplemma")}
-    return cleaners | library_versions()
 
 
 def is_named_table(path: Path) -> bool:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ctxopt.cache import Cache, cache_key
-from ctxopt.corpus.file_types import first_chunk_has_heads, first_file_type, reader_versions
+from ctxopt.corpus.file_types import first_chunk_has_heads, first_file_type
 from ctxopt.corpus.formats import TEXT
 from ctxopt.corpus.lemmas import with_lemmas_as_words, with_stems_as_words
+from ctxopt.corpus.reader_versions import reader_versions
 from ctxopt.corpus.settings import Reading
 from ctxopt.corpus.store import Corpus, no_heads
 from ctxopt.corpus.writer import write_store

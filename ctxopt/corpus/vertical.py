@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
-from xml.sax.saxutils import unescape
 
 from ctxopt.corpus.chunks import NEW_DOCUMENT, Chunk, gather
 from ctxopt.corpus.conll_variants import read_without_further_columns
@@ -17,7 +16,7 @@ from ctxopt.files import read_lines
 _TAG = re.compile(r"<(/?)([A-Za-z?!][\w:.-]*)[^\t]*>")
 _SENTENCE_TAGS = {"s", "sentence"}
 _DOCUMENT_TAGS = {"text", "doc"}
-_ENTITIES = {"&quot;": '"', "&apos;": "'"}
+_ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&"}  # in this order
 _LEMMA_WITH_TAG = re.compile(r".+-[a-z]")  # as in otter-n
 _PARSED_ROW = re.compile(r"[0-9]+(\t[^\t]*){5}\t[0-9]+\t[^\t0-9].*|[0-9]+[-.][0-9]+\t.*")
 _SAMPLED_LINES = 2000
@@ -69,7 +68,14 @@ def _marks_sentences(lines: Sequence[str]) -> bool:
 
 
 def _unescaped(chunk: Chunk) -> Chunk:
-    return chunk._replace(text=unescape(chunk.text.decode(), _ENTITIES).encode())
+    return chunk._replace(text=_unescape(chunk.text.decode()).encode())
+
+
+def _unescape(text: str) -> str:
+    """Do what `xml.sax.saxutils.unescape` does, whose module imports a whole HTTP client."""
+    for entity, character in _ENTITIES.items():
+        text = text.replace(entity, character)
+    return text
 
 
 def _sentences(lines: Iterator[str], layout: _Layout) -> Iterator[str]:
@@ -96,7 +102,7 @@ def _sentences(lines: Iterator[str], layout: _Layout) -> Iterator[str]:
 def _token(cells: list[str], layout: _Layout) -> tuple[str, str, str]:
     def cell(place: int | None) -> str:
         text = cells[place] if place is not None and place < len(cells) else "_"
-        return unescape(text, _ENTITIES) if "&" in text else text
+        return _unescape(text) if "&" in text else text
 
     lemma = cell(layout.lemma)
     if layout.lemma_has_tag:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ctxopt.embedder.lookup import NOT_FOUND, WordLookup
 from ctxopt.embedder.phrases import Names, with_phrases, words_of_phrases
 from ctxopt.embedder.pooling import damped, word_weights
-from ctxopt.embedder.sparse import as_shares, count_table
+from ctxopt.embedder.sparse import Weights, as_shares, count_table
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.embedder.whole_tokens import is_address
 from ctxopt.embedder.word_rules import WordRules
@@ -48,6 +48,10 @@ class Analyser(ABC):
     @abstractmethod
     def pieces(self, pieces: Sequence[str]) -> "csr_array":
         """Return what each piece adds to the vector of a text."""
+
+    def piece_weights(self, pieces: Sequence[str]) -> Weights:
+        """Return what `pieces` does. A model needs no SciPy for that, unless it has to guess."""
+        return Weights.of(self.pieces(pieces))
 
     def words(self, words: Sequence[str], classes: Sequence[str] = ()) -> "csr_array":
         """Return the weights of each word, which is looked up under its class if it has one."""
@@ -87,10 +91,17 @@ class ModelAnalyser(Analyser):
         return ModelAnalyser, (self.vocabulary,)
 
     def pieces(self, pieces: Sequence[str]) -> "csr_array":
+        return self.piece_weights(pieces).table(len(self.lookup.words))
+
+    def piece_weights(self, pieces: Sequence[str]) -> Weights:
         return self._weighted(self._known_forms(self.words_of(pieces)), in_text=True)
 
     def single_words(self, words: Sequence[str]) -> "csr_array":
         """Return what each of some words or phrases, as they were found, adds to a text."""
+        return self.single_word_weights(words).table(len(self.lookup.words))
+
+    def single_word_weights(self, words: Sequence[str]) -> Weights:
+        """Return what `single_words` does, as `piece_weights` would."""
         return self._weighted(self._known_forms([[word] for word in words]), in_text=True)
 
     def texts(self, texts: Sequence[str]) -> "csr_array":
@@ -106,7 +117,7 @@ class ModelAnalyser(Analyser):
         is_listed = np.diff(listed.indptr).tolist()
         terms = ["" if found else self._term(w) for w, found in zip(words, is_listed, strict=True)]
         pooled = self._weighted(self._known_forms(self._words_of_texts(terms)), in_text=False)
-        return listed + as_shares(pooled)
+        return listed + as_shares(pooled.table(len(self.lookup.words)))
 
     def guess_kind(self, word: str) -> "Kind | None":
         (words,) = self._known_forms(self._words_of_texts([self._term(word)]))
@@ -172,11 +183,11 @@ class ModelAnalyser(Analyser):
     def _words_of_phrase(self) -> dict[str, list[str]]:
         return words_of_phrases(self.vocabulary.phrases)
 
-    def _weighted(self, words_of: Sequence[Sequence[str]], *, in_text: bool) -> "csr_array":
+    def _weighted(self, words_of: Sequence[Sequence[str]], *, in_text: bool) -> Weights:
         """Return the rows of each piece's words, each times its weight in a text."""
         known = self.vocabulary.known
-        weights = self._table([[known[w] for w in words if w in known] for words in words_of])
-        weights.data *= self._word_weights[weights.indices]
+        weights = Weights.counting([[known[w] for w in each if w in known] for each in words_of])
+        weights.data[:] = self._word_weights[weights.indices]
         unseen: dict[str, int] = {}
         numbered = [
             [unseen.setdefault(word, len(unseen)) for word in words if word not in known]
@@ -186,9 +197,8 @@ class ModelAnalyser(Analyser):
             shares = self._guess(tuple(unseen), in_text).shares
             guessed = count_table(numbered, len(unseen))
             guessed.data *= (shares @ self._word_weights)[guessed.indices]
-            weights = weights + guessed @ shares
-        weights.eliminate_zeros()
-        return weights
+            weights = Weights.of(weights.table(len(self.lookup.words)) + guessed @ shares)
+        return weights.without_zeros()
 
     @cached_property
     def _guess(self) -> "Callable[[tuple[str, ...], bool], Guesses]":

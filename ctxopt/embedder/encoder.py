@@ -5,19 +5,22 @@ import threading
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ctxopt._strings import StringTable
 from ctxopt.embedder import _pooling
 from ctxopt.embedder.analyser import Analyser, ModelAnalyser
 from ctxopt.embedder.phrases import Names, QuickStep, Tokens
 from ctxopt.embedder.pooling import damped
+from ctxopt.embedder.sparse import Weights
 from ctxopt.embedder.vectors import Matrix
 from ctxopt.errors import CtxoptError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MAX_TEXT_CHARACTERS = 2**28
 _MAX_KEPT = 1_000_000  # pieces and their rows. Past that, all are forgotten.
@@ -128,9 +131,9 @@ class Encoder:
     def _forget(self) -> None:
         analyser = self._analyser
         self._pieces: PieceNumbers | PhraseNumbers = PieceNumbers()
-        self._analyse: Callable[[list[str]], csr_array] = analyser.pieces
+        self._analyse: Callable[[list[str]], Weights] = analyser.piece_weights
         if isinstance(analyser, ModelAnalyser) and analyser.vocabulary.phrases:
-            self._pieces, self._analyse = PhraseNumbers(analyser), analyser.single_words
+            self._pieces, self._analyse = PhraseNumbers(analyser), analyser.single_word_weights
         self._starts = array("q", [0])  # of each piece's rows and weights, and then their end
         self._rows, self._weights = array("i"), array("f")
 
@@ -149,22 +152,20 @@ class Encoder:
             self._starts.frombytes(ends.tobytes())
         return firsts, ids
 
-    def _text_weights(self, firsts: _Starts, ids: _Ids) -> csr_array:
+    def _text_weights(self, firsts: _Starts, ids: _Ids) -> Weights:
         """Return each text's weights over the rows, with its repeats counted together."""
         before, places = gathered(np.frombuffer(self._starts, np.int64), ids)
         entries = (
             np.frombuffer(self._weights, "f4")[places],
             np.frombuffer(self._rows, "i4")[places],
         )
-        weights = csr_array((*entries, before[firsts]), (len(firsts) - 1, len(self._matrix)))
-        weights.sum_duplicates()
-        weights.data = damped(weights.data)
-        return weights
+        weights = Weights(*entries, before[firsts]).summed(len(self._matrix))
+        return weights._replace(data=damped(weights.data))
 
 
-def unit_sums(weights: csr_array, matrix: Matrix) -> Matrix:
+def unit_sums(weights: "csr_array | Weights", matrix: Matrix) -> Matrix:
     """Return the sum of a matrix's rows for each text's weights, scaled to length 1."""
-    texts = weights.shape[0]
+    texts = len(weights.indptr) - 1
     out = np.empty((texts, matrix.shape[1]), np.float32)
     rows = weights.indices.astype(np.int32, copy=False)
     table = weights.indptr.astype(np.int64), rows, weights.data, np.ascontiguousarray(matrix)

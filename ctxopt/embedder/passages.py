@@ -6,16 +6,18 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ctxopt.embedder.bm25 import Bm25, TermScores, score_terms
 from ctxopt.embedder.encoder import PieceNumbers, batches, gathered
 from ctxopt.embedder.search_words import SearchWords
 from ctxopt.errors import CtxoptError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # Bytes of UTF-8 go with the number of words in any script. This is about 600 English ones.
 MAX_PASSAGE_BYTES = 4000
@@ -52,8 +54,10 @@ class TermCounts:
     size: int  # the number of terms
 
     @cached_property
-    def counts(self) -> csr_array:
+    def counts(self) -> "csr_array":
         """How often each passage has each term."""
+        from scipy.sparse import csr_array  # a search of a kept index does without
+
         entries = np.ones(len(self.tokens), np.float32), self.tokens.copy(), _small(self.starts)
         counts = csr_array(entries, (len(self.starts) - 1, self.size))
         counts.sum_duplicates()

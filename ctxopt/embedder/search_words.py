@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from ctxopt.embedder.word_rules import WordRules
 from ctxopt.words import DOTLESS_I_LANGUAGES
@@ -42,8 +43,13 @@ class SearchWords:
 
     def of_text(self, text: str) -> list[str]:
         """Return the normalised words of a text."""
-        pieces = text.replace("\0", " ").split()
-        return [word for words in self.of_pieces(pieces) for word in words]
+        return self.of_texts([text])[0]
+
+    def of_texts(self, texts: Sequence[str]) -> list[list[str]]:
+        """Return those of each text, with one call to ICU for them all."""
+        split = [text.replace("\0", " ").split() for text in texts]
+        found = iter(self.of_pieces([piece for pieces in split for piece in pieces]))
+        return [[word for words in islice(found, len(each)) for word in words] for each in split]
 
     @cached_property
     def stop_set(self) -> frozenset[str]:

@@ -1,47 +1,19 @@
-"""What has a limit in the settings of a model, a search and a study, and in a run's options."""
+"""What has a limit in the settings of a search and a study, and in a run's options."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
 import psutil
 
-from ctxopt.contexts.word_lists import load_patterns
 from ctxopt.errors import CtxoptError
-from ctxopt.ingredients.configuration import Configuration
-from ctxopt.ingredients.corpora import BaseSettings
-from ctxopt.limits import LIMITS, Amounts, check_limits
+from ctxopt.limits import Amounts, check_limits
 from ctxopt.progress import bytes_text
 from ctxopt.search_space.settings import SpaceSettings
 from ctxopt.search_space.spaces import space_type
 from ctxopt.study.baselines import named_baselines
+from ctxopt.study.model_amounts import base_amounts, configuration_amounts, section_amounts
 from ctxopt.study.settings import StudySettings
 
 _IDLE_WORKER_BYTES = 100_000_000  # less than any worker takes before it has opened a corpus
-
-
-def section_amounts(section: str, values: Mapping[str, Any]) -> Amounts:
-    """Yield those values of a study file's section that have a limit."""
-    for key, value in values.items():
-        if f"{section}.{key}" in LIMITS and value is not None:
-            yield f"{section}.{key}", value
-
-
-def base_amounts(settings: BaseSettings) -> Amounts:
-    """Yield the amounts of the settings that hold for every model."""
-    yield from section_amounts("training", dict(settings.training))
-    given = settings.contexts.patterns
-    patterns = load_patterns(given) if isinstance(given, str) else given
-    yield "the number of patterns", len(patterns)
-    for pattern in patterns:
-        yield "the number of words in a pattern", len(pattern.split())
-
-
-def configuration_amounts(configuration: Configuration) -> Amounts:
-    """Yield the amounts of a configuration and of its models' own settings."""
-    yield "the number of models in a blend", len(configuration.members)
-    for model, _ in configuration.members:
-        yield from section_amounts("training", dict(model.own_settings))
 
 
 def search_amounts(settings: SpaceSettings) -> Amounts:

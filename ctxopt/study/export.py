@@ -14,13 +14,13 @@ from ctxopt.ingredients.configuration import Configuration
 from ctxopt.limits import check_limits
 from ctxopt.progress import Progress
 from ctxopt.search_space.default_blends import DEFAULT_BLENDS
-from ctxopt.study.amounts import configuration_amounts
 from ctxopt.study.analysis import result_of
 from ctxopt.study.baselines import fold_candidates
 from ctxopt.study.card_scores import held_out_rows, own_rows
 from ctxopt.study.definition import SEARCH
 from ctxopt.study.estimate import default_workers
 from ctxopt.study.inputs import Inputs
+from ctxopt.study.model_amounts import configuration_amounts
 from ctxopt.study.procedures import best_trial
 from ctxopt.study.results import Answer
 from ctxopt.study.storage.snapshot import Snapshot

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Mapping
 from importlib.metadata import version
 
-from ctxopt.corpus.file_types import reader_versions
 from ctxopt.corpus.lemmas import dictionary_versions, word_of_form
+from ctxopt.corpus.reader_versions import reader_versions
 from ctxopt.evaluation.analogy import Analogies
 from ctxopt.evaluation.benchmark import Benchmark
 from ctxopt.evaluation.kinds import KINDS

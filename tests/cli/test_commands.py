@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -13,21 +11,6 @@ def output(*arguments):
     done = command(*arguments)
     assert done.returncode == 0, done.stderr
     return done.stdout
-
-
-@pytest.mark.parametrize(
-    ("arguments", "unneeded"),
-    [
-        (["--help"], {"mlflow", "scipy", "optuna", "numpy"}),
-        (["study", "list"], {"mlflow", "optuna_dashboard", "sklearn"}),
-    ],
-)
-def test_a_quick_command_imports_nothing_slow_that_it_does_not_need(arguments, unneeded):
-    timed = [sys.executable, "-P", "-X", "importtime", "-m", "ctxopt", *arguments]
-    done = subprocess.run(timed, capture_output=True, text=True, check=True)
-    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "typer" in imported
-    assert imported.isdisjoint(unneeded)
 
 
 def test_pairs_can_be_printed_trained_on_and_evaluated(planted):

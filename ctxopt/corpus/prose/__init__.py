@@ -15,18 +15,12 @@ __all__ = [
     "PROSE_FORMATS",
     "ProseFormat",
     "Unreadable",
-    "library_versions",
     "prose_format",
 ]
 
-_READERS_VERSION = 3  # Raise it when a reader gives other text, so that caches are filled anew.
 _MAY_HOLD_SCANS = ("pdf", "docx", "odt", "rtf", "epub")
 _MAY_BE_MANUALS = ("pdf", "html", "xml", "markdown", "rst", "latex", "epub", "notebook")
 _WRAPPED = ("pdf", "mail")
-_LIBRARIES = (
-    "docutils", "ftfy", "lxml", "markdown-it-py", "mdit-py-plugins", "pylatexenc", "pypdfium2",
-    "pysubs2", "striprtf", "webencodings",
-)  # fmt: skip
 
 
 class ProseFormat(NamedTuple):
@@ -81,10 +75,3 @@ PROSE_FORMATS = {
         "subtitles": "subtitles",
     }.items()
 }
-
-
-def library_versions() -> dict[str, str]:
-    """Return the versions of the readers and of their libraries."""
-    from importlib.metadata import version
-
-    return {"prose": str(_READERS_VERSION)} | {name: version(name) for name in _LIBRARIES}

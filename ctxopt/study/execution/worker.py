@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 
 from ctxopt.errors import CtxoptError, os_error_text
 from ctxopt.interrupts import INTERRUPTED, STOP_SIGNALS, safe_interrupts
+from ctxopt.processes import collect_seldom
 from ctxopt.study.execution.deadline import is_spent
 from ctxopt.study.execution.trial import TrialRunner
 from ctxopt.study.inputs import InputCheck, Inputs
@@ -100,6 +101,7 @@ def main() -> int:
 
     Standard output carries an error to the parent, so what user code prints goes to stderr.
     """
+    collect_seldom()
     errors = os.dup(1)
     os.dup2(2, 1)
     try:
