@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ctxopt.api.blocks import Scorer, suggest_configuration
     from ctxopt.api.comparisons import compare
+    from ctxopt.api.neighbours import neighbours
     from ctxopt.api.scores import evaluate
     from ctxopt.api.studies import Study, create_study, delete_study, list_studies, load_study
     from ctxopt.api.training import train, train_pairs
+    from ctxopt.api.word_maps import word_map
     from ctxopt.embedder.embedder import Embedder, nearest_neighbours
     from ctxopt.embedder.folder import load
     from ctxopt.embedder.vectors import Vectors
@@ -31,9 +33,11 @@ __all__ = [
     "load",
     "load_study",
     "nearest_neighbours",
+    "neighbours",
     "suggest_configuration",
     "train",
     "train_pairs",
+    "word_map",
 ]
 
 _MODULES = {
@@ -50,9 +54,11 @@ _MODULES = {
     "load": "embedder.folder",
     "load_study": "api.studies",
     "nearest_neighbours": "embedder.embedder",
+    "neighbours": "api.neighbours",
     "suggest_configuration": "api.blocks",
     "train": "api.training",
     "train_pairs": "api.training",
+    "word_map": "api.word_maps",
 }
 
 

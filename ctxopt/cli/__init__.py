@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from ctxopt.cli import cache, compare, corpus, data, models, search, study, train, ui
+from ctxopt.cli import cache, compare, corpus, data, models, neighbours, search, study, train, ui
 from ctxopt.cli.globs import TakesGlobs
 from ctxopt.cli.output import StderrHandler
 from ctxopt.errors import CtxoptError, os_error_text
@@ -30,7 +30,9 @@ app.add_typer(data.app, name="data")
 app.add_typer(cache.app, name="cache")
 app.command(cls=TakesGlobs)(train.train)
 app.command(cls=TakesGlobs)(search.search)
-for command in (models.evaluate, compare.compare, models.neighbours, models.embed, ui.ui):
+app.command(cls=TakesGlobs)(neighbours.neighbours)
+app.command("map")(neighbours.word_map)
+for command in (models.evaluate, compare.compare, models.embed, ui.ui):
     app.command()(command)
 
 

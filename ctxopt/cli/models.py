@@ -1,6 +1,5 @@
-"""The commands that use a saved model: `ctxopt evaluate`, `neighbours` and `embed`."""
+"""The commands that use a saved model: `ctxopt evaluate` and `embed`."""
 
-import logging
 from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Annotated
@@ -50,35 +49,6 @@ def evaluate(
         print_json(list(map(asdict, scores)))
     else:
         print_table(Table("", list(asdict(scores[0])), list(map(astuple, scores))))
-
-
-def neighbours(
-    model: o.Model,
-    words: Annotated[list[str], Argument(help="The words to look up.")],
-    count: Annotated[int, Option("--count", "-n", min=1, help="How many to list.")] = 10,
-    json: o.Json = False,
-    encoding: o.Encoding = None,
-) -> None:
-    """List the nearest neighbours of words, by cosine."""
-    from ctxopt.api.models import guess_note, neighbour_list, open_model
-
-    loaded = open_model(model, encoding or "utf-8")
-    lists, unknown = [], []
-    for word in words:
-        try:
-            lists.append(neighbour_list(loaded, word, count))
-        except CtxoptError as error:
-            unknown.append(str(error))
-            continue
-        if note := guess_note(loaded, word):
-            logging.getLogger("ctxopt").info(note)
-        if not json:
-            rows = [(each.word, each.cosine) for each in lists[-1].neighbours]
-            print_table(Table("", [f"near {word}", "cosine"], rows))
-    if json:
-        print_json(list(map(asdict, lists)))
-    if unknown:
-        raise CtxoptError("\n".join(unknown))
 
 
 def embed(

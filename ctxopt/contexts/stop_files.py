@@ -1,4 +1,4 @@
-"""Reads a file of stop words, in the layouts that such lists are published in."""
+"""Reads a file of stop words or of other words, in the layouts that such lists are published in."""
 
 import ast
 import csv
@@ -20,6 +20,7 @@ _WORDS_BETWEEN_BARS = re.compile(r"[^\s|]+(\|[^\s|]+){2,}")
 _LIST_MARK = re.compile(r"[,;\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
 _QUOTED = re.compile(r"""(["'])(.+)\1""")
 _SPACED_ENTRY = re.compile(r'"[^"]+"|\S+')
+_TABBED_ENTRY = re.compile(r"[^\t]+")
 _MAX_TITLE_ROWS = 5
 _MAX_COLUMNS = 4
 _HEADER = re.compile(r"(stop[ _-]?)?(word|term|token)s?|x", re.IGNORECASE)
@@ -27,7 +28,20 @@ _HEADER = re.compile(r"(stop[ _-]?)?(word|term|token)s?|x", re.IGNORECASE)
 
 def read_stop_words(path: Path, language: str | None) -> list[str]:
     """Return a file's stop words. `language` chooses among the lists of a JSON object."""
-    lines = [line for _, line in read_lines(path) if not line.startswith(("```", "sep="))]
+    if not (words := _listed(path, language, "utf-8", has_phrases=False)):
+        raise CtxoptError(f"There are no stop words in {path}.")
+    return words
+
+
+def read_word_list(path: Path, language: str | None, encoding: str) -> list[str]:
+    """Return a file's words and phrases. Spaces separate entries only in a file of one line."""
+    if not (words := _listed(path, language, encoding, has_phrases=True)):
+        raise CtxoptError(f"There are no words in {path}.")
+    return words
+
+
+def _listed(path: Path, language: str | None, encoding: str, *, has_phrases: bool) -> list[str]:
+    lines = [line for _, line in read_lines(path, encoding) if not line.startswith(("```", "sep="))]
     text, suffix = "\n".join(lines), plain_name(path).suffix.lower()
     if suffix == ".json" or (text.lstrip().startswith(("[", "{")) and _is_json(text)):
         words = _of_json(path, text, language)
@@ -35,10 +49,9 @@ def read_stop_words(path: Path, language: str | None) -> list[str]:
         words = list(_of_code(path, text))
     else:
         column = _of_table(lines, is_named=suffix in (".csv", ".tsv"))
-        words = list(_of_lines(lines)) if column is None else column
-    if not (words := [word.strip() for word in words if word.strip()]):
-        raise CtxoptError(f"There are no stop words in {path}.")
-    return words
+        entry = _TABBED_ENTRY if has_phrases and "\n" in text.strip() else _SPACED_ENTRY
+        words = list(_of_lines(lines, entry)) if column is None else column
+    return [word.strip() for word in words if word.strip()]
 
 
 def _is_json(text: str) -> bool:
@@ -105,7 +118,7 @@ def _of_table(lines: list[str], *, is_named: bool) -> list[str] | None:
     return None
 
 
-def _of_lines(lines: list[str]) -> Iterator[str]:
+def _of_lines(lines: list[str], one_entry: re.Pattern[str] = _SPACED_ENTRY) -> Iterator[str]:
     """Yield the words of lines, without comments, quotation marks and bullets."""
     for line in map(str.strip, lines):
         if _WORDS_BETWEEN_BARS.fullmatch(line):
@@ -114,5 +127,5 @@ def _of_lines(lines: list[str]) -> Iterator[str]:
         line = _COMMENT.sub("", line).strip().removeprefix("- ")
         entries = [entry.strip() for entry in _LIST_MARK.split(line) if entry.strip()]
         if len(entries) < 2:  # only between commas or quotation marks is a phrase one entry
-            entries = _SPACED_ENTRY.findall(entries[0] if entries else line)
+            entries = one_entry.findall(entries[0] if entries else line)
         yield from (quoted[2] if (quoted := _QUOTED.fullmatch(each)) else each for each in entries)

@@ -98,6 +98,16 @@ def unwrap(text: str, width: int, language: str | None, mended: Counter[str]) ->
     return mend_hyphens("".join(parts), language, mended)
 
 
+def with_spaces_for_wraps(text: str, width: int) -> str:
+    """Return a text with a space for each line end inside a paragraph, so that nothing moves."""
+    lines = text.split("\n")
+    joints = [
+        " " if line and after and _goes_on(line, after, width, width) else "\n"
+        for line, after in pairwise(map(str.strip, lines))
+    ]
+    return "".join(map(str.__add__, lines, [*joints, ""]))
+
+
 def ends_sentence(line: str) -> bool:
     """Return whether a line ends with a full stop or the like."""
     return line.rstrip(_CLOSERS + " ")[-1:] in _STOPS + _WIDE_STOPS

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 Cell = str | int | float | None
 
@@ -30,6 +30,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
+    decimals: Mapping[str, int] = field(default_factory=dict)  # by column, where not three
 
     @property
     def numeric(self) -> list[bool]:
@@ -42,13 +43,14 @@ class Table:
     @property
     def texts(self) -> list[list[str]]:
         """The rows as they are shown."""
-        return [list(map(cell_text, row)) for row in self.rows]
+        decimals = [self.decimals.get(name, 3) for name in self.header]
+        return [list(map(cell_text, row, decimals)) for row in self.rows]
 
 
-def cell_text(cell: Cell) -> str:
+def cell_text(cell: Cell, decimals: int = 3) -> str:
     """Return a cell as it is shown. Scores have three decimals."""
     if isinstance(cell, float):
-        return f"{cell:.3f}" if abs(cell) < 10 else f"{cell:,.1f}"
+        return f"{cell:.{decimals}f}" if abs(cell) < 10 else f"{cell:,.1f}"
     if isinstance(cell, int):
         return f"{cell:,}"
     return cell or ""
