@@ -113,7 +113,7 @@ def _checksums(entry: Path) -> dict[str, int]:
 def append_array(path: Path, values: NDArray[Any], dtype: DTypeLike) -> None:
     """Append numbers to a file of raw values."""
     with path.open("ab") as file:
-        file.write(values.astype(dtype, copy=False).tobytes())
+        file.write(np.ascontiguousarray(values, dtype).data)
 
 
 def map_array(path: Path, dtype: DTypeLike) -> NDArray[Any]:
@@ -125,7 +125,7 @@ def map_array(path: Path, dtype: DTypeLike) -> NDArray[Any]:
 
 def write_names(path: Path, names: Iterable[str]) -> None:
     """Write strings without line breaks, one a line."""
-    path.write_bytes("".join(f"{name}\n" for name in names).encode())
+    path.write_bytes("\n".join([*names, ""]).encode())
 
 
 def read_names(path: Path) -> list[str]:

@@ -36,6 +36,8 @@ _TERM_SEPARATORS = re.compile(r"[-\u2010\u2011'_]+")
 
 def normalise(word: str) -> str:
     """Return a word as vocabularies hold it: lower-cased, composed, with `_` for spaces."""
+    if word.isascii() and word.isalnum():
+        return word.lower()
     # Lower-casing turns İ into an i with a second dot.
     composed = unicodedata.normalize("NFC", word.lower().replace("i\u0307", "i"))
     return "_".join(composed.split()) or "_"

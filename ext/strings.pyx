@@ -3,19 +3,25 @@
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy, memset
 
 from allocation cimport resized
-from corpus.lines cimport Cursor, end_of_line
+from corpus.lines cimport Cursor, eight_bytes, end_of_line
 
 cdef enum:
     EMPTY = -1
     FIRST_SLOTS = 64
     MAX_STRINGS = 1 << 30
+    HEAD_BYTES = 7  # most words are no longer, and are found without a look at `content`
+    BATCH = 32  # spans whose slots are fetched from memory at the same time
+
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void*) nogil
 
 cdef struct Slot:
+    uint64_t head  # the first bytes, and in the top one the length, up to HEAD_BYTES + 1
     int32_t id
     uint32_t hash
 
@@ -55,44 +61,56 @@ cdef class StringTable:
             raise ValueError("a span is a start and an end")
         id_array = np.empty(spans.shape[0], np.int32)
         cdef int32_t[::1] ids = id_array
-        cdef Py_ssize_t i, start, end
+        cdef Slot[BATCH] keys
+        cdef Py_ssize_t first = 0, last, i, start, end
         with nogil:
-            for i in range(spans.shape[0]):
-                start, end = spans[i, 0], spans[i, 1]
-                if not 0 <= start <= end <= text.shape[0]:
-                    raise ValueError("a span is outside its text")
-                ids[i] = self.add(&text[start], end - start)
+            while first < spans.shape[0]:
+                last = min(first + BATCH, spans.shape[0])
+                for i in range(first, last):
+                    start, end = spans[i, 0], spans[i, 1]
+                    if not 0 <= start <= end <= text.shape[0]:
+                        raise ValueError("a span is outside its text")
+                    keys[i - first] = key_of(&text[start], end - start, text.shape[0] - start)
+                    prefetch(self.slots + (keys[i - first].hash & (self.slot_count - 1)))
+                for i in range(first, last):
+                    start, end = spans[i, 0], spans[i, 1]
+                    ids[i] = self.add(keys[i - first], &text[start], end - start)
+                first = last
         return id_array
 
     def add_lines(self, bytes lines not None):
         """Return the id of each string that a line feed ends."""
-        id_array = np.empty(lines.count(b"\n"), np.int32)
-        cdef int32_t[::1] ids = id_array
-        cdef Cursor start = lines
-        cdef Cursor end, last = start + len(lines)
+        if len(lines) > INT32_MAX:
+            raise ValueError("the lines are too long for 32-bit offsets")
+        span_array = np.empty((lines.count(b"\n"), 2), np.int32)
+        cdef int32_t[:, ::1] spans = span_array
+        cdef Cursor origin = lines
+        cdef Cursor end, start = origin, last = origin + len(lines)
         cdef Py_ssize_t i
         with nogil:
-            for i in range(ids.shape[0]):
+            for i in range(spans.shape[0]):
                 end = end_of_line(start, last)
-                ids[i] = self.add(start, end - start)
+                spans[i, 0], spans[i, 1] = start - origin, end - origin
                 start = end + 1
-        return id_array
+        return self.add_spans(lines, span_array)
 
-    cdef inline int32_t add(self, Cursor string, Py_ssize_t length) except -1 nogil:
-        cdef uint32_t hash = hash_bytes(string, length)
-        cdef Py_ssize_t place = hash & (self.slot_count - 1)
-        while self.slots[place].id != EMPTY:
-            if self.slots[place].hash == hash and self.holds(self.slots[place].id, string, length):
-                return self.slots[place].id
+    cdef inline int32_t add(self, Slot key, Cursor string, Py_ssize_t length) except -1 nogil:
+        cdef Py_ssize_t place = key.hash & (self.slot_count - 1)
+        cdef Slot* slot = self.slots + place
+        while slot.id != EMPTY:
+            if slot.head == key.head and slot.hash == key.hash:
+                if length <= HEAD_BYTES or self.holds(slot.id, string, length):
+                    return slot.id
             place = (place + 1) & (self.slot_count - 1)
-        return self.insert(string, length, hash)
+            slot = self.slots + place
+        return self.insert(key, string, length)
 
     cdef inline bint holds(self, int32_t id, Cursor string, Py_ssize_t length) noexcept nogil:
         if self.starts[id + 1] - self.starts[id] - 1 != length:
             return False
         return memcmp(self.content + self.starts[id], string, length) == 0
 
-    cdef int32_t insert(self, Cursor string, Py_ssize_t length, uint32_t hash) except -1 nogil:
+    cdef int32_t insert(self, Slot key, Cursor string, Py_ssize_t length) except -1 nogil:
         cdef int32_t id = self.count
         cdef Py_ssize_t start = self.starts[id]
         cdef Py_ssize_t end = start + length + 1
@@ -106,7 +124,7 @@ cdef class StringTable:
         memcpy(self.content + start, string, length)
         self.content[end - 1] = c"\n"
         self.starts[id + 1] = end
-        fill_free_slot(self.slots, self.slot_count, Slot(id, hash))
+        fill_free_slot(self.slots, self.slot_count, Slot(key.head, id, key.hash))
         self.count += 1
         return id
 
@@ -130,10 +148,34 @@ cdef inline void fill_free_slot(Slot* slots, Py_ssize_t slot_count, Slot slot) n
     slots[place] = slot
 
 
-cdef inline uint32_t hash_bytes(Cursor string, Py_ssize_t length) noexcept nogil:
-    """FNV-1a of 64 bits, with its halves folded, since its low bits alone mix poorly."""
-    cdef uint64_t hash = 0xCBF29CE484222325ULL
-    cdef Py_ssize_t i
-    for i in range(length):
-        hash = (hash ^ string[i]) * 0x100000001B3ULL
-    return <uint32_t>(hash ^ (hash >> 32))
+cdef inline Slot key_of(Cursor string, Py_ssize_t length, Py_ssize_t readable) noexcept nogil:
+    """Return a string's slot without an id. So many bytes from its start may be read."""
+    cdef uint64_t head = first_bytes(string, min(length, HEAD_BYTES), readable)
+    head |= <uint64_t>min(length, HEAD_BYTES + 1) << 8 * HEAD_BYTES
+    cdef uint64_t hash = mixed(head)
+    cdef Py_ssize_t done = HEAD_BYTES
+    while done < length:
+        hash = mixed(
+            hash ^ first_bytes(string + done, min(length - done, HEAD_BYTES), readable - done)
+        )
+        done += HEAD_BYTES
+    return Slot(head, EMPTY, <uint32_t>(mixed(hash)))
+
+
+cdef inline uint64_t first_bytes(
+    Cursor start, Py_ssize_t count, Py_ssize_t readable
+) noexcept nogil:
+    """Return up to seven bytes as a number. Reading eight at once spares a branch on each."""
+    cdef uint64_t number = 0
+    if readable >= 8:
+        return eight_bytes(start) & ((1ULL << 8 * count) - 1)
+    while count:
+        count -= 1
+        number = number << 8 | start[count]
+    return number
+
+
+cdef inline uint64_t mixed(uint64_t number) noexcept nogil:
+    """Multiply, and fold the halves, since a product's low bits alone mix poorly."""
+    number *= 0x9E3779B97F4A7C15ULL
+    return number ^ (number >> 32)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,7 +69,8 @@ class _ColumnWriter:
     def append(self, cells: Cells, sentences: NDArray[np.int64]) -> None:
         ids = cells.ids
         if cells.lines is not None:
-            ids = self.spellings.add_lines(cells.lines).take(ids)
+            numbers = self.spellings.add_lines(cells.lines)
+            ids = ids if self._is_uniform() else numbers.take(ids)
         if len(self.spellings) > np.iinfo(self._type).max:
             raise CtxoptError(
                 f"The corpus has over {np.iinfo(self._type).max:,} different {self._path.name}. "
@@ -77,7 +79,10 @@ class _ColumnWriter:
         if len(self.spellings) > len(self._counts):
             self._counts = np.pad(self._counts, (0, len(self.spellings)))
             self._openings = np.pad(self._openings, (0, len(self.spellings)))
-        np.add.at(self._counts, ids, 1)
+        if self._is_uniform():
+            self._counts[0] += len(ids)
+        else:
+            np.add.at(self._counts, ids, 1)
         np.add.at(self._openings, ids[sentences], 1)
         append_array(self._path, ids, self._type)
 
@@ -97,16 +102,24 @@ class _ColumnWriter:
 
         order = np.argsort(-counts, kind="stable")
         final_ids = np.argsort(order).astype(self._type)[name_of_spelling]
-        with self._path.open("r+b") as file:
-            while block := file.read(_BLOCK_BYTES):
-                file.seek(-len(block), os.SEEK_CUR)
-                file.write(final_ids.take(np.frombuffer(block, self._type)).tobytes())
+        if not self._is_uniform():
+            self._renumber(final_ids)
         order = order[: np.count_nonzero(counts)]  # the tokeniser's marks never occur
-        write_names(self._path.with_suffix(".names"), (names[i] for i in order))
+        write_names(self._path.with_suffix(".names"), [names[i] for i in order.tolist()])
         append_array(self._path.with_suffix(".counts"), counts[order], np.int64)
         if self._path.name == "forms":
             for cases in self._case_counts(spellings):
                 append_array(self._path.with_suffix(".cases"), by_name(cases)[order], np.int64)
+
+    def _is_uniform(self) -> bool:
+        """Return whether all ids are 0 so far, as those of plain text's tags and labels are."""
+        return len(self.spellings) == 1
+
+    def _renumber(self, final_ids: NDArray[np.integer[Any]]) -> None:
+        with self._path.open("r+b") as file:
+            while block := file.read(_BLOCK_BYTES):
+                file.seek(-len(block), os.SEEK_CUR)
+                file.write(final_ids.take(np.frombuffer(block, self._type)).data)
 
     def _case_counts(self, spellings: list[str]) -> CaseCounts:
         counts = self._counts[: len(spellings)]
@@ -121,7 +134,7 @@ def _word_names(rules: WordRules, version: int, spellings: list[str]) -> Iterabl
     if rules.has_lists:
         return map(rules.name, spellings)
     if rules.language:
-        spellings = ready_to_lower(rules.language, "\n".join(spellings)).split("\n")
+        spellings = [ready_to_lower(rules.language, each) for each in spellings]
     return map(normalise_as_version_1 if version == 1 else normalise, spellings)
 
 

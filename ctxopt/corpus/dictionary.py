@@ -103,8 +103,9 @@ class Lemmatiser:
     def lemma(self, form: str, case: Case = Case.LOWER) -> str:
         """Return a form's lemma, or the form itself if it has none that can be trusted."""
         proposed = self._proposed(form, case)
-        loses_negation = len(self._negation.findall(proposed)) < len(self._negation.findall(form))
-        if proposed == form or loses_negation:
+        if proposed == form:
+            return form
+        if len(self._negation.findall(proposed)) < len(self._negation.findall(form)):
             return form
         return self._real_word(proposed, form) or form
 
@@ -112,7 +113,8 @@ class Lemmatiser:
         language = self._language
         if language in _ELIDES and _ELIDED.fullmatch(form) and is_listed(f"{form}'", language):
             return self._normalised_lemma(f"{form}'")
-        if case is Case.UPPER or _NEVER_INFLECTED.fullmatch(form):
+        is_name = case is Case.CAPITAL and language == "en"  # Edwards is no plural of Edward
+        if is_name or case is Case.UPPER or _NEVER_INFLECTED.fullmatch(form):
             return form
         if case is Case.CAPITAL:
             return self._lemma_of_name(form)
@@ -125,16 +127,14 @@ class Lemmatiser:
 
     def _lemma_of_name(self, form: str) -> str:
         """Return the lemma if it is a name or a noun too: Praze is Praha, but Gates is no gate."""
-        if self._language == "en":  # whose dictionary takes Edwards for the plural of Edward
-            return form
         lemma = listed_lemma(form.capitalize(), self._language)
         return normalise_in(self._language, lemma) if lemma[0].isupper() else form
 
     def _is_name_in_lower_case(self, form: str, lemma: str) -> bool:
         """Return whether a form is like "wales" in a text without capitals, which has no wale."""
-        count = self._counts.get(form, 0)
-        is_rare = count >= max(_RARITY * self._counts.get(lemma, 0), _MIN_NAME_COUNT)
-        if lemma == form or not is_rare or self._language in CAPITALISES_NOUNS:
+        if lemma == form or self._language in CAPITALISES_NOUNS:
+            return False
+        if self._counts.get(form, 0) < max(_RARITY * self._counts.get(lemma, 0), _MIN_NAME_COUNT):
             return False
         return listed_lemma(form.capitalize(), self._language) == form.capitalize()
 
@@ -143,9 +143,10 @@ class Lemmatiser:
         words = word_list(self._language)
         if words is None:
             return lemma if lemma in self._counts or is_listed(lemma, self._language) else None
-        spellings = [lemma]
-        if self._language == "en":
-            spellings += [re.sub(old, new, lemma) for old, new in _MODERN_ENDINGS]
+        if lemma in words:
+            return lemma
+        endings = _MODERN_ENDINGS if self._language == "en" else []
+        spellings = (re.sub(old, new, lemma) for old, new in endings)
         is_in_use = _RARITY * self._counts.get(lemma, 0) > self._counts.get(form, 0)
         return next((each for each in spellings if each in words), lemma if is_in_use else None)
 

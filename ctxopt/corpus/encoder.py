@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ctxopt._strings import StringTable
 from ctxopt.corpus.chunks import Chunk
+from ctxopt.corpus.formats import TEXT
 from ctxopt.corpus.sentences import Damage, Event, NewDocument, Scan, Sentence
 from ctxopt.corpus.settings import Reading
 from ctxopt.errors import CtxoptError
@@ -23,6 +24,11 @@ class Cells(NamedTuple):
     # ids are already those of the column's own table.
     lines: bytes | None
     ids: NDArray[np.int32]  # each token's line
+
+    @staticmethod
+    def blank(tokens: int) -> "Cells":
+        """Return the tags or labels of plain text."""
+        return Cells(b"\n" if tokens else b"", np.zeros(tokens, np.int32))
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ class _Encoder:
         self._path = chunk.path
         self._warning = chunk.warning
         self._skip_damaged = reading.skip_damaged
-        columns = ["forms", "tags", "labels"]
+        columns = ["forms"] if chunk.format is TEXT else ["forms", "tags", "labels"]
         if chunk.format.has_lemmas or reading.unit == "lemma_pos":
             columns.append("lemmas")
         self._tables = {column: StringTable() for column in columns}
@@ -117,9 +123,10 @@ class _Encoder:
             column: Cells(table.lines(), np.concatenate(self._ids[column]))
             for column, table in self._tables.items()
         }
+        blanks = Cells.blank(self._tokens)
         return EncodedChunk(
             self._path,
-            cells,
+            {"tags": blanks, "labels": blanks} | cells,
             np.concatenate(self._heads),
             np.concatenate(self._sentences),
             np.array(self._documents, np.int64),

@@ -28,6 +28,7 @@ from ctxopt.words import normalise_in
 
 DEFAULT_LANGUAGE = "en"
 FORM_LEMMAS = "form_lemmas.names"  # in a store with phrases, which has a lemma for each form
+_OF_FORMS = ".of_forms"  # beside a column in which each form always has the same word
 _NAME_WITH_MARKS = re.compile(r"[+#&@/]|::|^[-.]")  # such as .NET, #dogs or --options
 # A text of no stated language counts as English if the dictionary knows this share of the tokens
 # of its commonest words. It knows over 95% in English treebanks, and 35% or less in others.
@@ -110,6 +111,8 @@ def word_of_form(corpus: Corpus, cache: Cache) -> NDArray[np.int32]:
     """Return, for each form's id, the id of the word that it most often stands for."""
     if corpus.words is corpus.forms:
         return np.arange(len(corpus.forms.counts), dtype=np.int32)
+    if (listed := corpus.words.path.with_suffix(_OF_FORMS)).exists():
+        return map_array(listed, np.int32)
 
     def build(folder: Path) -> None:
         append_array(folder / "words", _commonest_words(corpus), np.int32)
@@ -144,12 +147,13 @@ def _write_dictionary_lemmas(corpus: Corpus, rules: WordRules, folder: Path) -> 
         _write_words(corpus, read_names(corpus.folder / FORM_LEMMAS), folder)
         return
     find = _lemmas_of_version_2 if corpus.version < 3 else _lemmas
-    lemmas = []
-    for form, lemma in zip(corpus.forms.names, find(corpus, rules), strict=True):
-        is_name = form in rules.uninflected or (
-            rules.whole_tokens and _NAME_WITH_MARKS.search(form)
-        )
-        lemmas.append(form if is_name else rules.replacements.get(lemma, lemma))
+    lemmas = find(corpus, rules)
+    for place, form in enumerate(corpus.forms.names):
+        has_marks = rules.whole_tokens and not form.isalnum() and _NAME_WITH_MARKS.search(form)
+        if has_marks or form in rules.uninflected:
+            lemmas[place] = form
+        elif lemmas[place] in rules.replacements:
+            lemmas[place] = rules.replacements[lemmas[place]]
     _write_words(corpus, lemmas, folder)
 
 
@@ -160,9 +164,10 @@ def _write_words(corpus: Corpus, word_of_each_form: Iterable[str], folder: Path)
     order = np.argsort(-counts, kind="stable")
     id_of_form = np.argsort(order).astype(np.int32)[number_of_form]
     for span in corpus.spans():
-        append_array(folder / "lemmas", id_of_form[corpus.forms.read(span)], np.int32)
+        append_array(folder / "lemmas", id_of_form.take(corpus.forms.read(span)), np.int32)
     names = list(numbers)
-    write_names(folder / "lemmas.names", (names[number] for number in order))
+    write_names(folder / "lemmas.names", [names[number] for number in order.tolist()])
+    append_array((folder / "lemmas").with_suffix(_OF_FORMS), id_of_form, np.int32)
     append_array(folder / "lemmas.counts", counts[order], np.int64)
 
 
@@ -187,7 +192,7 @@ def usual_cases(corpus: Corpus, language: str | None) -> list[Case]:
         usual[2 * cases.inner_capital > cases.inner] = Case.CAPITAL
         if language not in CAPITALISES_NOUNS:  # there a word in capitals is mostly a heading
             usual[cases.upper >= _ACRONYM_SHARE * counts] = Case.UPPER
-    return list(usual)
+    return list(usual.tolist())
 
 
 def _lemmas_of_version_2(corpus: Corpus, rules: WordRules) -> list[str]:

@@ -14,6 +14,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 MAX_ITEMS_IN_MEMORY = 8
+_POLL_SECONDS = 0.005
 
 
 def usable_cores() -> int:
@@ -63,12 +64,15 @@ class _SpillingQueue(Generic[T]):
     def __init__(self, room: threading.Semaphore, folder: Path) -> None:
         self._room = room
         self._folder = folder
+        self._has_turn = False
         # An entry is an item in a tuple, the file of an item, or None at the end.
         self._entries: SimpleQueue[tuple[T] | Path | None] = SimpleQueue()
 
     def fill(self, source: Generator[T, None, None], stopped: threading.Event) -> None:
         try:
             for item in source:
+                while self._is_far_ahead() and not stopped.is_set():
+                    stopped.wait(_POLL_SECONDS)
                 if stopped.is_set():
                     return
                 if self._room.acquire(blocking=False):
@@ -81,7 +85,12 @@ class _SpillingQueue(Generic[T]):
             self._entries.put(None)
             source.close()
 
+    def _is_far_ahead(self) -> bool:
+        """Return whether the consumer is the slower, so that a file would gain nothing."""
+        return self._has_turn and self._entries.qsize() >= MAX_ITEMS_IN_MEMORY - 1
+
     def drain(self) -> Iterator[T]:
+        self._has_turn = True
         while (entry := self._entries.get()) is not None:
             if isinstance(entry, Path):
                 item = pickle.loads(entry.read_bytes())

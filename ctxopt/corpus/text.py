@@ -19,7 +19,7 @@ from ctxopt.corpus.sentences import (
 def scan_text(text: memoryview) -> Scan:
     """Return the sentences of UTF-8 text up to the first one that is too long."""
     words, sentences, documents, bytes_read = _text.scan(text, MAX_SENTENCE_TOKENS)
-    blanks = np.zeros_like(words)
+    blanks = np.broadcast_to(np.int32(0), words.shape)
     heads = np.zeros(len(words), np.int32)
     return Scan(words, words, blanks, blanks, heads, sentences, documents, bytes_read)
 

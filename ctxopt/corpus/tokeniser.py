@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt._strings import StringTable
+from ctxopt.corpus import _text
 from ctxopt.corpus.abbreviations import OPENING_PIECES, Abbreviations, Stop
 from ctxopt.corpus.encoder import Cells, EncodedChunk
+from ctxopt.corpus.piece_groups import segment_pieces, selected_lines
 from ctxopt.corpus.settings import Reading
 from ctxopt.embedder.segmentation import PIECE_END, SENTENCE_END
 
@@ -38,27 +40,18 @@ class Tokeniser:
         """Return a chunk with words in the place of its pieces."""
         local = chunk.cells["forms"]
         pieces = self._add_pieces(local.lines).take(local.ids)
-        starts = np.frombuffer(self._starts, np.int64)
-        first_words = starts.take(pieces)
-        lengths = starts[1:].take(pieces) - first_words
-        # For each piece, and for the chunk's end, the number of tokens before it.
-        before = np.concatenate([[0], np.cumsum(lengths)])
-        tokens = int(before[-1])
-        places = np.repeat(first_words - before[:-1], lengths) + np.arange(tokens)
-
-        opens = np.zeros(tokens + 1, bool)
-        opens[1:] = np.frombuffer(self._may_end, bool).take(places)
-        opens[before[:-1][~np.frombuffer(self._may_open, bool).take(pieces)]] = False
+        tokens, before, opens = _text.words_of_pieces(
+            pieces, self._starts, self._words, self._may_end, self._may_open
+        )
         if self._abbreviations:
             opens[before[self._after_abbreviations(pieces)]] = False
         opens[before[chunk.sentences]] = True
 
-        zeros = np.zeros(tokens, np.int32)
-        words = Cells(None, np.frombuffer(self._words, np.int32).take(places))
+        blanks = Cells.blank(len(tokens))
         return replace(
             chunk,
-            cells={"forms": words, "tags": Cells(b"\n", zeros), "labels": Cells(b"\n", zeros)},
-            heads=zeros,
+            cells={"forms": Cells(None, tokens), "tags": blanks, "labels": blanks},
+            heads=np.zeros(len(tokens), np.int32),
             sentences=np.flatnonzero(opens[:-1]),
             documents=before[chunk.documents],
         )
@@ -76,18 +69,18 @@ class Tokeniser:
         known = len(self._pieces)
         ids = self._pieces.add_lines(lines)
         if len(self._pieces) > known:
-            self._segment(_selected_lines(lines, ids >= known).decode())
+            self._segment(selected_lines(lines, ids >= known))
         return ids
 
-    def _segment(self, pieces: str) -> None:
-        ids = self._spellings.add_lines(self._rules.segment(pieces).encode())
+    def _segment(self, pieces: bytes) -> None:
+        ids = self._spellings.add_lines(segment_pieces(pieces, self._rules).encode())
         is_word = ids > _SENTENCE_END_ID
         ends = len(self._words) + np.cumsum(is_word)[ids == _PIECE_END_ID]
         self._starts.frombytes(ends.tobytes())
         self._words.frombytes(ids[is_word].tobytes())
         self._may_end.frombytes((ids[1:] == _SENTENCE_END_ID)[is_word[:-1]].tobytes())
 
-        listed = pieces.split("\n")[:-1]
+        listed = pieces.decode().split("\n")[:-1]
         initials = np.array(listed, "U1")
         continues = np.strings.islower(initials) | np.strings.isdigit(initials)
         self._may_open.frombytes((~continues).tobytes())
@@ -95,9 +88,3 @@ class Tokeniser:
             stop_after = self._abbreviations.stop_after
             self._stops.extend([stop_after(each) if each[-1:] == "." else 0 for each in listed])
             self._is_opener.extend(map(OPENING_PIECES.__contains__, listed))
-
-
-def _selected_lines(lines: bytes, is_selected: NDArray[np.bool_]) -> bytes:
-    text = np.frombuffer(lines, np.uint8)
-    lengths = np.diff(np.flatnonzero(text == ord("\n")), prepend=-1)
-    return text[np.repeat(is_selected, lengths)].tobytes()

@@ -3,10 +3,22 @@
 Each function looks only at the bytes from `start` up to `end`, whether or not they are valid UTF-8.
 """
 
-from libc.stdint cimport uint8_t
-from libc.string cimport memchr, memcmp
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memchr, memcmp, memcpy
 
 ctypedef const uint8_t* Cursor
+
+cdef extern from *:
+    const bint IS_BIG_ENDIAN "(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)"
+    uint64_t swap_bytes "__builtin_bswap64"(uint64_t) nogil
+    int trailing_zeros "__builtin_ctzll"(uint64_t) nogil
+
+
+cdef inline uint64_t eight_bytes(Cursor start) noexcept nogil:
+    """Return them as a number, with the first one lowest."""
+    cdef uint64_t number = 0
+    memcpy(&number, start, 8)
+    return swap_bytes(number) if IS_BIG_ENDIAN else number
 
 
 cdef inline Cursor end_of_line(Cursor start, Cursor end) noexcept nogil:
@@ -37,6 +49,24 @@ cdef inline Cursor skip_spaces(Cursor start, Cursor end) noexcept nogil:
     while length:
         start += length
         length = space_length(start, end)
+    return start
+
+
+cdef inline Cursor end_of_word(Cursor start, Cursor end) noexcept nogil:
+    """Return the place of the next white space, or `end`."""
+    cdef uint64_t block, may_be_space
+    while start < end:
+        if end - start >= 8:
+            # The top bit marks the first byte that is below 0x21, and so borrows, or is not ASCII.
+            block = eight_bytes(start)
+            may_be_space = ((block - 0x2121212121212121ULL) | block) & 0x8080808080808080ULL
+            if not may_be_space:
+                start += 8
+                continue
+            start += trailing_zeros(may_be_space) >> 3
+        if space_length(start, end):
+            break
+        start += 1
     return start
 
 

@@ -1,11 +1,11 @@
-"""Finds the words of plain text in UTF-8. It must agree with `read_text` in corpus/text.py."""
+"""The loops over plain text. `scan` must agree with `read_text` in corpus/text.py."""
 
 import numpy as np
 
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
+from libc.stdint cimport INT32_MAX, int8_t, int32_t, int64_t, uint8_t
 
 from corpus.lines cimport (
-    Cursor, end_of_line, opens_document, skip_indent, skip_spaces, space_length
+    Cursor, end_of_line, end_of_word, opens_document, skip_indent, skip_spaces
 )
 
 
@@ -60,9 +60,40 @@ cdef inline Py_ssize_t split_line(
     start = skip_spaces(start, end)
     while start < end:
         words[token, 0] = start - origin
-        while start < end and not space_length(start, end):
-            start += 1
+        start = end_of_word(start, end)
         words[token, 1] = start - origin
         token += 1
         start = skip_spaces(start, end)
     return token - first
+
+
+def words_of_pieces(
+    const int32_t[::1] pieces,
+    const int64_t[::1] starts,
+    const int32_t[::1] words,
+    const int8_t[::1] may_end,
+    const int8_t[::1] may_open,
+):
+    """Put words in the place of pieces. Piece p has words[starts[p]:starts[p + 1]].
+
+    Return the words, how many stand before each piece and before the end, and for each word and
+    the end whether a sentence opens: the word before may end one, and a piece there may open one.
+    """
+    before_array = np.zeros(pieces.shape[0] + 1, np.int64)
+    cdef int64_t[::1] before = before_array
+    cdef Py_ssize_t i, place, token = 0
+    with nogil:
+        for i in range(pieces.shape[0]):
+            before[i + 1] = before[i] + starts[pieces[i] + 1] - starts[pieces[i]]
+    token_array = np.empty(before[pieces.shape[0]], np.int32)
+    opens_array = np.zeros(len(token_array) + 1, np.int8)
+    cdef int32_t[::1] tokens = token_array
+    cdef int8_t[::1] opens = opens_array
+    with nogil:
+        for i in range(pieces.shape[0]):
+            opens[token] &= may_open[pieces[i]]
+            for place in range(starts[pieces[i]], starts[pieces[i] + 1]):
+                tokens[token] = words[place]
+                token += 1
+                opens[token] = may_end[place]
+    return token_array, before_array, opens_array.view(bool)

@@ -210,6 +210,7 @@ def test_words_are_parted_by_the_white_space_of_python():
 
 @given(st.lists(st.binary(max_size=3).filter(lambda string: b"\n" not in string)))
 def test_a_string_table_numbers_like_a_dict(strings):
+    strings += [start + string for start in (b"\0" * 5, b"x" * 12) for string in strings]
     strings = [*strings, *(b"%d" % number for number in range(300)), *strings]
     ids = {string: number for number, string in enumerate(dict.fromkeys(strings))}
     table = StringTable()

@@ -114,7 +114,7 @@ def test_each_distinct_piece_is_segmented_once(monkeypatch, own_cache):
     text = "".join(f"Stop, {number % 7}! Go.\n" for number in range(50))
     expected = " | ".join(f"stop , {number % 7} ! | go ." for number in range(50))
     assert sentences(text, language="en") == expected
-    assert sorted(seen) == sorted(set(text.split()))
+    assert sorted(seen) == sorted(set(text.split()) - {"Stop,"})  # which is plain
 
 
 @given(st.lists(st.text("ab1é .,!?-«»:", max_size=25), min_size=1, max_size=4))

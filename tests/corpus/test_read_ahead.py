@@ -21,6 +21,20 @@ def test_a_later_source_runs_to_its_end_and_what_does_not_fit_waits_on_disk(work
     assert not list(workspace.iterdir())
 
 
+def test_the_source_whose_turn_it_is_waits_for_a_slow_consumer(workspace):
+    has_turn = threading.Event()
+
+    def source():
+        yield "first"
+        assert has_turn.wait(60)
+        yield from range(50)
+
+    items = chain_on_threads([source()], 1, workspace)
+    assert next(items) == "first"
+    has_turn.set()
+    assert [list(workspace.glob("*/*")) for _ in items] == [[]] * 50
+
+
 def test_the_first_error_in_order_is_raised_and_not_the_first_in_time(workspace):
     second_has_failed = threading.Event()
 
