@@ -11,14 +11,19 @@ from contextlib import contextmanager
 from itertools import pairwise, takewhile
 from pathlib import Path
 
+import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import ctxopt
 from ctxopt.api.training import model_factory, parse_base_settings
 from ctxopt.cache import Cache
+from ctxopt.cli import app
 from ctxopt.corpus.loading import load_corpus
 from ctxopt.corpus.settings import Reading
 from ctxopt.data.catalogue import find_corpus
+from ctxopt.embedder.analyser import ModelAnalyser
+from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.execution.worker import Job, work
 from ctxopt.study.opening import open_study
@@ -95,6 +100,11 @@ def pairs_of(paths, spec, **settings):
     return [" ".join(pair) for pair in stream_of(paths, spec, **settings).named_pairs()]
 
 
+def handmade_model(words, matrix, counts, **vocabulary):
+    analyser = ModelAnalyser(Vocabulary(list(words), np.array(counts), **vocabulary))
+    return ctxopt.Embedder(analyser, np.float32(matrix))
+
+
 def new_study(data, settings=(), storage="journal.log"):
     base = {"name": "s", "corpus": data[0], "benchmarks": data[1], "targets": "V"}
     return ctxopt.create_study(None, base | QUICK | dict(settings), storage=storage)
@@ -150,6 +160,13 @@ def command(*arguments, **options):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
     )
+
+
+def run(line):
+    """Run a command in this process, and return what it printed."""
+    done = CliRunner().invoke(app, line.split(), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
 
 
 def free_port():

@@ -59,7 +59,7 @@ class Concordance:
         # A lexeme is numbered by its row. A name without one is numbered after all the rows.
         others = size + np.arange(len(rows))
         self._lexemes = np.where(rows == NOT_FOUND, others, self._families[rows])
-        self._shares = np.bincount(self._lexemes, index.counts) / len(index.tokens)
+        self._shares = np.bincount(self._lexemes, index.counts, size) / len(index.tokens)
 
     def name(self, lexeme: int) -> str:
         """Return a lexeme as a word."""
@@ -69,11 +69,9 @@ class Concordance:
     def uses(self, terms: Sequence[Term]) -> Iterator[Uses]:
         """Yield the uses of each term, after one pass over the corpus."""
         spelled = [self._lexemes_of(term) for term in terms]
-        places = self._places([lexemes[0] for lexemes in spelled if lexemes])
-        found = self._lexemes[self._index.tokens[places]]
+        places = self._places({lexemes[0] for lexemes in spelled if lexemes})
         for lexemes in spelled:
-            firsts = places[found == lexemes[0]] if lexemes else places[:0]
-            yield self._uses(lexemes, firsts)
+            yield self._uses(lexemes, places[lexemes[0]] if lexemes else np.empty(0, np.int64))
 
     def shared(self, first: Uses, second: Uses) -> Iterator[int]:
         """Yield the words that are contexts of both, those most distinctive of both first."""
@@ -108,7 +106,7 @@ class Concordance:
         """Return the lexemes that a term is a run of, or none if the corpus lacks one of them."""
         if term.row != NOT_FOUND:
             own = int(self._families[term.row])
-            if own < len(self._shares) and self._shares[own]:
+            if self._shares[own]:
                 return [own]
         pieces = self._rules.words(term.text.replace("_", " ").split())
         lexemes = [self._lexeme(word) for words in pieces for word in words if word != HYPHEN]
@@ -120,12 +118,21 @@ class Concordance:
         names = self._index.names
         return len(self._words) + names.index(name) if name in names else NOT_FOUND
 
-    def _places(self, lexemes: Sequence[int]) -> Positions:
-        is_wanted, tokens = np.isin(self._lexemes, lexemes), self._index.tokens
-        starts = range(0, len(tokens), _SCANNED_TOKENS)
-        found = (is_wanted.take(tokens[start : start + _SCANNED_TOKENS]) for start in starts)
-        places = [start + np.flatnonzero(each) for start, each in zip(starts, found, strict=True)]
-        return np.concatenate(places)
+    def _places(self, lexemes: set[int]) -> dict[int, Positions]:
+        """Return the tokens at which each of some lexemes stands."""
+        wanted = sorted(lexemes)
+        numbers = np.zeros(len(self._shares), np.min_scalar_type(len(wanted)))  # quick to sort
+        numbers[wanted] = np.arange(1, len(wanted) + 1)
+        numbers, tokens = numbers[self._lexemes], self._index.tokens
+        places, found = [], []
+        for start in range(0, len(tokens), _SCANNED_TOKENS):
+            scanned = numbers.take(tokens[start : start + _SCANNED_TOKENS])
+            hits = np.flatnonzero(scanned > 0)
+            places.append(start + hits)
+            found.append(scanned[hits])
+        ordered = np.concatenate(places)[np.argsort(np.concatenate(found), kind="stable")]
+        ends = np.cumsum(np.bincount(np.concatenate(found), minlength=len(wanted) + 1))
+        return dict(zip(wanted, np.split(ordered, ends[1:]), strict=False))
 
     def _at(self, places: Positions) -> Positions:
         return self._lexemes.take(self._index.tokens.take(places, mode="clip"))

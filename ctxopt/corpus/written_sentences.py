@@ -47,7 +47,7 @@ def text_sentences(source: Source) -> Iterator[WrittenSentence | Damage]:
         yield from _of_table(source, splitter)
     elif source.conversion:
         for text in source.documents(Counter()):
-            for start, end in splitter.spans(text, is_wrapped=False):
+            for start, end in splitter.spans(text, may_be_wrapped=False):
                 yield WrittenSentence(text[start:end], NO_LINE, text[start:end])
     else:
         yield from _of_plain_text(source, splitter)
@@ -103,11 +103,13 @@ class _Splitter:
         self.language = language
         self._stop_after = Abbreviations(language).stop_after
 
-    def spans(self, text: str, *, is_wrapped: bool | None = None) -> list[tuple[int, int]]:
+    def spans(self, text: str, *, may_be_wrapped: bool = True) -> list[tuple[int, int]]:
         """Return where each sentence starts and ends, without the white space around it."""
-        if is_wrapped is None and "\n" in text and (width := wrap_width(text)):
-            text = with_spaces_for_wraps(text, width)
+        # Each change keeps every character in its place.
+        text = text.replace("\r\n", " \n")
         text = _DOCUMENT_MARK.sub(lambda mark: "\n" * len(mark[0]), f"\n{text}")[1:]
+        if may_be_wrapped and "\n" in text and (width := wrap_width(text)):
+            text = with_spaces_for_wraps(text, width)
         parts = list(SentenceBreaker(text, self.language or "en"))
         spans, start = [], 0
         ends = accumulate(map(len, parts))
@@ -124,8 +126,6 @@ class _Splitter:
         return spans
 
     def _goes_on(self, part: str, after: str) -> bool:
-        if part[-1].isascii() and not part[-1].isspace() and after[0].isalnum():
-            return not part.rstrip("\"')]").endswith(".") and after[0].islower()  # as in a URL
         if after[0].islower() or (after[0].isdigit() and part[-1].isspace()):
             return True
         last = part.rsplit(maxsplit=1)[-1:]

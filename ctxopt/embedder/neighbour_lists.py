@@ -75,11 +75,12 @@ class NeighbourLister:
     def lists(self, words: Sequence[str], count: int) -> Iterator[Listed]:
         """Yield each word's `count` nearest neighbours. A word without a vector is an error."""
         model = self._model
+        weights = [model.weights_of(word) for word in words]
         queries = [model.query(word) for word in words]
         depth = count if model.noise is None else candidates_needed(count)
         rankings = model.nearest.rank(queries, depth)
-        for word, query, ranking in zip(words, queries, rankings, strict=True):
-            rows, supports = ranking.rows[:count].tolist(), self._supports(word, ranking, count)
+        for word, own, query, ranking in zip(words, weights, queries, rankings, strict=True):
+            rows, supports = ranking.rows[:count].tolist(), self._supports(own, ranking, count)
             neighbours = [
                 Neighbour(model.lookup.words[row], cosine, self._count(row), kept, self._mark(row))
                 for row, cosine, kept in zip(rows, ranking.cosines.tolist(), supports, strict=False)
@@ -90,11 +91,12 @@ class NeighbourLister:
             entry = NeighbourList(word, self._count(row), mark, note, neighbours)
             yield Listed(entry, query.own_row, rows)
 
-    def _supports(self, word: str, ranking: Ranking, count: int) -> list[float | None]:
+    def _supports(
+        self, weights: dict[int, float], ranking: Ranking, count: int
+    ) -> list[float | None]:
         noise = self._model.noise
         if noise is None:
             return [None] * len(ranking.rows)
-        weights = self._model.weights_of(word)
         own_noise = float(np.average(noise[list(weights)], weights=list(weights.values())))
         return list(support(ranking.cosines, own_noise, noise[ranking.rows], count).tolist())
 
@@ -129,6 +131,6 @@ class NeighbourLister:
             "inflection": f"It is taken for a form of {words[0]}.",
             "slip": f"It is taken for a misspelling of {words[0]}.",
             "relatives": f"Its vector is guessed from words like it: {', '.join(words[:3])}.",
-            None: f"Its vector is made of those of {', '.join(words[:5])}.",
+            None: f"Its vector is made from those of its parts: {', '.join(words[:5])}.",
         }
         return taken_for[model.analyser.guess_kind(word)]

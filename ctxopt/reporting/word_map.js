@@ -4,7 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const { words, forms } = JSON.parse(byId("data").textContent);
 const stage = byId("stage"), pen = byId("dots").getContext("2d");
-const LABEL_HEIGHT = 16, LABEL_CHARACTERS = 28, CELL = 4, MAX_SCALE = 1e6;
+const LABEL_HEIGHT = 16, LABEL_CHARACTERS = 28, CELL = 4, MAX_SCALE = 1e6, FEW_WORDS = 100;
 
 // A word at (x, y) is drawn at ((x - view.x) * view.scale, ...) from the middle of the stage.
 const view = { x: 0.5, y: 0.5, scale: 1, least: 1, width: 0, height: 0, isFitted: true };
@@ -37,6 +37,8 @@ function draw() {
   });
   pen.clearRect(0, 0, view.width, view.height);
   drawDots(visible, visible.length > 1000 ? 1.5 : 2.5, "#b3c0ca");
+  drawLabels(visible, new Set(near));
+  drawDots(labels.keys(), 2.5, "#566672");
   pen.strokeStyle = "#0072B266";
   for (const word of near) {
     pen.beginPath();
@@ -46,7 +48,6 @@ function draw() {
   }
   drawDots(near, 3.5, "#0072B2");
   drawDots(chosen ? [chosen] : [], 4.5, "#b84f00");
-  drawLabels(visible, new Set(near));
 }
 
 function drawDots(some, radius, colour) {
@@ -88,7 +89,7 @@ function drawLabels(visible, near) {
     const spots = [[x - width / 2, y - 20]];
     if (kind || !isCrowded) spots.push([x - width / 2, y + 5], [x + 7, y - 8], [x - width - 7, y - 8]);
     // Words with one vector stay on one dot at any zoom, so their labels are stacked.
-    if (kind || view.scale === MAX_SCALE || shown.size < 100) spots.push([x + 7, y + 14], [x + 7, y - 38], [x - width - 7, y + 14], [x - width - 7, y - 38]);
+    if (kind || view.scale === MAX_SCALE || shown.size < FEW_WORDS) spots.push([x + 7, y + 14], [x + 7, y - 38], [x - width - 7, y + 14], [x - width - 7, y - 38]);
     const spot = spots.find(([left, top]) => claim(left, top, width, isCrowded && !kind ? 12 : 3));
     if (!spot) continue;
     const label = labels.get(word) ?? byId("labels").appendChild(element("span", labelText(word)));
@@ -121,7 +122,9 @@ function labelWidth(word, kind) {
 function frameOf(some) {
   const span = (axis) => some.reduce(([a, b], w) => [Math.min(a, w[axis]), Math.max(b, w[axis])], [1, 0]);
   const [[left, right], [top, bottom]] = [span("x"), span("y")];
-  const room = [Math.max(view.width - 90, 40), Math.max(view.height - 60, 40)];
+  // Each of a few words needs room for its name, clear of the buttons.
+  const [across, down] = some.length < FEW_WORDS ? [150, 90] : [40, 50];
+  const room = [Math.max(view.width - across, 40), Math.max(view.height - down, 40)];
   const scale = Math.min(room[0] / Math.max(right - left, 0.002), room[1] / Math.max(bottom - top, 0.002));
   return { x: (left + right) / 2, y: (top + bottom) / 2, scale };
 }
@@ -219,10 +222,10 @@ function choose(word, isSought = false) {
   resize();  // on a phone, the panel has changed its height
   if (!word) return;
   const [x, y] = screenPoint(word);
-  if (isSought && shown.size >= 100) {
-    // Near enough for the fifty closest dots to have room for their names.
+  if (isSought && shown.size >= FEW_WORDS) {
+    // Near enough for the closest dots to have room for their names.
     const distances = [...shown].map((w) => Math.hypot(w.x - word.x, w.y - word.y)).sort((a, b) => a - b);
-    const radius = Math.max(distances[Math.min(Math.round((view.width * view.height) / 9000), 99)], 1e-4);
+    const radius = Math.max(distances[Math.round(Math.min(view.width, view.height, 1000) / 25)], 1e-4);
     Object.assign(view, { x: word.x, y: word.y, scale: Math.min(view.width, view.height) / 2 / radius, isFitted: false });
   } else if (x < 10 || y < 20 || x > view.width - 10 || y > view.height - 10) {
     move(view.width / 2 - x, view.height / 2 - y);
