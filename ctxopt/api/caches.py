@@ -26,7 +26,7 @@ _KINDS = {
     "custom": "indexes of extractors' pairs",
     "pairs": "indexes of pair files",
     "model": "trained models",
-    "index": "indexes for search",
+    "index": "indexes for search and examples",
     "source": "vectors from pretrained sources",
 }
 # An entry, its draft or its lock. The second form is that of an unpacked download.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.corpus.sentence_index import Quotation, SentenceIndex
-from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup
+from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup, split_tag
 from ctxopt.embedder.phrases import HYPHEN
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.embedder.word_rules import WordRules
@@ -79,7 +79,7 @@ class Concordance:
         a, b = first.weights[ours], second.weights[theirs]
         own = {*first.own.tolist(), *second.own.tolist()}
         for lexeme in both[np.argsort(-a * b / (a + b), kind="stable")].tolist():
-            if lexeme not in own and any(map(str.isalpha, self.name(lexeme))):
+            if lexeme not in own and any(map(str.isalpha, split_tag(self.name(lexeme))[0])):
                 yield lexeme
 
     def show(self, first: Uses, second: Uses, count: int) -> list[Shown]:
