@@ -4,7 +4,6 @@ import html
 import logging
 import os
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from ctxopt.api.neighbours import check_number, without_vectors
 from ctxopt.api.outputs import check_output
 from ctxopt.contexts.stop_files import read_word_list
 from ctxopt.embedder.embedder import Embedder
-from ctxopt.embedder.lookup import NOT_FOUND
+from ctxopt.embedder.lookup import NOT_FOUND, has_letter
 from ctxopt.embedder.neighbour_lists import Listed, NeighbourLister
 from ctxopt.embedder.vectors import Matrix, StrPath
 from ctxopt.embedder.vocabulary import Vocabulary
@@ -153,7 +152,7 @@ def _commonest(model: Embedder, size: int) -> list[str]:
     for row, (word, lemma) in enumerate(zip(lookup.words, _lemma_rows(model), strict=True)):
         if len(firsts) == size:
             break
-        if row not in unlisted and any(map(str.isalpha, word)) and lookup.find_typed(word) == row:
+        if row not in unlisted and has_letter(word) and lookup.find_typed(word) == row:
             firsts.setdefault(lemma, word)
     return list(firsts.values())
 
@@ -161,20 +160,28 @@ def _commonest(model: Embedder, size: int) -> list[str]:
 def _known(model: Embedder, words: list[str]) -> tuple[list[str], list[str]]:
     """Return the words that have a vector, the first of those that share one, and the others."""
     missing = without_vectors(model, words)
-    names = ", ".join(repr(word[:40]) for word in islice(missing, _NAMED_WORDS))
-    names += " and others" if len(missing) > _NAMED_WORDS else ""
+    names = _named(list(missing))
     if len(missing) == len(words):
         raise CtxoptError(f"The model has a vector for no word of the list: {names}.")
     if missing:
         _log.warning("Left out %s without a vector: %s.", counted(len(missing), "word"), names)
     firsts: dict[int | str, str] = {}
+    repeats = []
     for word in words:
-        if word not in missing:
-            row = model.lookup.find_typed(word)
-            firsts.setdefault(word if row == NOT_FOUND else row, word)
-    if repeats := len(words) - len(missing) - len(firsts):
-        _log.info("Left out %s of words earlier in the list.", counted(repeats, "other form"))
+        row = model.lookup.find_typed(word)
+        if (
+            word not in missing
+            and firsts.setdefault(word if row == NOT_FOUND else row, word) != word
+        ):
+            repeats.append(word)
+    if repeats:
+        _log.info("Left out, since the list has another form of the word: %s.", _named(repeats))
     return list(firsts.values()), list(missing)
+
+
+def _named(words: list[str]) -> str:
+    names = ", ".join(repr(word[:40]) for word in words[:_NAMED_WORDS])
+    return f"{names} and others" if len(words) > _NAMED_WORDS else names
 
 
 def _places(model: Embedder, lists: list[Listed]) -> tuple[dict[int, int], dict[str, int]]:

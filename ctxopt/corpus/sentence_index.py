@@ -25,7 +25,8 @@ class WordMaking(NamedTuple):
 
     def as_json(self) -> list[Any]:
         """Return it for a cache key."""
-        return [asdict(self.rules), [vars(step)["phrase_of"] for step in self.phrases], self.unit]
+        steps = [(step.phrase_of, step.skips_hyphens) for step in self.phrases]
+        return [asdict(self.rules), steps, self.unit]
 
 
 class Quotation(NamedTuple):

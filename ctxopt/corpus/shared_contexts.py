@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.corpus.sentence_index import Quotation, SentenceIndex
-from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup, split_tag
+from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup, has_letter
 from ctxopt.embedder.phrases import HYPHEN
+from ctxopt.embedder.vectors import first_rows
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.embedder.word_rules import WordRules
 
@@ -79,7 +80,7 @@ class Concordance:
         a, b = first.weights[ours], second.weights[theirs]
         own = {*first.own.tolist(), *second.own.tolist()}
         for lexeme in both[np.argsort(-a * b / (a + b), kind="stable")].tolist():
-            if lexeme not in own and any(map(str.isalpha, split_tag(self.name(lexeme))[0])):
+            if lexeme not in own and has_letter(self.name(lexeme)):
                 yield lexeme
 
     def show(self, first: Uses, second: Uses, count: int) -> list[Shown]:
@@ -175,7 +176,10 @@ class Concordance:
 
 def _row_of_each_name(lookup: WordLookup, rules: WordRules, has_lemmas: bool) -> dict[str, int]:
     """Return the row that each word of an index stands for."""
-    if isinstance(lookup, Vocabulary) and not has_lemmas:
+    if not isinstance(lookup, Vocabulary):
+        return first_rows(list(map(rules.name, lookup.words)))
+    if not has_lemmas:
         return lookup.known
-    rows = {rules.name(word): row for row, word in reversed(list(enumerate(lookup.words)))}
-    return lookup.known | rows if isinstance(lookup, Vocabulary) else rows
+    is_tagged = lookup.unit == "lemma_pos"  # and an index has the tags in lower case
+    entries = list(map(str.lower, lookup.words)) if is_tagged else lookup.words
+    return lookup.known | first_rows(entries)

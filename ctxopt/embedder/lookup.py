@@ -27,6 +27,11 @@ def split_tag(entry: str) -> tuple[str, str]:
     return (match[1], match[2] or match[3]) if match else (entry, "")
 
 
+def has_letter(entry: str) -> bool:
+    """Return whether an entry has a letter outside its tag."""
+    return any(map(str.isalpha, split_tag(entry)[0]))
+
+
 class WordLookup:
     """Finds the row of a word, as a benchmark spells it, in a list of entries.
 
