@@ -34,6 +34,7 @@ setup(
             extension("ctxopt.corpus._conll", ["ext/corpus/conll.pyx"]),
             extension("ctxopt.corpus._text", ["ext/corpus/text.pyx"]),
             extension("ctxopt.embedder._pooling", ["ext/embedder/pooling.pyx"]),
+            extension("ctxopt.evaluation._ranks", ["ext/evaluation/ranks.pyx"]),
             extension("ctxopt.training._rows", ["ext/training/rows.pyx"]),
             extension("ctxopt.training._products", ["ext/training/products.pyx", *KERNEL_SOURCES]),
             extension("ctxopt.training._sgns", ["ext/training/sgns.pyx", *KERNEL_SOURCES]),

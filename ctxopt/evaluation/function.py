@@ -10,7 +10,8 @@ from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.vectors import Vectors
 from ctxopt.errors import CtxoptError
 from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, Units, mean_outcome
-from ctxopt.user_code import import_function
+from ctxopt.user_code.given import name_in
+from ctxopt.user_code.references import import_function
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class UserFunction(Benchmark):
     has_single_scores = True
     has_words = False
 
-    reference: str
+    name: str
     function: Callable[[Vectors], Any]
 
     @staticmethod
@@ -34,10 +35,10 @@ class UserFunction(Benchmark):
         return mean_outcome(outcomes, weights)
 
     def outcomes(self, model: Embedder) -> Outcomes:
-        classes, scores = _call(self.reference, self.function, model.form_vectors())
+        classes, scores = _call(self.name, self.function, model.form_vectors())
         if classes != self.classes:
             raise CtxoptError(
-                f"{self.reference} must return the same names and number of scores for all vectors."
+                f"{self.name} must return the same names and number of scores for all vectors."
             )
         return scores
 
@@ -54,18 +55,30 @@ class UserFunction(Benchmark):
 
 def probe_function(reference: str, probe: Vectors) -> list[str]:
     """Call a function on some vectors, and return the class of each number that it returns."""
-    classes, _ = _call(reference, import_function(reference, "objective"), probe)
+    classes, _ = _call(name_in(reference), import_function(reference, "objective"), probe)
     return classes
 
 
 def load_function(reference: str, classes: list[str]) -> UserFunction:
     """Return the benchmark of a function, which must return numbers of these classes."""
     function = import_function(reference, "objective")
-    return UserFunction([()] * len(classes), classes, "your own function", reference, function)
+    return _benchmark(name_in(reference), function, classes)
+
+
+def score_with(
+    name: str, function: Callable[[Vectors], Any], model: Embedder
+) -> tuple[UserFunction, Outcomes]:
+    """Call a function on a model. Return the benchmark that it makes, and the model's outcomes."""
+    classes, outcomes = _call(name, function, model.form_vectors())
+    return _benchmark(name, function, classes), outcomes
+
+
+def _benchmark(name: str, function: Callable[[Vectors], Any], classes: list[str]) -> UserFunction:
+    return UserFunction([()] * len(classes), classes, "your own function", name, function)
 
 
 def _call(
-    reference: str, function: Callable[[Vectors], Any], vectors: Vectors
+    label: str, function: Callable[[Vectors], Any], vectors: Vectors
 ) -> tuple[list[str], Outcomes]:
     try:
         returned = function(Vectors(list(vectors.words), vectors.matrix.copy()))  # it may edit them
@@ -73,7 +86,7 @@ def _call(
         parts = {str(name): np.asarray(part, np.float32).ravel() for name, part in named.items()}
         scores = np.concatenate(list(parts.values()))
     except (Exception, SystemExit) as error:
-        raise CtxoptError(f"The objective {reference} failed: {error!r}.") from error
+        raise CtxoptError(f"The objective {label} failed: {error!r}.") from error
     if not len(scores) or not np.isfinite(scores).all():
-        raise CtxoptError(f"The objective {reference} must return finite numbers.")
+        raise CtxoptError(f"The objective {label} must return finite numbers.")
     return [name for name, part in parts.items() for _ in part], scores

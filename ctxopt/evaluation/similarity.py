@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.lookup import WordLookup, split_tag
 from ctxopt.errors import CtxoptError
+from ctxopt.evaluation._ranks import rank_moments
 from ctxopt.evaluation.benchmark import Benchmark, Numbers, Outcomes, class_name
 from ctxopt.evaluation.columns import Layout, find_layout
 from ctxopt.evaluation.rows import Row, is_missing, is_number, to_number
@@ -49,12 +48,10 @@ class Similarity(Benchmark):
         scipy.stats.spearmanr takes no weights, and a bootstrap would have it sort every draw.
         """
         assert ratings is not None
-        x = _centred_ranks(outcomes, weights)
-        y = _centred_ranks(ratings, weights)
-        covariance = (weights * x * y).sum(axis=1)
-        variances = (weights * x * x).sum(axis=1) * (weights * y * y).sum(axis=1)
+        x, y = (np.unique(values, return_inverse=True)[1] for values in (outcomes, ratings))
+        xy, xx, yy = rank_moments(x, y, np.ascontiguousarray(weights.T, np.float64))
         with np.errstate(invalid="ignore"):  # 0 / 0 where either side is constant
-            return np.asarray(covariance / np.sqrt(variances))
+            return np.asarray(xy / np.sqrt(xx * yy))
 
     @staticmethod
     def stand_in(known: Outcomes) -> float:
@@ -83,17 +80,6 @@ class Similarity(Benchmark):
         found = WordVectors(model, words, [name for pair in self.word_classes for name in pair])
         first, second = np.arange(len(words)).reshape(-1, 2).T
         return found.cosines(first, second)
-
-
-def _centred_ranks(values: NDArray[Any], weights: Numbers) -> Numbers:
-    """Return each value's rank less the mean rank, when it counts as often as its weight says."""
-    distinct, places = np.unique(values, return_inverse=True)
-    is_at_place = csr_array(
-        (np.ones(len(values)), (np.arange(len(values)), places)), (len(values), len(distinct))
-    )
-    ties = weights @ is_at_place
-    middles = np.cumsum(ties, axis=1) - ties / 2
-    return np.asarray(middles[:, places] - weights.sum(axis=1, keepdims=True) / 2)
 
 
 def read_similarity(path: Path, rows: list[Row], columns: str | None) -> Similarity:

@@ -86,6 +86,7 @@ class StoredStudy:
             stage: optuna.load_study(study_name=name, storage=self.storage)
             for stage, name in names.items()
         }
+        self._ids = {name: self.storage.get_study_id_from_name(name) for name in names.values()}
         self._ended_trials: dict[tuple[str, int], EndedTrial | None] = {}
 
     def restore_helpers(self) -> None:
@@ -109,14 +110,14 @@ class StoredStudy:
 
         The uid is compared because SQLite gives a deleted study's id to the next one.
         """
-        for study in self.studies.values():
-            try:
-                uid = study.user_attrs[OWNER]["uid"]
+        for name, study_id in self._ids.items():
+            try:  # `Study.user_attrs` would copy the whole definition
+                uid = self.storage.get_study_user_attrs(study_id)[OWNER]["uid"]
             except KeyError:
                 uid = None
             if uid != self.definition.uid:
                 raise CtxoptError(
-                    f"The Optuna study {study.study_name!r} was deleted or renamed during the run."
+                    f"The Optuna study {name!r} was deleted or renamed during the run."
                 )
 
     @contextmanager
