@@ -12,6 +12,8 @@ from sqlalchemy import create_engine, make_url, text
 
 import ctxopt
 from ctxopt.data.planted import write_planted
+from ctxopt.study.storage.connection import local_file
+from ctxopt.tracking import mlflow_store
 from helpers import finish, new_study, write, write_collection
 
 ODD_NAME = "=cmd <script>alert(1)</script> 5% a_b+c"
@@ -40,6 +42,20 @@ def environment(tmp_path_factory):
         patch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
         for name in ("CTXOPT_STORAGE", "MLFLOW_TRACKING_URI"):
             patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def mlflow_databases(tmp_path_factory):
+    """Copy each new MLflow database of this process from the first, which takes seconds to make."""
+    first, create = tmp_path_factory.mktemp("mlflow") / "empty.db", mlflow_store.create_database
+
+    def create_copy(path, initialise):
+        create(first, initialise)
+        create(path, lambda draft: shutil.copy(first, local_file(draft)))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(mlflow_store, "create_database", create_copy)
         yield
 
 

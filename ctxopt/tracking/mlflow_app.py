@@ -7,6 +7,8 @@ that pushes a run's description out of sight. This changes those two defaults.
 from pathlib import Path
 from typing import Any
 
+from ctxopt.processes import collect_seldom
+
 _DEFAULTS = """<script>
 localStorage["mlflow.workflowType_v1"] ??= '"machine_learning"';
 localStorage["mlflow.assistant.fab.autoOpenedOnFirstLoad_v1"] ??= "true";
@@ -15,6 +17,7 @@ localStorage["mlflow.assistant.fab.autoOpenedOnFirstLoad_v1"] ??= "true";
 
 def create_app() -> Any:
     """Return MLflow's own application, whose page sets our defaults unless the user has chosen."""
+    collect_seldom()
     from mlflow.server import app as flask_app
     from mlflow.server.fastapi_app import app
 

@@ -18,6 +18,7 @@ MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 def test_a_study_builds_on_it_and_its_export_knows_ordinary_words_without_torch(speeches):
     data = "--corpus", *sorted(speeches.iterdir()), "--benchmark", datapath("wordsim353.tsv")
     flags = "--language=en", "--budget=15m", "--set=search.models=3", "--defer-tracking"
+    flags += "--set=training.epochs=3", "--workers=1"
     done = command("study", "create", "--name=s", *data, *flags, "--pretrained", MODEL)
     assert "The pretrained source helped" in done.stdout, done.stderr
     study = ctxopt.load_study("s")

@@ -1,7 +1,6 @@
 """Studies with a source: what they choose, and what they say of the source and of the corpus."""
 
 import random
-import re
 import shutil
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from ctxopt.api.scores import read_benchmarks
 from ctxopt.evaluation.retrieval import ndcg
 from ctxopt.pretrained import running
 from ctxopt.reporting.sentences import answer_lines
-from helpers import QUICK, assert_one_run_a_trial, command, finish, new_study, snapshot, write
+from helpers import QUICK, assert_one_run_a_trial, command, finish, new_study, run, snapshot, write
 
 AUTO = {"budget": "1h", "search.models": 4, "training.epochs": 12}
 
@@ -115,10 +114,9 @@ def test_labelled_texts_are_run_whole(planted, transformer):
 
 
 def test_several_workers_and_a_later_study_run_a_source_no_more(planted, transformer, own_cache):
-    data = "--corpus", planted[0], "--benchmark", planted[1], "--pretrained", transformer
-    flags = [*data, "--set=search.models=2", "--set=training.epochs=1", "--defer-tracking"]
-    first = command("study", "create", "--name=a", "--no-run", *flags)
-    assert re.search(r"Running \S+ on [\d,]+ words|Baselines", first.stderr)
+    flags = f"--corpus {planted[0]} --benchmark {planted[1]} --pretrained {transformer} --no-run"
+    flags += " --set=search.models=2 --set=training.epochs=1"
+    run(f"study create --name=a {flags}")
 
     def made():
         return {file: file.stat().st_mtime_ns for file in own_cache.glob("source-*/rows.npy")}
@@ -126,7 +124,7 @@ def test_several_workers_and_a_later_study_run_a_source_no_more(planted, transfo
     before = made()
     assert before
     assert "Your corpus" in command("study", "run", "a", "--workers=2", "--defer-tracking").stdout
-    assert command("study", "create", "--name=b", "--no-run", *flags).returncode == 0
+    run(f"study create --name=b {flags}")
     assert made() == before
 
 

@@ -54,6 +54,7 @@ def test_shuffled_ratings_show_no_gain(planted):
     for seed, sampler in enumerate(["beam", "tpe", "guided", "greedy"]):
         shuffled = rewritten(planted[1], partial(random.Random(seed).sample, k=720))
         settings = {"name": sampler, "sampler": sampler, "search.trials": 10, "targets": [*"AVN"]}
+        settings["training.epochs"] = 3  # since no model can do better than chance
         results += finish(new_study((planted[0], shuffled), settings)).results
     assert sum(found.verdict == "gain shown" for found in results) < 3
     # Three standard errors: chance moves ρ on 240 pairs by 0.065, and a difference by 0.092.

@@ -97,7 +97,8 @@ def test_a_configuration_that_lacks_many_words_is_the_answer_only_if_clearly_bet
 
 def test_an_unfinished_study_has_a_provisional_answer_that_exports(planted):
     flags = "--corpus", planted[0], "--benchmark", planted[1], "--set=training.dim=8"
-    created = command("study", "create", "--name=my verbs", *flags, "--target=V", "--max-trials=4")
+    flags += "--target=V", "--max-trials=4", "--workers=1", "--defer-tracking"
+    created = command("study", "create", "--name=my verbs", *flags)
     assert "the provisional answer is" in created.stdout
     assert "The target V has only 240 usable items" in created.stderr
     shown = json.loads(command("study", "show", "my verbs", "--json").stdout)["results"][0]

@@ -7,7 +7,7 @@ import pytest
 
 import ctxopt
 from ctxopt.tracking.servers import mlflow_server
-from helpers import assert_one_run_a_trial, command, free_port, mlflow_runs, new_study
+from helpers import assert_one_run_a_trial, command, free_port, mlflow_runs, new_study, stored
 
 
 def test_a_run_holds_its_bags_settings_scores_and_costs(odd):
@@ -61,14 +61,15 @@ def test_a_deleted_studys_name_can_be_used_again(odd, planted):
 def test_a_server_that_goes_down_costs_one_warning_and_sync_fills_the_gap(odd, planted, caplog):
     port, store = free_port(), f"sqlite:///{Path('mlruns/mlflow.db').absolute()}"
     uri = f"http://me:hunter2@127.0.0.1:{port}"
-    new_study(planted, {"targets": ["A", "V"]})
+    new_study(planted, {"search.bags": ["obj", "prep", "amod", "adv"], "sampler": "exhaustive"})
     study = ctxopt.load_study("s", storage="journal.log", tracking_uri=uri)
+    watched = stored(study)
     with ExitStack() as server:
         server.enter_context(mlflow_server(store, port))
         study.run(max_trials=3, workers=1)
 
         def stop_in_mid_study(line, share):
-            if study.result().trainings > 4:
+            if len(watched.snapshot().trainings) > 4:
                 server.close()
 
         assert study.run(workers=1, progress=stop_in_mid_study).finished

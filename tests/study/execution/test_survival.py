@@ -11,6 +11,7 @@ import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from unittest.mock import Mock
 
 import pytest
@@ -34,6 +35,11 @@ from helpers import (
 )
 
 LARGE = {"targets": ["A", "V", "N"], "search.lease": 4}
+# What a worker imports when it opens a database.
+LATE_IMPORTS = [
+    *("alembic.command", "optuna.storages._rdb.models", "psycopg"),
+    *("sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -134,7 +140,7 @@ def test_eight_workers_and_twenty_kills_end_like_one_undisturbed(planted, undist
     search = watched.studies["search"]
     # Forked from a server that has done the imports, a worker is at work in a moment.
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["ctxopt.study.execution.worker"])
+    context.set_forkserver_preload(["ctxopt.study.execution.worker", *LATE_IMPORTS])
 
     def start():
         worker = context.Process(target=work, args=[Job(storage, study.name, "test")])
@@ -188,17 +194,24 @@ def test_a_trial_is_given_back_if_the_time_runs_out_during_its_claim(planted, un
 
 
 def test_a_run_that_loses_its_dask_scheduler_fails_aloud(planted):
+    import dask
     from distributed import LocalCluster
 
     study = new_study(planted, LARGE)
     watcher = stored(study)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=1, **options) as cluster, ThreadPoolExecutor() as pool:
+    with (
+        ExitStack() as stack,
+        LocalCluster(n_workers=1, **options) as cluster,
+        ThreadPoolExecutor() as pool,
+    ):
         running = pool.submit(study.run, dask=cluster.scheduler_address, defer_tracking=True)
         wait_until(lambda: watcher.snapshot().trainings)
         cluster.sync(cluster.scheduler.close)
         with pytest.raises(ctxopt.CtxoptError, match="scheduler was lost"):
             running.result(120)
+        # As it closes, the cluster would call its scheduler for half a minute.
+        stack.enter_context(dask.config.set({"distributed.comm.timeouts.connect": "0.5s"}))
 
 
 def test_a_lease_ends_with_its_trial_even_if_the_storage_cannot_be_told(planted, monkeypatch):

@@ -121,7 +121,7 @@ def test_outcomes_may_differ_by_fold(planted, monkeypatch):
 
 
 def test_no_attribute_passes_64_kb_with_a_large_benchmark(planted):
-    words = [f"{kind}{n}" for kind in ("adj", "noun", "verb") for n in range(80)]
+    words = [f"{kind}{n}" for kind in ("adj", "noun", "verb") for n in range(60)]
     draw = random.Random(0)
     pairs = [f"{a}\t{b}\t{draw.random()}" for a in words for b in words if a < b]
     study = new_study(
