@@ -1,7 +1,8 @@
 """One training, outside any study."""
 
 import logging
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ from ctxopt.settings import apply_overrides
 from ctxopt.study.model_amounts import base_amounts, configuration_amounts
 from ctxopt.training import trainer
 from ctxopt.training.trainer import AfterEpoch
+from ctxopt.user_code.given import function_name
 from ctxopt.words import normalise
 
 _log = logging.getLogger("ctxopt")
@@ -42,7 +44,7 @@ _log = logging.getLogger("ctxopt")
 
 def train(
     corpus: Paths,
-    contexts: str,
+    contexts: str | Callable[..., Any],
     settings: Mapping[str, Any] | None = None,
     *,
     after_epoch: AfterEpoch | None = None,
@@ -54,6 +56,7 @@ def train(
         corpus: One or more files, folders, globs or `data:NAME`s.
         contexts: The text of a configuration, such as `amod+conj` or `window:size=2 dim=300`.
             `auto` is the default blend for this corpus, and `auto:search` that for search.
+            A function is an extractor, whose pairs are trained on.
         settings: Keys of a study file's sections `reading`, `contexts` and `training`, and
             `max_dim` and `pretrained`, dotted or nested. A configuration's own settings win.
         after_epoch: Called with each epoch's number, from 1, and the vectors so far. What it raises
@@ -71,6 +74,10 @@ def train(
         >>> model.vectors["verb0"].shape
         (20,)
     """
+    if callable(contexts):
+        name = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9_]", "", function_name(contexts))[:64] or "own"
+        settings = {**(settings or {}), f"contexts.extractors.{name}": contexts}
+        contexts = f"custom:{name}"
     base = parse_base_settings(settings)
     name = contexts.strip()
     if name in DEFAULT_BLENDS and name not in base.contexts.bag_names:
@@ -104,7 +111,9 @@ def train(
     if after_epoch:
         table = single_training(configuration).build(models, progress, after_epoch)
         return models.of_table(configuration, table)
-    return models.build(configuration, progress, workers=workers)
+    model = models.build(configuration, progress, workers=workers)
+    model.reused_tables = len(models.reused)
+    return model
 
 
 def train_pairs(

@@ -96,7 +96,9 @@ def train(
     if context_vectors:
         trained.context_vectors().save(context_vectors)
     speed = ""
-    if trained.updates:
+    if trained.reused_tables:
+        speed = f", with {trained.reused_tables} of its models from the cache"
+    elif trained.updates:
         speed = (
             f", from {trained.updates:,} pairs in {trained.seconds:.2f} s "
             f"({trained.updates / trained.seconds:,.0f} pairs/s)"

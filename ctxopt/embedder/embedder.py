@@ -71,6 +71,7 @@ class Embedder:
         self.provenance = provenance or Provenance()
         self._context_vectors = context_vectors
         self.bm25 = bm25
+        self.reused_tables = 0  # how many `train` found in the cache, whose `seconds` are earlier
         self.noise: Matrix | None = None
 
         self.dim = rows.shape[1]

@@ -28,6 +28,7 @@ class ModelFactory(Corpora):
         self._assembler = Assembler(settings.reading, cache)
         self._search_assembler = SearchAssembler(self)
         self._kept: dict[Ingredient, Part] = {}
+        self.reused: set[str] = set()  # the keys of the tables that the cache already had
 
     def build(
         self,
@@ -73,6 +74,8 @@ class ModelFactory(Corpora):
     def _kept_part(self, ingredient: Ingredient, progress: Progress) -> Part:
         if ingredient not in self._kept:
             key = self._key(ingredient)
+            if self.cache.has(key):
+                self.reused.add(key)
             table = open_table(self.cache, key, partial(ingredient.build, self, progress))
             self._kept[ingredient] = Part(key, table, ingredient.source(self).corpus)
         return self._kept[ingredient]
