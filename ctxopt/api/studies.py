@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,7 @@ from ctxopt.tracking.background import BackgroundTracker
 from ctxopt.tracking.mlflow_experiment import delete_runs
 from ctxopt.tracking.mlflow_store import choose_tracking_uri
 from ctxopt.tracking.tracker import Tracker, mlflow_errors
+from ctxopt.user_code.given import give_again
 
 _log = logging.getLogger("ctxopt")
 
@@ -305,7 +306,8 @@ def create_study(
 
     Args:
         file: A study file.
-        settings: Keys of a study file, dotted or nested. They win over `file`.
+        settings: Keys of a study file, dotted or nested. They win over `file`. `objective` and
+            each of `contexts.extractors` may be a function.
         storage: A database URL, or the path of a journal file. The default is studies/optuna.db.
         tracking_uri: MLflow's store. The default is MLFLOW_TRACKING_URI, or mlruns/mlflow.db.
         workers: If given, a study that so many workers could not run in this machine's memory is
@@ -347,11 +349,19 @@ def create_study(
     return Study(stored, url, tracking_uri, [inputs.check()])
 
 
-def load_study(name: str, *, storage: str | None = None, tracking_uri: str | None = None) -> Study:
+def load_study(
+    name: str,
+    *,
+    functions: Callable[..., Any] | Sequence[Callable[..., Any]] = (),
+    storage: str | None = None,
+    tracking_uri: str | None = None,
+) -> Study:
     """Open a stored study. One that an earlier release stored is migrated.
 
     Args:
         name: The study's name.
+        functions: The extractors and the objective that it was given as functions, which it does
+            not store. Running it needs them, and reading it does not.
         storage: As for `create_study`.
         tracking_uri: MLflow's store. The default is the one that the study was created with.
 
@@ -359,7 +369,7 @@ def load_study(name: str, *, storage: str | None = None, tracking_uri: str | Non
         The study.
 
     Raises:
-        CtxoptError: There is no such study, or a later release stored it.
+        CtxoptError: There is no such study, a later release stored it, or a function differs.
 
     Example:
         >>> ctxopt.load_study("verbs").name
@@ -367,7 +377,9 @@ def load_study(name: str, *, storage: str | None = None, tracking_uri: str | Non
     """
     url = storage_url(storage)
     with storage_errors(url):
-        return Study(open_study(url, name), url, tracking_uri)
+        stored = open_study(url, name)
+    give_again(functions, stored.definition.settings.given_functions, name)
+    return Study(stored, url, tracking_uri)
 
 
 def list_studies(*, storage: str | None = None) -> list[str]:

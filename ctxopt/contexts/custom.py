@@ -17,7 +17,8 @@ from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.stream import Stream
 from ctxopt.corpus.store import Column, Corpus
 from ctxopt.errors import CtxoptError
-from ctxopt.user_code import import_function
+from ctxopt.user_code.given import name_in
+from ctxopt.user_code.references import import_function
 from ctxopt.words import normalise
 
 PREFIX = "custom:"
@@ -101,7 +102,7 @@ class _ExtractedPairs:
             except (Exception, SystemExit) as error:
                 opening = " ".join(token.form for token in sentence[:8])
                 raise CtxoptError(
-                    f"The extractor {self._reference} failed on sentence {number:,} "
+                    f"The extractor {name_in(self._reference)} failed on sentence {number:,} "
                     f"({opening!r}): {error!r}."
                 ) from error
             if len(words) >= _BLOCK_PAIRS:

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from ctxopt.contexts.schemes import BAG_ALIASES, BAGS, MAX_BAGS, SchemeName
 from ctxopt.settings import Settings
+from ctxopt.user_code.references import FunctionReference
 
 # This list cannot grow, since a stored study may have a bag of any other name.
 _RESERVED_NAMES = ("deps-all", "sp", *BAG_ALIASES)
@@ -15,15 +16,15 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 
 
 class Extractor(Settings):
-    """A user's function from a sentence to pairs. A bare FILE.py:FUNCTION stands for one."""
+    """A user's function from a sentence to pairs. The function or its reference stands for one."""
 
-    function: str
-    sha256: str | None = None  # of its file, which a study stores
+    function: FunctionReference
+    sha256: str | None = None  # of its file, or a given function's digest, which a study stores
 
     @model_validator(mode="before")
     @classmethod
     def _from_reference(cls, given: Any) -> Any:
-        return {"function": given} if isinstance(given, str) else given
+        return {"function": given} if isinstance(given, str) or callable(given) else given
 
 
 class ContextSettings(Settings):

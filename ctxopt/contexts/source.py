@@ -20,7 +20,7 @@ from ctxopt.contexts.word_lists import (
 )
 from ctxopt.corpus.store import Corpus
 from ctxopt.errors import CtxoptError, unknown
-from ctxopt.user_code import source_fingerprint
+from ctxopt.user_code.references import source_fingerprint
 from ctxopt.words import is_punctuation
 
 

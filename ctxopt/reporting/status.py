@@ -6,6 +6,7 @@ from ctxopt.progress import duration_text
 from ctxopt.reporting.sentences import study_command
 from ctxopt.study.estimate import trainings_left
 from ctxopt.study.storage.snapshot import Snapshot
+from ctxopt.user_code.given import load_call
 
 
 class Status(NamedTuple):
@@ -31,6 +32,8 @@ def study_status(snapshot: Snapshot, is_running: bool | None = None) -> Status |
         total = done + max(trainings_left(snapshot), 1)
         share, how_far = done / total, f"{done:,} of about {total:,} trainings done"
     sentence = f"This study is {state}, with {how_far}. All of its figures may change."
-    if not is_running:
+    if not is_running and (functions := snapshot.definition.settings.given_functions):
+        sentence += f" To resume it, in Python: {load_call(snapshot.name, functions)}.run()"
+    elif not is_running:
         sentence += f" To resume it: {study_command('run', snapshot.name, [])}"
     return Status(is_running, f"{state}, {min(share, 0.99):.0%} done", sentence)

@@ -39,7 +39,7 @@ from ctxopt.study.targets import (
     term_notes,
 )
 from ctxopt.study.whole_sources import why_unscored
-from ctxopt.user_code import source_fingerprint
+from ctxopt.user_code.references import source_fingerprint
 
 SMALL_CORPUS = 1_000_000
 _MAX_READING_SHARE, _WHOLE_SOURCES_SHARE = 0.75, 0.25  # of the budget

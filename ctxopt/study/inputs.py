@@ -34,7 +34,8 @@ from ctxopt.study.faults import changed_words, lemma_faults, stored_faults
 from ctxopt.study.leaks import LeakCheck
 from ctxopt.study.settings import StudySettings
 from ctxopt.study.stored_files import stored_files
-from ctxopt.user_code import source_fingerprint
+from ctxopt.user_code.given import digest_in, require
+from ctxopt.user_code.references import source_fingerprint
 
 _log = logging.getLogger("ctxopt")
 
@@ -155,6 +156,8 @@ class Inputs:
         What would make new trials wrong is refused with `to_run`, and is otherwise a warning.
         """
         settings = definition.settings
+        if digest_in(settings.objective or ""):
+            require(settings.given_functions, settings.name)
         files = _InputFiles(settings, definition)
         check = next((check for check in checks if check.stamp == files.stamp), None)
         if check is None:

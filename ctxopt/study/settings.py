@@ -13,6 +13,8 @@ from ctxopt.evaluation.loading import BenchmarkFile
 from ctxopt.files import reading
 from ctxopt.search_space.settings import SpaceSettings
 from ctxopt.settings import OneOrMore, PathText, Settings, apply_overrides
+from ctxopt.user_code.given import digest_in
+from ctxopt.user_code.references import FunctionReference
 
 MAX_NAME_LENGTH = 200
 MAX_FILE_LENGTH = 2**24
@@ -33,7 +35,7 @@ class StudySettings(SpaceSettings):
     name: str
     corpus: Annotated[list[PathText], OneOrMore, Field(min_length=1)]
     benchmarks: Annotated[list[BenchmarkFile], OneOrMore] = Field(default=[])
-    objective: str | None = None
+    objective: FunctionReference | None = None
     targets: Annotated[list[str], OneOrMore, Field(min_length=1)] = Field(default=["all"])
     evaluation: EvaluationSettings = Field(default_factory=EvaluationSettings)
 
@@ -43,8 +45,17 @@ class StudySettings(SpaceSettings):
         benchmarks = filter(None, [*self.benchmarks, self.evaluation.test])
         paths = [*self.corpus, *(benchmark.path for benchmark in benchmarks)]
         paths += [name for name in self.pretrained if Path(name).exists()]
-        functions = [self.objective, *(each.function for each in self.contexts.extractors.values())]
-        return paths + [function.rpartition(":")[0] for function in functions if function]
+        return paths + [each.rpartition(":")[0] for each in self._functions if not digest_in(each)]
+
+    @property
+    def given_functions(self) -> list[str]:
+        """The references of the functions that were given as objects, and so are not stored."""
+        return [reference for reference in self._functions if digest_in(reference)]
+
+    @property
+    def _functions(self) -> list[str]:
+        functions = [*(each.function for each in self.contexts.extractors.values()), self.objective]
+        return list(dict.fromkeys(filter(None, functions)))
 
     @field_validator("name")
     @classmethod

@@ -56,7 +56,8 @@ class LocalPool:
         self._processes: list[subprocess.Popen[bytes]] = []
 
     def start(self, jobs: Sequence[Job]) -> None:
-        for job in jobs:
+        earlier = len(self._processes)
+        for _ in jobs:
             with uninterrupted(), _ctrl_c_blocked():
                 process = subprocess.Popen(
                     # -P: in a source checkout, the folder must not shadow the installed package.
@@ -67,6 +68,8 @@ class LocalPool:
                     bufsize=0,
                 )
                 self._processes.append(process)
+        # A job with large functions fills the pipe, and waits for its worker's imports.
+        for process, job in zip(self._processes[earlier:], jobs, strict=True):
             if job.max_trials is None and job.timeout is None:
                 self._restartable[process] = job
             assert process.stdin

@@ -25,6 +25,7 @@ from ctxopt.study.inputs import InputCheck, Inputs
 from ctxopt.study.stages import Stages
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
+from ctxopt.user_code.given import for_workers
 
 POLL_SECONDS = 0.5
 _RESTARTS = 12  # of killed workers, whose share of a budget would be lost
@@ -68,6 +69,11 @@ def run_study(
                 stages.end_early()
             elif faults:
                 advice = "Finished trials are kept: resume with `ctxopt study run`."
+                if stored.definition.settings.given_functions:
+                    advice = (
+                        "Finished trials are kept, and `Study.run` resumes the study. "
+                        "An edited function needs a new study."
+                    )
                 raise CtxoptError(f"{faults[0]} {advice}")
     release_abandoned_trials(stored)  # the study may have finished without them
 
@@ -87,8 +93,10 @@ class _Run:
         if is_spent(self.clock.budget, self.stored):
             return []
         definition, options = self.stored.definition, self.options
+        functions = for_workers(definition.settings.given_functions, self.stored.name)
         check = Inputs.of_study(definition, options.checks, self.progress).check()
         job = Job(url, self.stored.name, options.runner_id, timeout=options.timeout, checks=[check])
+        job = replace(job, functions=functions)
         pool: WorkerPool
         if options.dask:
             pool = DaskPool(options.dask)

@@ -25,6 +25,7 @@ from ctxopt.study.opening import open_study
 from ctxopt.study.stages import Stages
 from ctxopt.study.storage.attributes import from_json
 from ctxopt.study.storage.connection import storage_errors
+from ctxopt.user_code.given import receive
 
 STOPPING_SECONDS = 3  # that a worker gets to give its trial back
 _MAX_MESSAGE_BYTES = 4000  # what a pipe takes without its reader
@@ -40,6 +41,7 @@ class Job:
     max_trials: int | None = None
     timeout: float | None = None  # seconds after which no trial is started
     checks: list[InputCheck] = field(default_factory=list)  # one for each host
+    functions: dict[str, str] = field(default_factory=dict, repr=False)  # from `for_workers`
 
 
 def work(
@@ -54,6 +56,7 @@ def work(
     def must_stop() -> bool:
         return time.monotonic() >= deadline or told_to_stop() or is_spent(stored.budget(), stored)
 
+    receive(job.functions)
     with storage_errors(job.storage):
         stored = open_study(job.storage, job.name, to_run=True)
         stages = Stages(stored)
@@ -70,6 +73,7 @@ def work(
 
 def check_inputs(job: Job) -> InputCheck:
     """Check a study's inputs on this host, unless that has been done."""
+    receive(job.functions)
     with storage_errors(job.storage):
         definition = open_study(job.storage, job.name).definition
     return Inputs.of_study(definition, job.checks).check()
