@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import signal
 import socket
 import subprocess
@@ -167,6 +168,21 @@ def run(line):
     done = CliRunner().invoke(app, line.split(), catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return done.stdout
+
+
+def typeset(table, class_options=""):
+    """Compile a LaTeX table with no package, check that it fits, and return the page's text."""
+    import pypdfium2
+
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex on PATH")
+    start = rf"\documentclass[{class_options}]{{article}}\begin{{document}}"
+    write("paper.tex", f"{start}\n{table}\\end{{document}}\n")
+    arguments = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    done = subprocess.run(arguments, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout
+    with pypdfium2.PdfDocument("paper.pdf") as pages:
+        return " ".join(" ".join(each.get_textpage().get_text_range() for each in pages).split())
 
 
 def free_port():

@@ -3,6 +3,7 @@
 from ctxopt.api.studies import list_studies, load_study
 from ctxopt.errors import CtxoptError
 from ctxopt.reporting.formats import Cell, Table
+from ctxopt.reporting.latex import study_latex
 from ctxopt.reporting.sentences import answer_lines, closing_lines, short_name
 from ctxopt.reporting.summary import Summary
 from ctxopt.reporting.tables import comparison_table, named_table, summary_tables, transfer_table
@@ -15,6 +16,7 @@ __all__ = [
     "comparison_table",
     "named_table",
     "storage_flags",
+    "study_latex",
     "study_list_table",
     "summarise_study",
     "summary_tables",

@@ -21,6 +21,8 @@ from ctxopt.files import Paths, StrPath, as_paths, writing
 from ctxopt.interrupts import safe_ctrl_c, uninterrupted
 from ctxopt.processes import command_start
 from ctxopt.progress import Progress, no_progress
+from ctxopt.reporting.latex import study_latex
+from ctxopt.reporting.notebook_studies import shown, study_html
 from ctxopt.reporting.plan import plan_lines
 from ctxopt.reporting.report import render_report
 from ctxopt.reporting.summary import Summary
@@ -76,6 +78,13 @@ class Study:
         self._tracking_uri = choose_tracking_uri(tracking_uri, stored.definition.tracking_uri)
         self._checks = checks  # made at its creation; they serve its first run
 
+    def __repr__(self) -> str:
+        return f"<Study {self.name!r}>"
+
+    def _repr_html_(self) -> str:
+        with self._opened() as stored:
+            return study_html(Summary(stored.snapshot()))
+
     def run(
         self,
         *,
@@ -125,7 +134,7 @@ class Study:
                 tracker.log_pause()
                 raise
             tracker.log_study(summary)
-        return summary.result
+        return shown(summary.result)
 
     def result(self) -> StudyResult:
         """Read what the study has found. This needs neither its corpus nor its benchmarks.
@@ -141,7 +150,35 @@ class Study:
             'obj+prep'
         """
         with self._opened() as stored:
-            return result_of(stored.snapshot())
+            return shown(result_of(stored.snapshot()))
+
+    def latex(
+        self,
+        table: str | None = None,
+        *,
+        against: str | None = None,
+        names: Mapping[str, str] | None = None,
+    ) -> str:
+        """Return a table for a paper: the systems by the targets, with intervals and a caption.
+
+        Args:
+            table: Another table's name, as for `study show --table`, or `all`.
+            against: The system that the others are tested against. The default is the answer.
+            names: What to call some systems and targets, by their present names.
+
+        Returns:
+            LaTeX that needs no package.
+
+        Raises:
+            CtxoptError: The study has no score yet, or a name is unknown.
+
+        Example:
+            >>> table = ctxopt.load_study("verbs").latex(against="bow:2", names={"V": "Verbs"})
+            >>> "System & Verbs" in table
+            True
+        """
+        with self._opened() as stored:
+            return study_latex(Summary(stored.snapshot()), table, against, names)
 
     def sync(self) -> None:
         """Rebuild the dashboard's figures, and log to MLflow whatever it lacks.

@@ -1,6 +1,5 @@
 """`ctxopt compare`"""
 
-from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument, Option
@@ -20,7 +19,11 @@ def compare(
         list[str] | None, Argument(metavar="PATH", help="Further benchmarks, after --benchmark.")
     ] = None,
     benchmark: o.Benchmarks = None,
+    objective: Annotated[
+        str | None, Option(metavar="FILE.py:FUNCTION", help="Also compare by your own function.")
+    ] = None,
     json: o.Json = False,
+    latex: Annotated[bool, Option("--latex", help="Print a table for a paper.")] = False,
     target: Annotated[str | None, Option(help="Whose answer, if a study has several.")] = None,
     kind: o.Kind = None,
     test: o.Test = None,
@@ -36,15 +39,18 @@ def compare(
     """Score two models on the items that both have vectors for, with an interval for A − B."""
     from ctxopt.api.printing import comparison_table
 
-    if not benchmark:
+    if json and latex:
+        raise CtxoptError("Choose one of --json and --latex.")
+    if more_benchmarks and not benchmark:
         raise CtxoptError("Name a benchmark with --benchmark.")
-    paths = [*benchmark, *(more_benchmarks or ())]  # as a shell's glob leaves them
+    paths = [*(benchmark or ()), *(more_benchmarks or ())]  # as a shell's glob leaves them
     entries = o.benchmark_entries(paths, kind=kind, columns=columns, encoding=encoding)
     with progress() as report:
         comparisons = ctxopt.compare(
             a,
             b,
-            entries,
+            entries or (),
+            objective=objective,
             target=target,
             test=test,
             encoding=encoding or "utf-8",
@@ -55,6 +61,8 @@ def compare(
             progress=report,
         )
     if json:
-        print_json([asdict(comparison) for comparison in comparisons])
+        print_json(comparisons.to_json())
+    elif latex:
+        print(comparisons.latex(), end="")
     else:
         print_table(comparison_table(a, b, comparisons))

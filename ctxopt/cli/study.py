@@ -12,7 +12,7 @@ from ctxopt.cli import options as o
 from ctxopt.cli.globs import TakesGlobs
 from ctxopt.cli.output import print_json, print_table, progress
 from ctxopt.errors import CtxoptError
-from ctxopt.reporting.formats import as_csv, as_latex
+from ctxopt.reporting.formats import as_csv
 
 app = typer.Typer(help="Search for the best contexts.", no_args_is_help=True)
 
@@ -161,13 +161,17 @@ def show(
     name: o.Name,
     json: o.Json = False,
     csv: Annotated[bool, Option("--csv", help="Print one table as CSV.")] = False,
-    latex: Annotated[bool, Option("--latex", help="Print tables for LaTeX.")] = False,
+    latex: Annotated[bool, Option("--latex", help="Print a table for a paper.")] = False,
     table: Annotated[
         str | None,
         Option(
             help="Only answers, versus, steps, winners, gains, baselines, costs, models, bags, "
-            "means, results or trials."
+            "means, results or trials. With --latex, also all."
         ),
+    ] = None,
+    against: Annotated[
+        str | None,
+        Option(metavar="SYSTEM", help="The row that --latex tests the others against."),
     ] = None,
     storage: o.Storage = None,
 ) -> None:
@@ -176,20 +180,23 @@ def show(
         answer_lines,
         named_table,
         storage_flags,
+        study_latex,
         summarise_study,
         summary_tables,
     )
 
     if json + csv + latex > 1:
         raise CtxoptError("Choose one of --json, --csv and --latex.")
+    if against and not latex:
+        raise CtxoptError("--against goes with --latex.")
     summary = summarise_study(name, storage)
-    chosen = named_table(summary, table) if table else None
+    chosen = named_table(summary, table) if table and not latex else None
     if json:
         print_json(summary.result.to_json())
     elif csv:
         print(as_csv(chosen or named_table(summary, "results")), end="")
     elif latex:
-        print(*map(as_latex, [chosen] if chosen else summary_tables(summary)), sep="\n")
+        print(study_latex(summary, table, against), end="")
     elif chosen:
         print_table(chosen)
     else:

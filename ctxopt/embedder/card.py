@@ -3,6 +3,7 @@
 import re
 
 from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.notebook import SCORES_NOTE, score_text
 from ctxopt.embedder.provenance import CardScore
 from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.embedder.vocabulary import Vocabulary
@@ -55,15 +56,10 @@ def _score_lines(scores: list[CardScore]) -> list[str]:
     lines = ["| benchmark | items | model | score | this model's gain |", "|---|---|---|---|---|"]
     for each in scores:
         names = [_text(each.benchmark), each.items, _text(each.model) or "**this model**"]
-        score = _figure(each.score, each.interval, ".3f")
-        gain = _figure(each.gain, each.gain_interval, "+.3f")
+        score = score_text(each.score, each.interval, ".3f")
+        gain = score_text(each.gain, each.gain_interval, "+.3f")
         lines.append(f"| {' | '.join([*names, score, gain])} |")
-    return [*lines, "", "95% intervals are in brackets. Only held-out items show what to expect."]
-
-
-def _figure(value: float | None, interval: tuple[float, float] | None, style: str) -> str:
-    text = "" if value is None else format(value, style)
-    return f"{text} ({interval[0]:{style}} to {interval[1]:{style}})" if interval else text
+    return [*lines, "", SCORES_NOTE]
 
 
 def _text(name: str) -> str:

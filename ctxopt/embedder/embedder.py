@@ -13,6 +13,7 @@ from ctxopt.embedder.analyser import Analyser, ModelAnalyser, WordFileAnalyser
 from ctxopt.embedder.bm25 import Bm25
 from ctxopt.embedder.lookup import NOT_FOUND, Positions, WordLookup
 from ctxopt.embedder.nearest import NearestRows, Query
+from ctxopt.embedder.notebook import model_html
 from ctxopt.embedder.provenance import Provenance
 from ctxopt.embedder.search_analyser import SearchAnalyser
 from ctxopt.embedder.vectors import Matrix, StrPath, Vectors, unit_rows
@@ -83,6 +84,9 @@ class Embedder:
 
     def __repr__(self) -> str:
         return f"<Embedder of {len(self.lookup.words):,} words in {self.dim} dimensions>"
+
+    def _repr_html_(self) -> str:
+        return model_html(len(self.lookup.words), self.dim, self.provenance)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return Embedder, (self.analyser, np.asarray(self._matrix), self.provenance, None, self.bm25)

@@ -1,14 +1,17 @@
 """Compares two models on the items of a benchmark that both have vectors for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ctxopt.embedder.embedder import Embedder
+from ctxopt.embedder.vectors import Vectors
 from ctxopt.evaluation.benchmark import Benchmark, Fold, Outcomes
 from ctxopt.evaluation.bootstrap import difference_interval, resampled_scores
+from ctxopt.evaluation.function import score_with
 from ctxopt.evaluation.scoring import check_coverage, check_scorable
 from ctxopt.evaluation.split import BenchmarkSplit
 from ctxopt.evaluation.target import Target
@@ -26,7 +29,7 @@ class SubsetComparison:
     difference: float | None  # A − B
     interval: tuple[float, float] | None
     items: int  # that both have vectors for, and that the scores are on
-    covered: tuple[int, int]  # by each alone, without a guess
+    covered: tuple[int | None, int | None]  # by each alone, without a guess; None for a function
     total: int
 
 
@@ -45,6 +48,19 @@ def compare_models(
         for items, side in zip(alone, (a, b), strict=True)
     ]
     return compare_outcomes(name, benchmark, of_a, of_b, covered=covered)
+
+
+def compare_by_function(
+    name: str, function: Callable[[Vectors], Any], a: Embedder, b: Embedder
+) -> list[SubsetComparison]:
+    """Return the comparison by a user's objective, which is called once on each side."""
+    for side in (a, b):
+        side.check_has_vectors()
+    benchmark, of_a = score_with(name, function, a)
+    found = compare_outcomes(name, benchmark, of_a, benchmark.outcomes(b))
+    if not benchmark.can_be_halved():  # its numbers are not a sample of examples
+        found = [replace(each, interval=None) for each in found]
+    return [replace(each, covered=(None, None)) for each in found]
 
 
 def compare_outcomes(

@@ -18,8 +18,16 @@ _LATEX = {
     "|": r"\textbar{}",
     "[": "{[}",  # after \\, a bare [ or * would be read as an argument
     "*": "{*}",
+    '"': r"\texttt{\char34}",  # which babel makes a shorthand in some languages
     "ρ": r"$\rho$",
+    "−": "$-$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
 }
+# In a float, these stand in for booktabs' rules if that package is not loaded.
+LATEX_RULES = "".join(
+    rf"\providecommand{{\{rule}rule}}{{\hline}}" for rule in ("top", "mid", "bottom")
+)
 
 
 @dataclass(frozen=True)
@@ -70,20 +78,29 @@ def as_csv(table: Table) -> str:
     return text.getvalue()
 
 
-def as_latex(table: Table) -> str:
-    """Return a table as LaTeX, for the booktabs package."""
+def latex_text(text: str) -> str:
+    """Return text on one line, with all that LaTeX would interpret escaped."""
+    from pylatexenc.latexencode import unicode_to_latex
 
-    def escaped(text: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in text)
+    def escaped(character: str) -> str:
+        is_greek = "\u0391" <= character <= "\u03c9"  # pdfLaTeX takes such letters only as symbols
+        return _LATEX.get(character) or (unicode_to_latex(character) if is_greek else character)
+
+    return "".join(map(escaped, " ".join(text.split())))
+
+
+def as_latex(table: Table) -> str:
+    """Return a table as LaTeX."""
 
     def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(escaped, cells)) + r" \\"
+        return " & ".join(map(latex_text, cells)) + r" \\"
 
     columns = "".join("r" if numeric else "l" for numeric in table.numeric)
     return "\n".join(
         [
             r"\begin{table}",
             r"\centering",
+            LATEX_RULES,
             rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
             line(table.header),
@@ -91,7 +108,7 @@ def as_latex(table: Table) -> str:
             *map(line, table.texts),
             r"\bottomrule",
             r"\end{tabular}",
-            rf"\caption{{{escaped(f'{table.title}. {table.caption}'.strip())}}}",
+            rf"\caption{{{latex_text(f'{table.title}. {table.caption}')}}}",
             "\\end{table}\n",
         ]
     )

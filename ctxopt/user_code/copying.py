@@ -34,12 +34,13 @@ def reduced(value: Any) -> str | tuple[Any, ...]:
     return parts
 
 
-def _with_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
-    return lru_cache(parameters["maxsize"], parameters["typed"])(function)
+def _with_cache(function: Callable[..., Any], maxsize: int | None, typed: bool) -> object:
+    return lru_cache(maxsize, typed)(function)
 
 
 def _reduce_cached(cached: Any) -> tuple[Any, ...]:
-    return _with_cache, (cached.__wrapped__, cached.cache_parameters())
+    parameters = cached.cache_parameters()
+    return _with_cache, (cached.__wrapped__, parameters["maxsize"], parameters["typed"])
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

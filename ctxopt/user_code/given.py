@@ -11,12 +11,20 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ctxopt.errors import CtxoptError
 
 _REFERENCE = re.compile(r"<function (?P<name>\w+) (?P<digest>[0-9a-f]{20})>")
 _copies: dict[str, bytes] = {}  # by digest
+
+
+class _Copy(NamedTuple):
+    """What is pickled of a function."""
+
+    function: Callable[..., Any]
+    modules: dict[str, ModuleType]  # the user's own, which it may import when it runs
+    process: int  # the id of the one that was given it
 
 
 def function_name(function: Callable[..., Any]) -> str:
@@ -35,7 +43,7 @@ def as_reference(given: Any) -> Any:
     name = function_name(given)
     try:
         digest = Digest(given)
-        copy = pickled((given, digest.imported, os.getpid()), digest.own_modules.values())
+        copy = pickled(_Copy(given, digest.imported, os.getpid()), digest.own_modules.values())
     except Exception as error:
         variables = ", through ".join(map(repr, getattr(error, "__notes__", ())))
         raise CtxoptError(
@@ -93,12 +101,12 @@ def give_again(functions: Any, references: Iterable[str], study: str) -> None:
 
 def load_copy(reference: str) -> Callable[..., Any]:
     """Return a fresh copy of a given function, which this process must have."""
-    copy: tuple[Callable[..., Any], dict[str, ModuleType], int]
-    copy = pickle.loads(_copies[digest_in(reference) or ""])
-    function, modules, giver = copy
-    if giver != os.getpid():  # a worker may lack their files, or find them edited
-        sys.modules.update({name: each for name, each in modules.items() if name != "__main__"})
-    return function
+    copy: _Copy = pickle.loads(_copies[digest_in(reference) or ""])
+    if copy.process != os.getpid():  # a worker may lack their files, or find them edited
+        sys.modules.update(
+            {name: each for name, each in copy.modules.items() if name != "__main__"}
+        )
+    return copy.function
 
 
 def for_workers(references: Iterable[str], study: str) -> dict[str, str]:

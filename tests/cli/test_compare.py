@@ -7,7 +7,7 @@ from scipy.spatial.distance import cosine
 from scipy.stats import spearmanr
 
 import ctxopt
-from helpers import QUICK, SMALL, command, finish, new_study, write
+from helpers import QUICK, SMALL, command, finish, new_study, run, typeset, write
 
 
 @pytest.fixture
@@ -63,3 +63,54 @@ def test_a_guessed_word_is_scored_but_not_covered(english):
     (with_file,) = ctxopt.compare(english, english.vectors, ratings)
     assert (both.items, both.covered) == (3, (2, 2))
     assert (with_file.items, with_file.covered) == (1, (2, 1))
+
+
+def test_an_objective_compares_models_folders_and_files(planted, files):
+    def firsts(vectors):
+        values = [vectors[f"verb{number}"][0] for number in range(10, 30)]
+        return {"each": values, "one": len(vectors)}
+
+    ctxopt.train(planted[0], "obj+prep", QUICK).save("m")
+    rows = {row.subset: row for row in ctxopt.compare("m", "poor.vec", objective=firsts)}
+    expected = [np.mean(firsts(vectors)["each"]) for vectors in files]
+    assert rows["each"].scores == pytest.approx(expected, abs=1e-4)
+    assert rows["each"].interval[0] < rows["each"].difference < rows["each"].interval[1]
+    assert (rows["one"].scores, rows["one"].interval) == (tuple(map(len, files)), None)
+    assert rows["each"].covered == (None, None)
+
+    write("own.py", "def sizes(vectors): return {str(n): len(vectors) for n in range(12)}")
+    found = ctxopt.compare(ctxopt.load("m"), files[1], planted[1], objective="own.py:sizes")
+    printed = run(f"compare m poor.vec --benchmark {planted[1]} --objective own.py:sizes --json")
+    assert [row["items"] for row in json.loads(printed)] == [
+        row["items"] for row in found.to_json()
+    ]
+    assert (found[0].benchmark, found[0].interval, found[-1].subset) == ("objective", None, "N")
+    assert "objective" in run("compare m poor.vec --objective own.py:sizes")
+
+
+def test_its_table_compiles_and_a_notebook_shows_it(planted, files):
+    files[0].save("a_&<b>%.bin")
+    found = ctxopt.compare("a_&<b>%.bin", "poor.vec", planted[1])
+    assert run(f"compare a_&<b>%.bin poor.vec --benchmark {planted[1]} --latex") == found.latex()
+    assert "a_&amp;&lt;b&gt;%.bin" in found._repr_html_() and "<b>" not in found._repr_html_()
+    verbs = next(row for row in found if row.subset == "V")
+    assert rf"{verbs.scores[0]:.3f}\rlap{{\textsuperscript{{$\uparrow$}}}}" in found.latex()
+    page = typeset(found.latex(["R&D 5%", "a_b"]))
+    assert "R&D 5%" in page and "[{:.3f}, {:.3f}]".format(*verbs.interval) in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "Name a benchmark"),
+        ({"benchmarks": len}, "Give a function as objective="),
+        ({"objective": 3}, "The objective is a function"),
+        ({"objective": len, "b": None}, "Give a model"),
+        ({"objective": lambda vectors: vectors["c"]}, "The objective .*failed"),
+        ({"objective": lambda vectors: vectors.matrix}, "the same names and number of scores"),
+    ],
+)
+def test_wrong_arguments(arguments, message):
+    a, b = (ctxopt.Vectors(list(words), np.eye(len(words))) for words in ("a", "ab"))
+    with pytest.raises(ctxopt.CtxoptError, match=message):
+        ctxopt.compare(**{"a": a, "b": b} | arguments)

@@ -1,0 +1,138 @@
+"""A table of systems by targets, with intervals and marks of significance, and its LaTeX."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ctxopt.reporting.formats import LATEX_RULES, latex_text
+
+ABOVE, BELOW = "↑", "↓"
+SIGNIFICANCE = (
+    "the 95% interval of the paired difference excludes 0. Intervals come from 2,000 bootstrap "
+    "resamples of the items, take the vectors as given, and are not corrected for multiple "
+    "comparisons."
+)
+# By kind of benchmark.
+MEASURES = {
+    "analogy": "accuracy",
+    "choice": "accuracy",
+    "function": "the objective's value",
+    "groups": "mean reciprocal rank",
+    "labels": "accuracy",
+    "retrieval": "nDCG@10",
+    "similarity": "Spearman's ρ",
+}
+
+# Widths are in characters of LaTeX's \small, in which a column of a two-column page holds 46.
+_COLUMN_WIDTH, _SCORE_WIDTH, _NAME_WIDTH = 46, 15, 26
+_MAX_TARGETS = 3  # side by side, which fit the text of LaTeX's narrowest class
+
+
+class Entry(NamedTuple):
+    """One system's score on one target."""
+
+    score: float
+    interval: tuple[float, float] | None = None
+    mark: str = ""  # ABOVE or BELOW
+    is_bold: bool = False
+
+    @property
+    def score_text(self) -> str:
+        """The score as it is shown."""
+        return _number(self.score)
+
+    @property
+    def interval_text(self) -> str:
+        """The interval as it is shown, or nothing."""
+        return f"[{', '.join(map(_number, self.interval))}]" if self.interval else ""
+
+
+class Row(NamedTuple):
+    """A system, with an entry for each target that it has a score on."""
+
+    name: str
+    entries: Sequence[Entry | None]
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    """Rows of systems under columns of targets. All its text is plain."""
+
+    name: str  # for LaTeX's label
+    targets: Sequence[str]
+    rows: Sequence[Row]
+    caption: str
+
+    def latex(self) -> str:
+        """Return a float that needs no package. With booktabs, it has that package's rules."""
+        longest = min(max((len(row.name) for row in self.rows), default=0), _NAME_WIDTH)
+        width = longest + _SCORE_WIDTH * min(len(self.targets), _MAX_TARGETS)
+        environment = "table" if width <= _COLUMN_WIDTH else "table*"
+        starts = range(0, len(self.targets), _MAX_TARGETS)
+        blocks = [self._tabular(slice(start, start + _MAX_TARGETS)) for start in starts]
+        label = re.sub(r"[^A-Za-z0-9]+", "-", self.name).strip("-") or "scores"
+        lines = [
+            rf"\begin{{{environment}}}",
+            r"\centering\small",
+            LATEX_RULES,
+            "\n\\par\\medskip\n".join(blocks),
+            rf"\caption{{{latex_text(self.caption)}}}",
+            rf"\label{{tab:{label}}}",
+            rf"\end{{{environment}}}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def _tabular(self, part: slice) -> str:
+        targets = self.targets[part]
+        header = ["System", *(_wrapped(target, _SCORE_WIDTH, "c", "b") for target in targets)]
+        lines = [rf"\begin{{tabular}}{{l{'c' * len(targets)}}}", r"\toprule", _line(header)]
+        lines.append(r"\midrule")
+        for name, entries in self.rows:
+            lines.append(_line([_wrapped(name, _NAME_WIDTH, "l", "t"), *map(_cell, entries[part])]))
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def mark_of(difference: tuple[float, float] | None) -> str:
+    """Return the mark for the interval of a system's score less that of its reference."""
+    low, high = difference or (0, 0)
+    return ABOVE if low > 0 else BELOW if high < 0 else ""
+
+
+def _number(value: float) -> str:
+    return f"{value:z.3f}".replace("-", "−")
+
+
+def _line(cells: Sequence[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _cell(entry: Entry | None) -> str:
+    """Return a score with its mark, which takes no width, and its interval below."""
+    if entry is None:
+        return "--"
+    text = latex_text(entry.score_text)
+    if entry.is_bold:
+        text = rf"\textbf{{{text}}}"
+    if entry.mark:
+        text += rf"\rlap{{\textsuperscript{{{latex_text(entry.mark)}}}}}"
+    if not entry.interval:
+        return text
+    interval = entry.interval_text.replace("−", "$-$")
+    return _stacked([text, rf"\scriptsize{interval}"], "c", "t")
+
+
+def _wrapped(text: str, width: int, alignment: str, position: str) -> str:
+    """Return a name on as many lines as it needs. A long word breaks after one of its signs."""
+    lines = [""]
+    for piece in re.findall(rf"[^\s/+_:,-]{{0,{width - 1}}}.", " ".join(text.split())):
+        if lines[-1] and len(lines[-1] + piece.rstrip()) > width:
+            lines.append("")
+        lines[-1] += piece
+    escaped = [latex_text(line) for line in lines]
+    return escaped[0] if len(lines) == 1 else _stacked(escaped, alignment, position)
+
+
+def _stacked(lines: Sequence[str], alignment: str, position: str) -> str:
+    body = r"\\".join(lines)
+    return rf"\begin{{tabular}}[{position}]{{@{{}}{alignment}@{{}}}}{body}\end{{tabular}}"
