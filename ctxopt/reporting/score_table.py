@@ -25,7 +25,7 @@ MEASURES = {
 }
 
 # Widths are in characters of LaTeX's \small, in which a column of a two-column page holds 46.
-_COLUMN_WIDTH, _SCORE_WIDTH, _NAME_WIDTH = 46, 15, 26
+_COLUMN_WIDTH, _SCORE_WIDTH, _NAME_WIDTH = 46, 15, 31
 _MAX_TARGETS = 3  # side by side, which fit the text of LaTeX's narrowest class
 
 
@@ -119,7 +119,7 @@ def _cell(entry: Entry | None) -> str:
     if not entry.interval:
         return text
     interval = entry.interval_text.replace("−", "$-$")
-    return _stacked([text, rf"\scriptsize{interval}"], "c", "t")
+    return _stacked([text, rf"[-2pt]\scriptsize{interval}"], "c", "t")  # [-2pt] follows \\
 
 
 def _wrapped(text: str, width: int, alignment: str, position: str) -> str:

@@ -114,9 +114,10 @@ def _label(summary: Summary, baseline: str) -> str:
         return plain.get(baseline, baseline)
     (configuration,) = definition.baselines[baseline]
     source = configuration.ingredients[0]
-    if configuration.is_single and isinstance(source, Pretrained):
+    if len(configuration.ingredients) == 1 and isinstance(source, Pretrained):
         name = source.source_name.rstrip("/").rpartition("/")[2]
-        return name if isinstance(source, WholeSource) else f"{name}, as word vectors"
+        own = "".join(f" {part}" for part in baseline.split() if "=" in part)  # such as layers=last
+        return name + own if isinstance(source, WholeSource) else f"{name} word table{own}"
     contexts = configuration.contexts_text
     return contexts if contexts.startswith(f"{baseline}:") else baseline  # bow:2 for bow
 

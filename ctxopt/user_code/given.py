@@ -78,8 +78,9 @@ def require(references: Iterable[str], study: str | None = None) -> None:
     references = list(references)
     if missing := [name_in(each) for each in references if digest_in(each) not in _copies]:
         raise CtxoptError(
-            f"The study was given {' and '.join(missing)} from Python, and stores no code. Define "
-            f"the same again in Python, and open the study with {load_call(study, references)}."
+            f"The study needs its Python function{'s' * (len(missing) > 1)} "
+            f"{' and '.join(missing)}, and stores no code. In Python, define the same again, and "
+            f"open the study with {load_call(study, references)}."
         )
 
 

@@ -66,7 +66,7 @@ def test_a_study_needs_the_same_functions_to_go_on_and_none_to_be_read(planted, 
     assert "provisional" in run("study show s")
     assert summary(study).status.sentence.endswith(f"{call}.run()")
     for needs_them in (lambda: study.run(defer_tracking=True), study.model):
-        with pytest.raises(ctxopt.CtxoptError, match="given pairs and objective") as raised:
+        with pytest.raises(ctxopt.CtxoptError, match="functions pairs and objective") as raised:
             needs_them()
         assert call in str(raised.value)
     for edited in (starting_with("pre"), nearness(31)):
