@@ -19,7 +19,7 @@ CAPITALISES_NOUNS = {"de", "lb"}
 _ELIDES = {"ca", "fr", "it", "oc"}
 _ELIDED = re.compile(r".*([^aeiouàèéìíòóùú']|qu)")
 # Numbers such as "1990s", and abbreviations without a vowel, such as "km" and "fs".
-_NEVER_INFLECTED = re.compile(r".*\d.*|[b-df-hj-np-tv-xz]+")
+_NEVER_INFLECTED = re.compile(r"\D*+\d.*|[b-df-hj-np-tv-xz]+")
 
 # What marks negation in a word, in the languages whose dictionaries drop it.
 _PREFIX_NE = r"^ne|(?<=^ne)ne"
