@@ -28,6 +28,7 @@ setup(
     ext_modules=cythonize(
         [
             extension("ctxopt._strings", ["ext/strings.pyx"]),
+            extension("ctxopt.contexts._counts", ["ext/contexts/counts.pyx"]),
             extension("ctxopt.contexts._keys", ["ext/contexts/keys.pyx"]),
             extension("ctxopt.contexts._pairs", ["ext/contexts/pairs.pyx"]),
             extension("ctxopt.contexts._streams", ["ext/contexts/streams.pyx"]),

@@ -86,9 +86,7 @@ class _WholeSentenceStream(Stream):
 
     def _within_the_cut(self, batch: Batch) -> NDArray[np.int32]:
         """Return a batch as (word, context) rows, without those that have a rare word."""
-        words = np.repeat(batch.words, np.diff(batch.starts))
-        kept = (words < len(self.words)) & (batch.contexts < len(self.context_counts))
-        return np.column_stack([words[kept], batch.contexts[kept]])
+        return _streams.pairs_within(batch, len(self.words), len(self.context_counts))
 
     def _batches(
         self,

@@ -99,7 +99,7 @@ class WindowStream(Stream):
 
     def __init__(self, corpus: Corpus, shape: WindowShape, counts: NDArray[np.int64]) -> None:
         self._corpus, self._shape, self._counts = corpus, shape, counts
-        self._bounds = _bounds(corpus, shape)
+        self._bounds = window_bounds(corpus, shape)
         self.words = corpus.words.names[: len(counts)]
         self.context_counts = counts
         self.parts = window_parts(corpus)
@@ -152,7 +152,7 @@ def window_batches(
 ) -> BatchMaker:
     """Return the windows of each part. `WindowCutter` explains the last three arguments."""
     left, right = shape.position != "right", shape.position != "left"
-    bounds = _bounds(corpus, shape)
+    bounds = window_bounds(corpus, shape)
     cutter = _streams.WindowCutter(corpus.words.ids, bounds, keep, chances, left, right, slots)
 
     def batch(part: int, seed: int) -> Batch:
@@ -162,6 +162,6 @@ def window_batches(
     return batch
 
 
-def _bounds(corpus: Corpus, shape: WindowShape) -> NDArray[np.int64]:
+def window_bounds(corpus: Corpus, shape: WindowShape) -> NDArray[np.int64]:
     """Return the positions that no window crosses."""
     return corpus.documents if shape.cross == "yes" else corpus.sentences

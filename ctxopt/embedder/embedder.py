@@ -65,6 +65,7 @@ class Embedder:
         provenance: Provenance | None = None,
         context_vectors: Callable[[], Vectors] | None = None,
         bm25: Bm25 | None = None,
+        noise: Matrix | None = None,
     ) -> None:
         self.analyser = analyser
         self.lookup = analyser.lookup
@@ -73,7 +74,7 @@ class Embedder:
         self._context_vectors = context_vectors
         self.bm25 = bm25
         self.reused_tables = 0  # how many `train` found in the cache, whose `seconds` are earlier
-        self.noise: Matrix | None = None
+        self.noise = noise  # of each row, from which its support is estimated
 
         self.dim = rows.shape[1]
         self.configuration = self.provenance.configuration
@@ -89,7 +90,8 @@ class Embedder:
         return model_html(len(self.lookup.words), self.dim, self.provenance)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return Embedder, (self.analyser, np.asarray(self._matrix), self.provenance, None, self.bm25)
+        matrix = np.asarray(self._matrix)
+        return Embedder, (self.analyser, matrix, self.provenance, None, self.bm25, self.noise)
 
     def __contains__(self, word: str) -> bool:
         return self.lookup.find_typed(word) != NOT_FOUND

@@ -178,7 +178,8 @@ def _write(model: Embedder, folder: Path) -> None:
     if model.bm25:
         entries["bm25"] = asdict(model.bm25)
     _write_json(folder / _VOCABULARY, entries, indent=None)
-    save_file({"embeddings": matrix}, folder / _TABLE)
+    noise = {} if model.noise is None else {"noise": model.noise}
+    save_file({"embeddings": matrix, **noise}, folder / _TABLE)
     shutil.copymode(folder / _VOCABULARY, folder / _TABLE)  # or only its owner could read it
     card = model_card(model, layout)
     (folder / _CARD).write_bytes(card.encode())
@@ -199,7 +200,8 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Embedder:
     entries["rules"] = WordRules.from_json(entries["rules"]) if "rules" in entries else None
     entries["phrases"] = [PhraseStep(**step) for step in entries.get("phrases", ())]
     vocabulary = Vocabulary(**entries)
-    matrix = load_file(folder / _TABLE)["embeddings"]
+    tensors = load_file(folder / _TABLE)
+    matrix = tensors["embeddings"]
     last_row = max([len(vocabulary.words) - 1, *vocabulary.forms.values()])
     if last_row >= len(matrix):
         raise _ChangedFile(_TABLE)
@@ -215,7 +217,8 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Embedder:
         analyser = TokenizerAnalyser(vocabulary, Tokenizer.from_file(str(folder / _TOKENIZER)))
     provenance = Provenance.from_json(manifest["provenance"])
     rows = matrix[: len(vocabulary.words)]
-    return Embedder(analyser, rows, provenance, bm25=Bm25(**bm25) if bm25 else None)
+    matching = Bm25(**bm25) if bm25 else None
+    return Embedder(analyser, rows, provenance, bm25=matching, noise=tensors.get("noise"))
 
 
 def _checked_files(layout: str) -> list[str]:

@@ -17,10 +17,11 @@ def support(cosines: Matrix, own_noise: float, noise: Matrix, count: int) -> NDA
     """Return the support of the first `count` of a word's candidates, which are in falling order.
 
     `own_noise` is the word's entry of `Embedder.noise`, and `noise` has the candidates' entries.
+    Another seed is simulated by moving each cosine as far as two trainings' cosines differ.
     """
     if len(cosines) <= count:
         return np.ones(len(cosines))
     draws = np.random.default_rng(0).standard_normal((_DRAWS, len(cosines)), np.float32)
-    again = cosines + draws * np.sqrt(own_noise + noise)
+    again = cosines + draws * (1 - cosines**2) * np.sqrt(own_noise + noise)
     last = np.partition(again, -count, axis=1)[:, -count, None]
     return np.asarray((again[:, :count] >= last).mean(axis=0))

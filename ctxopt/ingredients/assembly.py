@@ -16,11 +16,12 @@ from ctxopt.embedder.embedder import Embedder, Rows
 from ctxopt.embedder.lookup import NOT_FOUND, Positions
 from ctxopt.embedder.projection import Blend, Member, Moments
 from ctxopt.embedder.provenance import Provenance, TrainingRecord
-from ctxopt.embedder.vectors import first_rows
+from ctxopt.embedder.vectors import Matrix, first_rows
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.ingredient import Table
 from ctxopt.ingredients.joined_corpus import phrase_steps
+from ctxopt.training.noise import cut_noise
 
 _KEPT_ANALYSERS = 4  # most of a search's blends have the same words as another
 _LEADING_UNITS: list[Unit] = ["lemma", "lemma_pos", "stem", "form"]  # whose words a blend lists
@@ -127,16 +128,19 @@ class Assembler:
         is_own = knows[learns].any(axis=0) if any(learns) else words.counts > 0
         analyser = self._analyser(words, is_known.tobytes(), is_own.tobytes())
         provenance = provenance_of(configuration, parts)
+        places = np.flatnonzero(is_known)
+        noise = _noise(configuration, parts, [member.positions[places] for member in members])
         if configuration.is_plain:
             (member,), order = members, members[0].positions[is_known]
             rows: Rows = member.matrix if (np.diff(order) > 0).all() else member.matrix[order]
-            return Embedder(analyser, rows, provenance, parts[0].table.context_vectors)
+            return Embedder(analyser, rows, provenance, parts[0].table.context_vectors, noise=noise)
         weights = [weight for _, weight in configuration.members]
         steps = configuration.post_processing
-        places = np.flatnonzero(is_known)
         moments = self._moments if parts[0].key else Moments()
         rows = Blend(members, weights, places, steps.whiten, steps.max_dim, moments)
-        return Embedder(analyser, rows, provenance)
+        if noise is not None:
+            noise = cut_noise(noise, sum(each.matrix.shape[1] for each in members), rows.shape[1])
+        return Embedder(analyser, rows, provenance, noise=noise)
 
     def _word_list(self, parts: Sequence[Part]) -> _WordList:
         corpora = {part.corpus.unit: part.corpus for part in parts}
@@ -166,6 +170,25 @@ def provenance_of(configuration: Configuration, parts: Sequence[Part]) -> Proven
         training=_total([part.table.record for part in parts]),
         licences={name: text for part in parts for name, text in part.table.licences.items()},
     )
+
+
+def _noise(
+    configuration: Configuration, parts: Sequence[Part], positions: Sequence[Positions]
+) -> Matrix | None:
+    """Return each word's noise. A blend's cosine is a weighted mean of its members' cosines."""
+    if not any(ingredient.learns_from_corpus for ingredient in configuration.ingredients):
+        return None
+    variance, total = np.zeros((2, len(positions[0])), np.float32)
+    for (ingredient, weight), part, rows in zip(
+        configuration.members, parts, positions, strict=True
+    ):
+        weights = np.float32(weight) * (rows != NOT_FOUND)
+        total += weights
+        if part.table.noise is not None:
+            variance += weights**2 * part.table.noise[rows]
+        elif ingredient.learns_from_corpus:
+            return None
+    return np.asarray(variance / total**2)
 
 
 def _new_analyser(words: _WordList, is_known: bytes, is_own: bytes) -> ModelAnalyser:

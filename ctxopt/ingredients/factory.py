@@ -1,7 +1,10 @@
 """Builds a configuration on a corpus, for a trial, an export or `ctxopt train` alike."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
+
+from threadpoolctl import threadpool_limits
 
 from ctxopt.cache import Cache, cache_key
 from ctxopt.cache_cap import MODEL_KIND
@@ -15,7 +18,7 @@ from ctxopt.ingredients.kept_tables import open_table, release_pages
 from ctxopt.ingredients.search_assembly import SearchAssembler
 from ctxopt.progress import Progress, no_progress, run_tasks
 
-_LAYOUT = 2  # of a kept table's files
+_LAYOUT = 3  # of a kept table's files
 
 
 class ModelFactory(Corpora):
@@ -54,7 +57,9 @@ class ModelFactory(Corpora):
             if ingredient.is_for_search:
                 ingredient.prepare(self)
         tasks = [partial(self._kept_part, each) for each in configuration.ingredients]
-        parts = run_tasks(tasks, workers, progress, "models")
+        # BLAS's own threads would spin on the cores that the other tables need.
+        with threadpool_limits(1, "blas") if min(workers, len(tasks)) > 1 else nullcontext():
+            parts = run_tasks(tasks, workers, progress, "models")
         return self._assembled(configuration, parts)
 
     def of_table(self, configuration: Configuration, table: Table) -> Embedder:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.settings import Unit
 from ctxopt.embedder.provenance import TrainingRecord
-from ctxopt.embedder.vectors import Vectors
+from ctxopt.embedder.vectors import Matrix, Vectors
 from ctxopt.ingredients.corpora import BaseSettings, Corpora
 from ctxopt.progress import Progress, no_progress
 from ctxopt.settings import Settings
@@ -22,6 +22,7 @@ class Table:
     record: TrainingRecord
     licences: dict[str, str] = field(default_factory=dict)  # by the pretrained source's name
     context_vectors: Callable[[], Vectors] | None = None  # which the cache does not keep
+    noise: Matrix | None = None  # of each row, if that is known: see `training/noise.py`
 
 
 class Cost(NamedTuple):

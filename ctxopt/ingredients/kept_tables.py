@@ -35,6 +35,8 @@ def release_pages(table: Table) -> None:
 def _write(table: Table, folder: Path) -> None:
     write_names(folder / "words", table.vectors.words)
     np.save(folder / "words.npy", np.ascontiguousarray(table.vectors.matrix))
+    if table.noise is not None:
+        np.save(folder / "noise.npy", table.noise)
     (folder / "record.json").write_text(json.dumps([asdict(table.record), table.licences]))
 
 
@@ -42,4 +44,6 @@ def _read(folder: Path) -> Table:
     """Map the vectors into memory, where they stay valid even if their file is deleted."""
     record, licences = json.loads((folder / "record.json").read_bytes())
     matrix = np.asarray(np.load(folder / "words.npy", mmap_mode="r"))
-    return Table(Vectors(read_names(folder / "words"), matrix), TrainingRecord(**record), licences)
+    noise = np.load(folder / "noise.npy") if (folder / "noise.npy").exists() else None
+    vectors = Vectors(read_names(folder / "words"), matrix)
+    return Table(vectors, TrainingRecord(**record), licences, noise=noise)

@@ -4,6 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
+import numpy as np
+
 from ctxopt.contexts.context import Context
 from ctxopt.contexts.kinds import parse_context
 from ctxopt.contexts.memory import preparation_bytes
@@ -14,6 +16,7 @@ from ctxopt.contexts.stream import Stream
 from ctxopt.ingredients.corpora import BaseSettings, Corpora
 from ctxopt.ingredients.ingredient import Cost, Ingredient, IngredientSettings, Table
 from ctxopt.progress import Progress, no_progress
+from ctxopt.training.noise import trained_noise
 from ctxopt.training.settings import Training
 from ctxopt.training.trainer import AfterEpoch, train
 
@@ -113,7 +116,10 @@ class Sgns(Ingredient):
     ) -> Table:
         stream, training = self.stream(corpora, progress), self.training(corpora.settings)
         trained = train(stream, training, progress, after_epoch)
-        return Table(trained.vectors, trained.record, context_vectors=trained.context_vectors)
+        source, vectors = self.source(corpora), trained.vectors
+        count_of = dict(zip(source.words, source.word_counts().tolist(), strict=True))
+        noise = trained_noise(vectors.matrix, np.array([count_of[word] for word in vectors.words]))
+        return Table(vectors, trained.record, context_vectors=trained.context_vectors, noise=noise)
 
     @property
     def _subsamples_pairs(self) -> bool:

@@ -18,7 +18,7 @@ from ctxopt.search_space.candidates import (
 )
 from ctxopt.search_space.settings import SpaceSettings
 
-MAX_DIMENSIONS = 1200  # of a blend's trained models before any cut, unless the default has more
+MAX_DIMENSIONS = 1500  # of a blend's trained models before any cut, unless the default has more
 
 WHITEN = "whiten"
 _WHITEN_STEP = 0.125

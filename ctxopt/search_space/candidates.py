@@ -1,6 +1,6 @@
 """The models that `auto` may blend, and the default blend, fitted to a corpus.
 
-They were chosen by WordNet's synonyms, WordSim-353 and Rare Words: see docs/auto.md.
+docs/auto.md says how they were chosen.
 """
 
 import math
@@ -15,11 +15,12 @@ from ctxopt.corpus.lemmas import lemma_source
 from ctxopt.corpus.settings import Unit
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.corpora import BaseSettings
+from ctxopt.ingredients.counts import Counts
 from ctxopt.ingredients.factory import ModelFactory
+from ctxopt.ingredients.ingredient import Ingredient
 from ctxopt.ingredients.sgns import Sgns
 from ctxopt.progress import Progress, no_progress
 from ctxopt.search_space.sources import make_tables, source_weight
-from ctxopt.training.settings import Training
 
 AUTO = "auto"
 REFERENCE = "word2vec"
@@ -41,48 +42,49 @@ class Row(NamedTuple):
 
     name: str
     text: str
-    cost: float  # of an epoch at 100 dimensions, where that of window:size=2 is 1
+    cost: float  # of an epoch, or of counts, at 100 dimensions, where that of window:size=2 is 1
     like: str | None = None  # see `samplers.blends.Candidate`
-    is_wide: bool = False  # whether it gets 200 dimensions in a large corpus
+    dims: tuple[int, int] = (96, 96)  # in a small corpus and in a large one
     effort: float = 1  # its epochs, as a share of the usual ones
 
 
 _SHARP = "negative=40 sample=0.001"  # better for similarity, and worse for relatedness
 _TOPICAL = "cross=yes sample=2e-05"
+_SIDES = "counts:window:size=2,position=left+window:size=2,position=right sample=5e-05"
+_NEAR = "counts:window:size=6 sample=5e-05"
+_NEXT = "posit:1 subsample=pairs negative=20 lr=0.07 sample=0.0003"
+# 96 numbers fill whole cache lines. Counts find one more axis than they keep, 64 at a time.
+_WIDE, _COUNTS, _WIDE_COUNTS = (96, 192), (190, 250), (250, 380)
 # The opening models come first, the most useful first.
 _TABLE = [
-    Row(LEMMA_PROBE, "window:size=2 negative=40", 1.1, is_wide=True),
+    Row(LEMMA_PROBE, "window:size=2", 1.0, effort=0.8),
     Row(REFERENCE, "word2vec", 1.3),
-    Row("bags", f"{_ALL_BAGS} {_SHARP}", 0.9, is_wide=True, effort=1.5),
-    Row("posit2-pairs", f"posit:2 subsample=pairs {_SHARP}", 2.0, is_wide=True),
-    Row("window10", f"window:size=10,{_TOPICAL}", 2.1, effort=0.75),
+    Row("counts-sides", _SIDES, 1.6, dims=_WIDE_COUNTS),
+    Row("bags", f"{_ALL_BAGS} {_SHARP}", 1.1, dims=_WIDE, effort=1.5),
+    Row("posit1-pairs", _NEXT, 1.0),
+    Row("counts6", _NEAR, 2.2, dims=_COUNTS),
     Row("deps", f"deps-all {_SHARP}", 1.1),
-    Row("window5", "window:size=5", 1.4),
-    Row("posit2", "posit:2", 1.4),
-    Row(FORM_PROBE, "window:size=2 negative=40 unit=form", 1.1, is_wide=True),
+    Row("window5", "window:size=5", 1.6),
+    Row(FORM_PROBE, "window:size=2 unit=form", 1.0, effort=0.8),
     Row("core-bags", f"{_CORE_BAGS} {_SHARP} lr=0.1", 0.8, "bags", effort=1.5),
-    Row("window5-wide", "window:size=5 negative=40 sample=2e-05", 1.3, "window5", True, 1.5),
-    Row("posit1-pairs", f"posit:1 subsample=pairs {_SHARP}", 1.1, "posit2-pairs", True),
-    Row("window1", "window:size=1 negative=40", 0.8, LEMMA_PROBE, effort=1.5),
+    Row("counts-bags", f"counts:{_ALL_BAGS}", 0.8, "bags", _COUNTS),
+    Row("counts10", "counts:window:size=10,cross=yes sample=1e-05", 4.0, "counts6", _COUNTS),
+    Row("window10", f"window:size=10,{_TOPICAL}", 2.1, "counts6", effort=0.75),
+    Row("counts-posit2", "counts:posit:2 sample=2e-05", 1.5, "counts-sides", _COUNTS),
+    Row("posit2-pairs", f"posit:2 subsample=pairs {_SHARP}", 2.0, "posit1-pairs", _WIDE),
+    Row("posit2", "posit:2", 1.4, "posit1-pairs"),
+    Row("window2-wide", "window:size=2 negative=40", 1.1, LEMMA_PROBE, (192, 192), 1.5),
     Row("window3-subwords", "window:size=3 subwords=3-6", 1.1, LEMMA_PROBE, effort=0.5),
-    Row("deps-wide", "deps-all negative=40", 1.0, "deps", True, 1.5),
-    Row("window20", f"window:size=20,{_TOPICAL}", 3.8, "window10", effort=0.5),
-    Row("posit3", "posit:3 negative=40 sample=2e-05", 1.5, "posit2"),
-    Row("posit2-forms", f"posit:2 subsample=pairs {_SHARP} unit=form", 2.0, FORM_PROBE),
+    Row("window5-wide", "window:size=5 negative=40 sample=2e-05", 1.3, "window5", _WIDE, 1.5),
+    Row("deps-wide", "deps-all negative=40", 1.0, "deps", _WIDE, 1.5),
+    Row("counts-sides-forms", f"{_SIDES} unit=form", 1.6, FORM_PROBE, _WIDE_COUNTS),
+    Row("counts6-forms", f"{_NEAR} unit=form", 2.2, FORM_PROBE, _COUNTS),
+    Row("posit1-forms", f"{_NEXT} unit=form", 1.0, FORM_PROBE),
     Row("deps-forms", f"deps-all {_SHARP} unit=form", 1.1, FORM_PROBE),
-    Row("window5-forms", "window:size=5 unit=form", 1.4, FORM_PROBE),
-    Row("window10-forms", f"window:size=10,{_TOPICAL} unit=form", 2.1, FORM_PROBE, effort=0.75),
+    Row("window5-forms", "window:size=5 unit=form", 1.6, FORM_PROBE),
     Row("subwords-forms", "window:size=3 subwords=3-6 unit=form", 1.1, FORM_PROBE, effort=0.5),
 ]
-_DEFAULT_WEIGHTS = {
-    LEMMA_PROBE: 1,
-    "bags": 2,
-    "posit2-pairs": 1,
-    "window10": 1,
-    "deps": 1,
-    "window5": 1,
-    "posit2": 1,
-}
+_DEFAULT_WEIGHTS = {LEMMA_PROBE: 1, "counts-sides": 1, "bags": 2, "posit1-pairs": 1, "counts6": 1}
 
 
 @dataclass(frozen=True)
@@ -113,26 +115,26 @@ def fit_rows(
     fixed: Collection[str],
     epoch_share: float,
 ) -> list[FittedModel]:
-    """Return the trainings on word contexts of some rows, and of the user's extractors."""
+    """Return the models of some rows of word contexts, and those of the user's extractors."""
     settings, source = models.settings, models.source()
     tokens = source.corpus.tokens
     has_lemmas = "unit" not in fixed and lemma_source(source.corpus, settings.reading) is not None
-    fitted: dict[Sgns, FittedModel] = {}
+    fitted: dict[Ingredient, FittedModel] = {}
     for row in [*rows, *_own_rows(settings)]:
         text = _with_bags(row.text, source)
         model = settings.configuration(text).ingredient if text else None
-        if not isinstance(model, Sgns) or (
+        if not isinstance(model, Sgns | Counts) or (
             model.contexts.needs_heads and not source.corpus.has_heads
         ):
             continue
         if row.name != REFERENCE:
             epochs = max(1, round(_usual_epochs(tokens) * row.effort * epoch_share))
-            dim = 200 if row.is_wide and tokens >= _LARGE_CORPUS else 100
+            dim = row.dims[tokens >= _LARGE_CORPUS]
             unit = "lemma" if has_lemmas else "form"
             own = {"epochs": epochs, "dim": dim, "unit": unit} | dict(model.own_settings)
-            model = Sgns(model.contexts).with_settings(_departures(own, settings, fixed))
+            model = type(model)(model.contexts).with_settings(_departures(own, settings, fixed))
         model = model.suited_to(settings).completed(settings)
-        work = row.cost * tokens * _relative_work(model.training(settings))
+        work = row.cost * tokens * _relative_work(model.parameters(settings))
         weight = default_weights.get(row.name, 0)
         # Without lemmas, a row for forms can be the same model as an earlier row.
         fitted.setdefault(model, FittedModel(row.name, model.text, work, row.like, weight))
@@ -195,9 +197,9 @@ def _usual_epochs(tokens: int) -> float:
     return min(max(10 * math.cbrt(4e6 / tokens), _MIN_EPOCHS), _MAX_EPOCHS)
 
 
-def _relative_work(training: Training) -> float:
-    subwords = _SUBWORD_COST if training.subwords else 1
-    return training.epochs * subwords * (training.dim + 50) / 150
+def _relative_work(parameters: Mapping[str, Any]) -> float:
+    subwords = _SUBWORD_COST if parameters.get("subwords") else 1
+    return float(parameters.get("epochs", 1) * subwords * (parameters["dim"] + 50) / 150)
 
 
 def _departures(own: dict[str, Any], base: BaseSettings, fixed: Collection[str]) -> dict[str, Any]:

@@ -87,9 +87,8 @@ class Export:
         else:
             rows = own_rows(self.snapshot, self.target, view.outcomes, view.score)
         provenance = replace(model.provenance, scores=rows)
-        return replace(
-            view, model=Embedder(model.analyser, model.rows, provenance, bm25=model.bm25)
-        )
+        scored = Embedder(model.analyser, model.rows, provenance, None, model.bm25, model.noise)
+        return replace(view, model=scored)
 
     @property
     def _has_folds_score(self) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from batch cimport COPY_BLOCK, copy_ids
+from batch cimport COPY_BLOCK, check_starts, copy_ids
 from splitmix cimport random_bits, uniform
 
 
@@ -21,6 +21,21 @@ def select_pairs(const int32_t[:, ::1] pairs, const int32_t[::1] renumber):
             context = renumber[pairs[i, 1]]
             out[count, 0], out[count, 1] = pairs[i, 0], context
             count += context >= 0
+    return selected[:count]
+
+
+def pairs_within(batch, int32_t word_limit, int32_t context_limit):
+    """Return a batch as (word, context) rows, without those that have an id from a limit on."""
+    cdef const int32_t[::1] words = batch[0], starts = batch[1], contexts = batch[2]
+    selected = np.empty((contexts.shape[0] + 1, 2), np.int32)
+    cdef int32_t[:, ::1] out = selected
+    cdef Py_ssize_t row, i, count = 0
+    with nogil:
+        check_starts(starts, words.shape[0], contexts.shape[0])
+        for row in range(words.shape[0]):
+            for i in range(starts[row], starts[row + 1]):
+                out[count, 0], out[count, 1] = words[row], contexts[i]
+                count += (words[row] < word_limit) & (contexts[i] < context_limit)
     return selected[:count]
 
 
