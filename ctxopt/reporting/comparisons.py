@@ -9,14 +9,12 @@ from ctxopt.evaluation.comparison import SubsetComparison
 from ctxopt.evaluation.kinds import KINDS
 from ctxopt.reporting.notebook import notebook_html
 from ctxopt.reporting.score_table import (
-    ABOVE,
-    BELOW,
-    MEASURES,
-    SIGNIFICANCE,
     Entry,
     Row,
     ScoreTable,
     mark_of,
+    marks_sentences,
+    measures_of,
 )
 
 
@@ -55,18 +53,15 @@ class Comparisons(list[SubsetComparison]):
             Row(b, [_entry(each.scores[1]) for each in shown]),
             Row("difference", [_entry(each.difference, each.interval) for each in shown]),
         ]
-        measures = " and ".join(dict.fromkeys(MEASURES[kind] for kind in self._kinds.values()))
+        measures = measures_of(self._kinds.values())
         sizes = ", ".join(
             f"{heading} ({each.items:,} of {each.total:,})"
             for heading, each in zip(headings, shown, strict=True)
         )
-        caption = f"{measures[0].upper()}{measures[1:]} on the items that both systems can score: "
+        caption = f"{measures} on the items that both systems can score: "
         caption += f"{sizes}. The difference is the first row less the second."
         if any(each.interval for each in shown):
-            caption += (
-                f" Brackets give its 95% interval. {ABOVE} and {BELOW} mark a score significantly "
-                f"above or below that of {b}: {SIGNIFICANCE}"
-            )
+            caption += f" Brackets give its 95% interval. {marks_sentences(b)}"
         if not all(each.interval for each in shown):
             caption += " Where there is no interval, the items are too few for one."
         return ScoreTable("comparison", headings, rows, caption)

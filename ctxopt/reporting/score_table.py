@@ -1,18 +1,13 @@
 """A table of systems by targets, with intervals and marks of significance, and its LaTeX."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ctxopt.reporting.formats import LATEX_RULES, latex_text
 
 ABOVE, BELOW = "↑", "↓"
-SIGNIFICANCE = (
-    "the 95% interval of the paired difference excludes 0. Intervals come from 2,000 bootstrap "
-    "resamples of the items, take the vectors as given, and are not corrected for multiple "
-    "comparisons."
-)
 # By kind of benchmark.
 MEASURES = {
     "analogy": "accuracy",
@@ -25,7 +20,7 @@ MEASURES = {
 }
 
 # Widths are in characters of LaTeX's \small, in which a column of a two-column page holds 46.
-_COLUMN_WIDTH, _SCORE_WIDTH, _NAME_WIDTH = 46, 15, 31
+_COLUMN_WIDTH, _SCORE_WIDTH, _NAME_WIDTH = 46, 15, 26
 _MAX_TARGETS = 3  # side by side, which fit the text of LaTeX's narrowest class
 
 
@@ -88,8 +83,9 @@ class ScoreTable:
         header = ["System", *(_wrapped(target, _SCORE_WIDTH, "c", "b") for target in targets)]
         lines = [rf"\begin{{tabular}}{{l{'c' * len(targets)}}}", r"\toprule", _line(header)]
         lines.append(r"\midrule")
+        width = max(_NAME_WIDTH, _COLUMN_WIDTH - _SCORE_WIDTH * len(self.targets))
         for name, entries in self.rows:
-            lines.append(_line([_wrapped(name, _NAME_WIDTH, "l", "t"), *map(_cell, entries[part])]))
+            lines.append(_line([_wrapped(name, width, "l", "t"), *map(_cell, entries[part])]))
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 
 
@@ -97,6 +93,22 @@ def mark_of(difference: tuple[float, float] | None) -> str:
     """Return the mark for the interval of a system's score less that of its reference."""
     low, high = difference or (0, 0)
     return ABOVE if low > 0 else BELOW if high < 0 else ""
+
+
+def marks_sentences(reference: str) -> str:
+    """Return what a caption says of the marks and the intervals."""
+    return (
+        f"{ABOVE} and {BELOW} mark a score significantly above or below that of {reference}: the "
+        "95% interval of the paired difference excludes 0. Intervals come from 2,000 bootstrap "
+        "resamples of the items, take the vectors as given, and are not corrected for multiple "
+        "comparisons."
+    )
+
+
+def measures_of(kinds: Iterable[str]) -> str:
+    """Return the measures of some kinds of benchmark, as the start of a sentence."""
+    text = " and ".join(dict.fromkeys(MEASURES[kind] for kind in kinds))
+    return text if text.startswith("nDCG") else text[:1].upper() + text[1:]
 
 
 def _number(value: float) -> str:

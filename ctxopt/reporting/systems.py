@@ -6,14 +6,12 @@ from ctxopt.errors import CtxoptError, unknown
 from ctxopt.evaluation.target import Target
 from ctxopt.ingredients.pretrained import Pretrained, WholeSource
 from ctxopt.reporting.score_table import (
-    ABOVE,
-    BELOW,
-    MEASURES,
-    SIGNIFICANCE,
     Entry,
     Row,
     ScoreTable,
     mark_of,
+    marks_sentences,
+    measures_of,
 )
 from ctxopt.reporting.sentences import caveats, short_name
 from ctxopt.reporting.summary import Summary
@@ -136,13 +134,13 @@ def _caption(
     definition, result = summary.definition, summary.result
     targets = dict(zip(headings, definition.targets, strict=True))
     splits = {split.name: split for target in targets.values() for split, _ in target.parts}
-    measures = " and ".join(dict.fromkeys(MEASURES[split.kind] for split in splits.values()))
+    measures = measures_of(split.kind for split in splits.values())
     sizes = ", ".join(_size(heading, target) for heading, target in targets.items())
     if [target.name for target in targets.values()] != ["all"]:
         sizes = f"{_listed(list(splits))}: {sizes}"
     sentences = [
         "" if result.finished else "Provisional: the study has not finished.",
-        f"{measures[0].upper()}{measures[1:]} on {sizes}.",
+        f"{measures} on {sizes}.",
         f"The corpus has {definition.tokens:,} tokens.",
         *dict.fromkeys(_HELD_OUT.get(target.split_method, "") for target in targets.values()),
     ]
@@ -160,10 +158,7 @@ def _caption(
         sentences.append(f"Bold marks the selected system{bias}.")
     if any(entry and entry.interval for entry in entries):
         rival = labels[reference] if reference else "the selected system"
-        sentences.append(
-            f"Brackets give 95% intervals. {ABOVE} and {BELOW} mark a score significantly above or "
-            f"below that of {rival}: {SIGNIFICANCE}"
-        )
+        sentences += ["Brackets give 95% intervals.", marks_sentences(rival)]
     if unscored := [label for label in labels.values() if all(row.name != label for row in rows)]:
         sentences.append(f"There is no score for {_listed(unscored)}.")
     if None in entries:
