@@ -111,9 +111,9 @@ def train(
     if after_epoch:
         table = single_training(configuration).build(models, progress, after_epoch)
         return models.of_table(configuration, table)
-    model = models.build(configuration, progress, workers=workers)
-    model.reused_tables = len(models.reused)
-    return model
+    built = models.build(configuration, progress, workers=workers)
+    built.reused_tables = len(models.reused)
+    return built
 
 
 def train_pairs(
