@@ -72,7 +72,8 @@ class Race:
         self._folder = folder / self._source.corpus.key
         self._folder.mkdir(parents=True, exist_ok=True)
         names = ", ".join(Path(benchmark).name for benchmark in benchmarks)
-        print(f"{self._source.corpus.tokens:,} tokens. Scores: {names}", flush=True)
+        self.tokens = self._source.corpus.tokens
+        print(f"{self.tokens:,} tokens. Scores: {names}", flush=True)
 
     def ctxopt(self, contexts: str, program: list[str] = CTXOPT) -> Command:
         """Return the command of a release of ctxopt, after filling that release's cache."""
@@ -84,8 +85,8 @@ class Race:
         """Return the command of `Word2Vec(**options)` on the tokens that ctxopt reads."""
         return self.peer(GENSIM, options)
 
-    def peer(self, template: str, options: dict[str, float]) -> Command:
-        """Return the command of one of the scripts above, on the tokens that ctxopt reads."""
+    def tokens_file(self) -> Path:
+        """Return a file of the tokens that ctxopt reads, with a sentence on each line."""
         text = self._folder / "text.txt"
         if not text.exists():
             encoded = self._source.corpus
@@ -93,6 +94,11 @@ class Race:
             with writing(text) as file:
                 for sentence in np.split(words, encoded.sentences[1:-1]):
                     file.write(" ".join(sentence).encode() + b"\n")
+        return text
+
+    def peer(self, template: str, options: dict[str, float]) -> Command:
+        """Return the command of one of the scripts above, on the tokens that ctxopt reads."""
+        text = self.tokens_file()
 
         def command(seed: int, out: Path) -> list[object]:
             script = template.format(text=str(text), seed=seed, options=options, out=str(out))

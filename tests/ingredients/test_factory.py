@@ -83,11 +83,11 @@ def test_ngrams_are_those_of_gensims_fasttext(word):
 
 
 @pytest.mark.parametrize(
-    ("settings", "dim"), [({}, 700), ({"training.dim": 8}, 8), ({"max_dim": 64}, 64)]
+    ("settings", "dim"), [({}, 728), ({"training.dim": 8}, 8), ({"max_dim": 64}, 64)]
 )
 def test_auto_trains_the_default_blend_which_its_text_alone_gives_again(planted, settings, dim):
     trained = ctxopt.train(planted[0], "auto", settings | {"training.epochs": 1})
-    assert (trained.dim, len(trained.configuration.split("&"))) == (dim, 7)
+    assert (trained.dim, len(trained.configuration.split("&"))) == (dim, 5)
     again = ctxopt.train(planted[0], trained.configuration)
     assert np.array_equal(again.vectors.matrix, trained.vectors.matrix)
 
