@@ -134,11 +134,11 @@ def test_an_export_after_the_cache_is_deleted_is_the_same(study, own_cache, monk
 def test_a_cut_prints_its_cost(study):
     arguments = ["study", "export", "s", "-o", "s.bin", "--storage", "journal.log"]
     printed = command(*arguments, "--configuration", "auto", "--dim", 2).stdout
-    assert re.search(r"the whole model in 84 dimensions, which .* differs by -0\.", printed)
+    assert re.search(r"the whole model in 60 dimensions, which .* differs by -0\.", printed)
     assert "Its words are lemmas. With --forms" in printed
     assert ctxopt.Vectors.load("s.bin").matrix.shape[1] == 2
-    with pytest.raises(CtxoptError, match="84 dimensions, and cannot be cut to 85"):
-        study.export("s.bin", configuration="auto", dim=85)
+    with pytest.raises(CtxoptError, match="60 dimensions, and cannot be cut to 61"):
+        study.export("s.bin", configuration="auto", dim=61)
 
 
 def test_shuffling_a_folds_held_out_ratings_leaves_its_choice_unchanged(inflected):
@@ -164,9 +164,9 @@ def test_few_items_move_the_choice_less_than_many(study):
     default = space.blends.default
     single = space.configuration({"bags": 1, "whiten": 0.25})
     assert space.blends.penalty(default, 100) == 0
-    # Bags hold 2 of the default's 8 parts, and its whitening is one step less.
-    assert space.blends.penalty(single, 100) == pytest.approx((0.75 + 0.1) / 10)
-    assert space.blends.penalty(single, 10_000) == pytest.approx((0.75 + 0.1) / 100)
+    # Bags hold 2 of the default's 6 parts, and its whitening is one step less.
+    assert space.blends.penalty(single, 100) == pytest.approx((4 / 6 + 0.1) / 10)
+    assert space.blends.penalty(single, 10_000) == pytest.approx((4 / 6 + 0.1) / 100)
 
 
 @pytest.mark.parametrize(
@@ -193,8 +193,8 @@ def test_auto_keeps_to_the_settings_that_the_user_names(inflected):
     for name, model in definition.space.blends.models.items():
         assert model.unit(settings) == "lemma"
         if name != "word2vec":
-            training = model.training(settings)
-            assert (training.dim, training.min_count) == (24, 3)
+            parameters = model.parameters(settings)
+            assert (parameters["dim"], parameters["min_count"]) == (24, 3)
 
 
 def test_auto_and_a_blend_can_be_baselines_of_another_space(planted):

@@ -10,6 +10,7 @@ from ctxopt.ingredients import sgns
 from ctxopt.search_space import scheduling
 from ctxopt.study import create
 from ctxopt.study.execution.progress_line import scores_line
+from ctxopt.training import factorising
 from helpers import SMALL, finish, new_study, snapshot, stored, write
 
 AUTO = {"budget": 1000, "search.models": 4, "training.epochs": 2, "search.lease": 1}
@@ -32,18 +33,18 @@ def test_a_slow_machine_gets_fewer_epochs_then_fewer_models_then_a_refusal(
     planted, first_model_takes
 ):
     first_model_takes(10)
-    assert planned(planted, "fast")[0] == 25
+    assert planned(planted, "fast")[0] == 20
 
     first_model_takes(400)
     epochs, definition = planned(planted, "slow")
     assert 1 < epochs < 10
-    assert len(definition.baselines["auto"][0].ingredients) == 7
+    assert len(definition.baselines["auto"][0].ingredients) == 5
     assert any("of their usual epochs" in note for note in definition.notes)
 
     first_model_takes(10_000)
     epochs, definition = planned(planted, "slower")
     assert epochs == 1
-    assert len(definition.baselines["auto"][0].ingredients) < 7
+    assert len(definition.baselines["auto"][0].ingredients) < 5
     assert any("no room for" in note and "word2vec" in note for note in definition.notes)
 
     first_model_takes(100_000)
@@ -74,7 +75,7 @@ def test_late_in_the_budget_models_are_skipped_and_the_rest_is_blended(planted, 
     result = finish(study)
     assert result.finished
     assert result.trainings == 3
-    assert "The budget had no time for these models: posit2-pairs." in result.notes
+    assert "The budget had no time for these models: bags." in result.notes
     assert len(snapshot(study).trials) > 8
     (skipped,) = stored(study).studies["search"].get_trials(states=[TrialState.PRUNED])
     assert "no time left" in skipped.user_attrs["skipped"]
@@ -83,14 +84,17 @@ def test_late_in_the_budget_models_are_skipped_and_the_rest_is_blended(planted, 
 def test_a_training_that_runs_late_is_given_up(planted, own_cache, monkeypatch):
     study = new_study(planted, AUTO)
     finish(study, max_trials=1)
-    train = sgns.train
+    clock = time.monotonic
 
-    def train_slowly(*arguments):
-        clock = time.monotonic
-        monkeypatch.setattr(time, "monotonic", lambda: clock() + 950)
-        return train(*arguments)
+    def slowly(work):
+        def late(*arguments):
+            monkeypatch.setattr(time, "monotonic", lambda: clock() + 950)
+            return work(*arguments)
 
-    monkeypatch.setattr(sgns, "train", train_slowly)
+        return late
+
+    monkeypatch.setattr(sgns, "train", slowly(sgns.train))
+    monkeypatch.setattr(factorising, "factorise", slowly(factorising.factorise))
     result = finish(study)
     assert (result.finished, result.trainings) == (True, 1)
     assert len(list(own_cache.glob("model-*/record.json"))) == 1
