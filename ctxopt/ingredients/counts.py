@@ -13,7 +13,7 @@ from ctxopt.contexts.kinds import parse_context
 from ctxopt.contexts.source import ContextSource
 from ctxopt.embedder.provenance import TrainingRecord
 from ctxopt.embedder.vectors import Vectors
-from ctxopt.errors import TrainingError
+from ctxopt.errors import CtxoptError, TrainingError
 from ctxopt.ingredients.corpora import BaseSettings, Corpora
 from ctxopt.ingredients.ingredient import Cost, Ingredient, IngredientSettings, Table
 from ctxopt.progress import Progress, no_progress
@@ -47,6 +47,8 @@ class Counts(Ingredient):
     @classmethod
     def parse(cls, argument: str, bags: Collection[str]) -> Self:
         """Parse the CONTEXTS of `counts:`."""
+        if not argument.strip():
+            raise CtxoptError("Name the contexts to count, as in `counts:window:size=2`.")
         return cls(parse_context(argument, bags))
 
     @property

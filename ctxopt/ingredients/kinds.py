@@ -14,6 +14,7 @@ from ctxopt.ingredients.sgns import parse_sgns
 # contexts of a training.
 KINDS: dict[str, Callable[[str, Collection[str]], Ingredient]] = {
     Counts.prefix: Counts.parse,
+    "counts": Counts.parse,
     Pretrained.prefix: lambda source, _: Pretrained.parse(source),
     WholeSource.prefix: lambda source, _: WholeSource.parse(source),
     "document": lambda *_: DocumentContexts(),

@@ -44,13 +44,15 @@ def factorise(
     del blocks
 
     vectors = np.zeros((words, dim), np.float32)
-    projections = _projections(matrices, dim, seed, progress)
+    axes = min(dim, fitted)  # there can be no more
+    projections = _projections(matrices, axes, seed, progress)
     for counts, matrix, projection in zip(parts, matrices, projections, strict=True):
         panels, first = _panels(projection), fitted
-        vectors[:fitted] += _product(matrix, panels)[:, :dim]
+        vectors[:fitted, :axes] += _product(matrix, panels)[:, :axes]
         for block in _weighted_rows(counts, fitted, words):
-            vectors[first : first + block.shape[0]] += _product(block, panels)[:, :dim]
-            first += block.shape[0]
+            end = first + block.shape[0]
+            vectors[first:end, :axes] += _product(block, panels)[:, :axes]
+            first = end
             progress("Factorising the counts", 1 - 1 / words)
     return vectors
 

@@ -71,6 +71,12 @@ def test_counts_learn_the_planted_similarities_and_a_seed_repeats(planted):
     assert scores["V"] > 0.5
 
 
+@pytest.mark.parametrize("text", ["counts", "counts:", "counts dim=5"])
+def test_counts_need_contexts(planted, text):
+    with pytest.raises(ctxopt.CtxoptError, match="Name the contexts to count"):
+        ctxopt.train(planted[0], text)
+
+
 def test_counts_without_any_pair_are_refused():
     with pytest.raises(ctxopt.CtxoptError, match="no word has one of these contexts"):
         ctxopt.train(write("words.txt", "one\ntwo\n" * 20), "counts:bow:2")
