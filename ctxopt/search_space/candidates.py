@@ -57,15 +57,15 @@ _NEXT = "posit:1 subsample=pairs negative=20 lr=0.07 sample=0.0003"
 _WIDE, _COUNTS, _WIDE_COUNTS = (96, 192), (190, 250), (250, 380)
 # The opening models come first, the most useful first.
 _TABLE = [
-    Row(LEMMA_PROBE, "window:size=2", 1.0, effort=0.8),
+    Row(LEMMA_PROBE, "window:size=2", 1.0, dims=_WIDE, effort=0.8),
     Row(REFERENCE, "word2vec", 1.3),
     Row("counts-sides", _SIDES, 1.6, dims=_WIDE_COUNTS),
     Row("bags", f"{_ALL_BAGS} {_SHARP}", 1.1, dims=_WIDE, effort=1.5),
-    Row("posit1-pairs", _NEXT, 1.0),
+    Row("posit1-pairs", _NEXT, 1.0, dims=_WIDE),
     Row("counts6", _NEAR, 2.2, dims=_COUNTS),
     Row("deps", f"deps-all {_SHARP}", 1.1),
     Row("window5", "window:size=5", 1.6),
-    Row(FORM_PROBE, "window:size=2 unit=form", 1.0, effort=0.8),
+    Row(FORM_PROBE, "window:size=2 unit=form", 1.0, dims=_WIDE, effort=0.8),
     Row("core-bags", f"{_CORE_BAGS} {_SHARP} lr=0.1", 0.8, "bags", effort=1.5),
     Row("counts-bags", f"counts:{_ALL_BAGS}", 0.8, "bags", _COUNTS),
     Row("counts10", "counts:window:size=10,cross=yes sample=1e-05", 4.0, "counts6", _COUNTS),
