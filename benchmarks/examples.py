@@ -13,7 +13,7 @@ from pathlib import Path
 from timing import CTXOPT, print_spread, timed
 
 ROUNDS = 5
-QUICK_MODEL = "window:size=1 unit=lemma dim=500 epochs=1 negative=1 min_count=5 sample=1e-05"
+QUICK_MODEL = "window:size=1 unit=lemma dim=1014 epochs=1 negative=1 min_count=5 sample=1e-05"
 
 
 def main():

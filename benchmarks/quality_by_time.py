@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 from default_blend import common_scores
 from matplotlib import pyplot, rc_context
+from matplotlib.ticker import LogLocator
 from racing import FASTTEXT, GENSIM, Command, Race
 from reruns import print_table
 from timing import CTXOPT, timed
@@ -66,13 +67,14 @@ def draw(points: Points, title: str, path: Path) -> None:
                 axes.plot(*place, "o", color=colour, markersize=12, fillstyle="none")
     axes.plot([], "o", color="grey", markersize=12, fillstyle="none", label="a tool's default")
     axes.set(xscale="log", xlabel="CPU seconds of the whole command", title=title)
-    axes.set_ylabel("agreement with people's ratings (mean Spearman correlation)", fontsize=9)
+    axes.set_ylabel("correlation with people's ratings")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside right center", frameon=False)
     with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(path)
+        figure.savefig(path, metadata={"Date": None})
 
 
 def main(
@@ -110,7 +112,7 @@ def main(
         print(
             f"ctxopt passes gensim's skip-gram {their_seconds / min(reaching):.0f} times as fast."
         )
-    draw(points, f"Word vectors from {race.tokens / 1e6:.1f} million tokens", figure)
+    draw(points, f"Word vectors from {race.tokens:,} tokens", figure)
 
 
 if __name__ == "__main__":
