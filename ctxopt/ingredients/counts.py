@@ -79,7 +79,8 @@ class Counts(Ingredient):
         working = _TABLE_COPIES * table_bytes + round(_ENTRY_BYTES * entries)
         mapped = 4 * source.corpus.tokens + size.index_bytes
         new_disk_bytes = 0 if size.is_indexed else size.index_bytes
-        return Cost(table_bytes if size.pairs else 0, working, mapped, new_disk_bytes)
+        work = size.pairs * dim
+        return Cost(table_bytes if size.pairs else 0, working, mapped, new_disk_bytes, work)
 
     def build(self, corpora: Corpora, progress: Progress = no_progress) -> Table:
         from ctxopt.contexts.pair_counts import count_pairs  # SciPy is slow to import

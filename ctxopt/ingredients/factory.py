@@ -56,10 +56,14 @@ class ModelFactory(Corpora):
             ingredient.source(self, progress)
             if ingredient.is_for_search:
                 ingredient.prepare(self)
-        tasks = [partial(self._kept_part, each) for each in configuration.ingredients]
+        ingredients = configuration.ingredients
+        if 1 < workers < len(ingredients):  # or the longest might run last, beside an idle core
+            ingredients.sort(key=lambda each: 0 if self.has_kept(each) else -each.cost(self).work)
+        tasks = [partial(self._kept_part, each) for each in ingredients]
         # BLAS's own threads would spin on the cores that the other tables need.
         with threadpool_limits(1, "blas") if min(workers, len(tasks)) > 1 else nullcontext():
-            parts = run_tasks(tasks, workers, progress, "models")
+            run_tasks(tasks, workers, progress, "models")
+        parts = [self._kept[each] for each in configuration.ingredients]
         return self._assembled(configuration, parts)
 
     def of_table(self, configuration: Configuration, table: Table) -> Embedder:

@@ -32,6 +32,7 @@ class Cost(NamedTuple):
     working_bytes: int  # of memory, at the peak
     mapped_bytes: int = 0  # of files in the cache that it reads, and that workers share
     new_disk_bytes: int = 0  # of indexes that it would add to the cache
+    work: int = 0  # pairs times epochs times dimensions, if it has those
 
 
 class IngredientSettings(Settings):

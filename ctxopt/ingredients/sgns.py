@@ -106,7 +106,9 @@ class Sgns(Ingredient):
             working = max(working, preparation_bytes(tokens, types, 0, source.min_count))
             mapped += _ARC_COLUMN_BYTES * tokens
         table_bytes = 4 * dim * len(source.words) if size.pairs else 0
-        return Cost(table_bytes, working, mapped, 0 if size.is_indexed else size.index_bytes)
+        new_disk_bytes = 0 if size.is_indexed else size.index_bytes
+        work = size.pairs * self.training(corpora.settings).epochs * dim
+        return Cost(table_bytes, working, mapped, new_disk_bytes, work)
 
     def build(
         self,

@@ -102,3 +102,17 @@ def test_models_that_leave_a_blend_give_up_their_pages_and_keep_their_vectors(pl
     models.build(second)
     assert len(released) == 1
     assert np.array_equal(models.build(first).vectors.matrix, before)
+
+
+def test_the_longest_trainings_start_first(planted, own_cache, monkeypatch):
+    started = []
+
+    def run_in_turn(tasks, workers, progress, name):
+        started.extend(task.args[0].name for task in tasks)
+        return [task(progress) for task in tasks]
+
+    monkeypatch.setattr(factory, "run_tasks", run_in_turn)
+    models = model_factory(planted[0], parse_base_settings({"training.dim": 4}))
+    blend = models.settings.configuration("bow:1 epochs=1 & bow:2 epochs=3 & counts:bow:3")
+    models.build(blend, workers=2)
+    assert started == ["bow:2", "counts:bow:3", "bow:1"]
