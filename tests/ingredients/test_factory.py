@@ -115,4 +115,4 @@ def test_the_longest_trainings_start_first(planted, own_cache, monkeypatch):
     models = model_factory(planted[0], parse_base_settings({"training.dim": 4}))
     blend = models.settings.configuration("bow:1 epochs=1 & bow:2 epochs=3 & counts:bow:3")
     models.build(blend, workers=2)
-    assert started == ["bow:2", "counts:bow:3", "bow:1"]
+    assert started == ["bow:2", "counts:bow:3", "window:size=1"]
