@@ -84,10 +84,10 @@ def test_late_in_the_budget_models_are_skipped_and_the_rest_is_blended(planted, 
 def test_a_training_that_runs_late_is_given_up(planted, own_cache, monkeypatch):
     study = new_study(planted, AUTO)
     finish(study, max_trials=1)
-    clock = time.monotonic
 
     def slowly(work):
         def late(*arguments):
+            clock = time.monotonic
             monkeypatch.setattr(time, "monotonic", lambda: clock() + 950)
             return work(*arguments)
 
