@@ -1,10 +1,12 @@
 """Saves a model as a folder of plain files, and loads it. docs/models.md describes the files."""
 
 import json
+import mmap
 import os
 import shutil
 import uuid
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -64,7 +66,14 @@ def load(folder: StrPath) -> Embedder:
                 f"The model {path} has format {manifest['format']}, and this ctxopt reads up to "
                 f"{FORMAT}. Upgrade ctxopt."
             )
-        return _read(path, manifest)
+        # Checking takes as long as reading, so the two run side by side. A changed file is
+        # reported in the place of any error that reading it has raised.
+        with ThreadPoolExecutor(1) as pool:
+            checking = pool.submit(_check_files, path, manifest)
+            try:
+                return _read(path, manifest)
+            finally:
+                checking.result()
     except OSError as error:
         reason = f"{Path(error.filename or '').name}: {error.strerror}"
     except _ChangedFile as error:
@@ -188,10 +197,13 @@ def _write(model: Embedder, folder: Path) -> None:
     _write_json(folder / MANIFEST, manifest | {"provenance": asdict(model.provenance)})
 
 
-def _read(folder: Path, manifest: dict[str, Any]) -> Embedder:
+def _check_files(folder: Path, manifest: dict[str, Any]) -> None:
     for name in _checked_files(manifest["layout"]):
         if _checksum(folder / name) != manifest["crc32"][name]:
             raise _ChangedFile(name)
+
+
+def _read(folder: Path, manifest: dict[str, Any]) -> Embedder:
     entries = json.loads((folder / _VOCABULARY).read_bytes())
     entries["counts"] = np.array(entries["counts"], np.int64)
     if entries["lemma_rows"] is not None:
@@ -232,8 +244,8 @@ def _write_json(path: Path, value: object, indent: int | None = 2) -> None:
 
 
 def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(2**20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
+    """Return a file's CRC-32. That is one call, which leaves the interpreter to other threads."""
+    if not path.stat().st_size:  # which cannot be mapped
+        return zlib.crc32(b"")
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return zlib.crc32(content)
