@@ -21,7 +21,8 @@ from ctxopt.training.noise import counted_noise
 from ctxopt.training.trainer import kernel_name
 
 _TRAINING_KEYS = {"dim", "sample", "min_count", "seed"}
-# Fitted to the default blend's tables on 5M and 30M tokens of English Wikipedia.
+# A table of 5M tokens keeps about 7M entries, each by row and by column. They grow more slowly
+# than the corpus.
 _USUAL_ENTRIES, _ENTRIES_POWER = 700, 0.6
 _ENTRY_BYTES, _TABLE_COPIES = 20, 4
 
