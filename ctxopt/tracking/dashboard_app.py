@@ -48,7 +48,7 @@ class _WatchedStudy:
     def look(self) -> tuple[Summary, Status | None]:
         """Return a recent summary, and the present status."""
         snapshot, now = self.stored.snapshot(), time.monotonic()
-        if snapshot.running_trials:
+        if snapshot.run_state == "running":
             self._last_seen_running = now
         status = study_status(snapshot, now - self._last_seen_running < _GAP_SECONDS)
         shown = self._summary

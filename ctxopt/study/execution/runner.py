@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -57,6 +57,13 @@ def run_study(
     stored: StoredStudy, url: str, options: RunOptions, progress: Progress, follower: Follower
 ) -> None:
     """Run a study until it has finished, or a limit of `options` is reached."""
+    with nullcontext() if stored.has_result() else stored.running(options.runner_id):
+        _run_stages(stored, url, options, progress, follower)
+
+
+def _run_stages(
+    stored: StoredStudy, url: str, options: RunOptions, progress: Progress, follower: Follower
+) -> None:
     release_abandoned_trials(stored)
     stages = Stages(stored)
     if stages.advance() is not None and options.max_trials != 0:

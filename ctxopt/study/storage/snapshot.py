@@ -8,6 +8,7 @@ from ctxopt.evaluation.target import Target
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.results import StudyResult
+from ctxopt.study.storage.presence import RunState
 from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
 
 
@@ -39,7 +40,7 @@ class Snapshot:
     failures: list[TrialFailure]
     result: StudyResult | None
     deleted_stages: list[str]  # whose helper study is gone
-    running_trials: int  # less those whose process is known to have died
+    run_state: RunState
     spent: float  # seconds of its budget
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -10,10 +10,8 @@ from typing import Any
 import optuna
 from optuna.exceptions import DuplicatedStudyError
 from optuna.storages import BaseStorage
-from optuna.trial import TrialState
 
 from ctxopt.errors import CtxoptError
-from ctxopt.samplers.lease import process_seems_gone
 from ctxopt.study.budget import Budget
 from ctxopt.study.definition import SEARCH, StudyDefinition
 from ctxopt.study.results import StudyResult
@@ -29,6 +27,7 @@ from ctxopt.study.storage.ownership import (
     create_part,
     set_owner,
 )
+from ctxopt.study.storage.presence import RunWatch, announced
 from ctxopt.study.storage.search_record import SearchRecord, from_ranges
 from ctxopt.study.storage.snapshot import FoldSearch, Snapshot
 from ctxopt.study.storage.trial_result import EndedTrial, TrialFailure, TrialResult, read_trial
@@ -59,6 +58,7 @@ class StoredStudy:
                 f"The study {name!r} was not created whole, or its settings were overwritten. "
                 "Remove it with `ctxopt study delete`."
             ) from None
+        self._runs = RunWatch(name)
         self._load_studies()
 
     @classmethod
@@ -129,6 +129,16 @@ class StoredStudy:
             self.check_still_there()
             raise
 
+    def running(self, runner_id: str) -> AbstractContextManager[None]:
+        """Return a block during which every reader of the storage finds the study running."""
+
+        def write(key: str, value: Any) -> None:
+            # SQLite gives a deleted study's id to the next one.
+            if self._attributes()[OWNER]["uid"] == self.definition.uid:
+                self._write(key, value)
+
+        return announced(write, self.name, runner_id)
+
     def write_searches(self, records: Mapping[str, SearchRecord]) -> None:
         """Store the state of every search."""
         have_ended = not any(record.waiting_for for record in records.values())
@@ -160,10 +170,17 @@ class StoredStudy:
         """Return whether the study has finished."""
         return RESULT in self._attributes()
 
+    def is_running(self) -> bool:
+        """Return whether a run on any host is at work on the study. This reads no trial."""
+        return self._runs.state(self._attributes()) == "running"
+
     def snapshot(self) -> Snapshot:
         """Read the study as it is now."""
         attributes = self._attributes()  # before the trials, so that it names none that they lack
-        ended, running_trials = self._read_trials()
+        run_state = self._runs.state(attributes)
+        ended = self._read_trials()
+        if ended and run_state == "not started":  # by a release whose runs left no record
+            run_state = "paused"
         trials = [trial for trial in ended if isinstance(trial, TrialResult)]
         result = None
         if RESULT in attributes:
@@ -177,7 +194,7 @@ class StoredStudy:
             failures=[trial for trial in ended if isinstance(trial, TrialFailure)],
             result=result,
             deleted_stages=self._deleted_stages(),
-            running_trials=running_trials,
+            run_state=run_state,
             spent=attributes.get(SPENT, 0.0),
         )
 
@@ -190,12 +207,9 @@ class StoredStudy:
     def _deleted_stages(self) -> list[str]:
         return [stage for stage in self.definition.helper_stages if stage not in self.studies]
 
-    def _read_trials(self) -> tuple[list[EndedTrial | None], int]:
-        """Return what each finished trial holds, and how many are running.
-
-        A finished trial never changes, so it is parsed once.
-        """
-        found, running = [], 0
+    def _read_trials(self) -> list[EndedTrial | None]:
+        """Return what each finished trial holds. That never changes, so it is parsed once."""
+        found = []
         for stage, study in self.studies.items():
             for trial in study.get_trials(deepcopy=False):
                 if trial.state.is_finished():
@@ -203,9 +217,7 @@ class StoredStudy:
                     if key not in self._ended_trials:
                         self._ended_trials[key] = read_trial(stage, trial, self.definition)
                     found.append(self._ended_trials[key])
-                elif trial.state == TrialState.RUNNING and not process_seems_gone(trial):
-                    running += 1
-        return found, running
+        return found
 
     def _read_searches(
         self, attributes: Mapping[str, Any], trials: list[TrialResult]
