@@ -2,9 +2,10 @@
 
 from ctxopt.api.studies import list_studies, load_study
 from ctxopt.errors import CtxoptError
+from ctxopt.reporting.answer_sentences import short_name
 from ctxopt.reporting.formats import Cell, Table
 from ctxopt.reporting.latex import study_latex
-from ctxopt.reporting.sentences import answer_lines, closing_lines, short_name
+from ctxopt.reporting.sentences import answer_lines, closing_lines
 from ctxopt.reporting.summary import Summary
 from ctxopt.reporting.tables import comparison_table, named_table, summary_tables, transfer_table
 from ctxopt.study.opening import open_study

@@ -12,7 +12,7 @@ _HOLDING_OUT = {
         "the vectors do on new items."
     ),
     "given": "The study chooses by the development file. A held-out score is on the test file.",
-    "none": "Nothing is held out, so the best score is optimistic.",
+    "none": "Nothing is held out, so the best score is probably too high.",
 }
 _INTERVAL = (
     "A gain is clear, or shown, if its 95% interval lies above 0. That interval covers the luck in "

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ctxopt.embedder.search_analyser import SearchAnalyser
-from ctxopt.reporting.sentences import short_name
+from ctxopt.reporting.answer_sentences import short_name
 from ctxopt.study.export import Export, ScoredView
 
 _WIDE = 500  # dimensions, from which a cut is suggested

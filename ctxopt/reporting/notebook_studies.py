@@ -31,7 +31,7 @@ def study_html(summary: Summary) -> str:
     """Return a study's state, its answers and its table of systems."""
     state = [summary.status.sentence] if summary.status else []
     table = system_table(summary) if has_scores(summary) else None
-    paragraphs = [*state, *_answers(summary.result)]
+    paragraphs = [*state, *summary.warnings(), *_answers(summary.result)]
     return notebook_html(f"Study {summary.result.name}", paragraphs, table, summary.remarks())
 
 

@@ -10,7 +10,9 @@ from ctxopt.study.estimate import Estimate
 def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     """Return what a study will search, and what that is expected to take."""
     space = definition.space
-    corpus = f"{definition.tokens:,} tokens, {definition.words:,} words pass the cut"
+    corpus = f"{definition.tokens:,} tokens, {definition.words:,} different words"
+    if (least := definition.settings.training.min_count) > 1:
+        corpus += f" that occur {least} times or more"
     if space.needs_heads:
         corpus += f", scheme {definition.settings.contexts.scheme}"
     targets = [

@@ -17,21 +17,20 @@ from ctxopt.study.settings import as_toml
 def render_report(summary: Summary, flags: Sequence[str] = ()) -> str:
     """Return the page. `flags` go into each command to copy."""
     environment = Environment(loader=PackageLoader("ctxopt.reporting", "."), autoescape=True)
-    software = {"kernel": "none yet"}
-    if summary.snapshot.trials:
-        first = summary.snapshot.trials[0].measurement
-        software = first.versions | {"kernel": first.kernel}
+    trials, warnings = summary.snapshot.trials, summary.warnings()
     figures = study_figures(summary)
     return environment.get_template("report.html").render(
         summary=summary,
         cards=answer_cards(summary.result, flags),
+        warnings=warnings,
+        notes=[remark for remark in summary.remarks() if remark not in warnings],
         caveats=caveats(summary.result),
         method=method_paragraphs(summary),
         glossary=glossary(summary),
-        tables=reversed(summary_tables(summary)),
+        tables=reversed(summary_tables(summary, leave_out=("answers", "versus"))),
         trials=trial_table(summary),
         figures={name: without_title(figure).to_dict() for name, figure in figures.items()},
         study_file=as_toml(summary.definition.settings),
-        software=software,
+        first=trials[0].measurement if trials else None,
         plotly=get_plotlyjs(),
     )

@@ -1,40 +1,26 @@
-"""A study's answer in plain words, for the terminal, the report, the dashboard and MLflow."""
+"""A study's answers with their commands, for the terminal, the report, the dashboard and MLflow."""
 
 import re
 import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ctxopt.reporting.source_sentences import has_own_sentence, source_sentences
-from ctxopt.study.answer import MIN_COVERAGE_SHARE
-from ctxopt.study.results import (
-    BELOW_BASELINE,
-    CHOSEN_BY,
-    CHOSEN_BY_TEST,
-    GAIN_SHOWN,
-    NO_GAIN_SHOWN,
-    SEARCH_SOURCE,
-    Answer,
-    StudyResult,
-    TargetResult,
+from ctxopt.reporting.answer_sentences import (
+    certainty_sentences,
+    detail_sentences,
+    headline,
+    lead_table,
+    short_name,
 )
+from ctxopt.reporting.formats import Table
+from ctxopt.study.results import CHOSEN_BY, StudyResult, TargetResult
 
+__all__ = ["short_name"]
 MAX_CLOSING_LINES = 25
-_STANDINGS = {
-    GAIN_SHOWN: "clearly better than",
-    NO_GAIN_SHOWN: "not clearly different from",
-    BELOW_BASELINE: "clearly worse than",
-}
-_OPTIMISM = (
-    "An answer's held-out score is a little optimistic: it was picked as the best of several."
+_PICKED_AS_BEST = (
+    "An answer's held-out score may be a little too high, since it was picked as the best of "
+    "several."
 )
-
-
-def short_name(configuration: str) -> str:
-    """Return a configuration's text, or a few words for a blend, whose text fills lines."""
-    models = configuration.count("&") + 1
-    without_revision = re.sub(r" revision=\w+", "", configuration)
-    return without_revision if models == 1 else f"a blend of {models} models"
 
 
 class AnswerCard(NamedTuple):
@@ -44,16 +30,28 @@ class AnswerCard(NamedTuple):
     certainty: str  # its score, and how it stands against the baselines
     command: str | None
     details: list[str]
+    configuration: str | None = None  # complete, so that `train --contexts` takes it
+    baselines: Table | None = None  # how far it is above each
 
 
 def answer_cards(result: StudyResult, flags: Sequence[str] = ()) -> list[AnswerCard]:
     """Return a card for each target. `flags` go into each command to copy."""
     cards = []
     for target in result.results:
-        headline, *rest = _answer_sentences(target, result.finished)
-        certain = 1 + len(_standings(target.answer)) if target.answer else 1
-        command = export_command(result, target, flags) if target.answer else None
-        cards.append(AnswerCard(headline, " ".join(rest[:certain]), command, rest[certain:]))
+        answer, opening = target.answer, headline(result, target)
+        if answer is None:
+            cards.append(AnswerCard(opening, "", None, []))
+            continue
+        cards.append(
+            AnswerCard(
+                headline=opening,
+                certainty=" ".join(certainty_sentences(target, answer)),
+                command=export_command(result, target, flags),
+                details=detail_sentences(target, answer, result.finished),
+                configuration=answer.full_configuration,
+                baselines=lead_table(answer),
+            )
+        )
     return cards
 
 
@@ -80,17 +78,21 @@ def closing_lines(result: StudyResult, flags: Sequence[str] = ()) -> list[str]:
 
 
 def _full_lines(result: StudyResult, target: TargetResult, flags: Sequence[str]) -> list[str]:
-    first, *rest = _answer_sentences(target, result.finished)
-    if target.answer:
-        rest.append(export_command(result, target, flags))
-    return [first, *(f"  {line}" for line in rest)]
+    rest = []
+    if answer := target.answer:
+        rest += certainty_sentences(target, answer)
+        rest += detail_sentences(target, answer, result.finished)
+        if answer.full_configuration != short_name(answer.configuration):
+            rest.append(f"In full, it is: {answer.full_configuration}")
+        rest.append(f"To save it: {export_command(result, target, flags)}")
+    return [headline(result, target), *(f"  {line}" for line in rest)]
 
 
 def _short_lines(result: StudyResult, target: TargetResult, flags: Sequence[str]) -> list[str]:
-    lines = [" ".join(_answer_sentences(target, result.finished)[:3])]
-    if target.answer:
-        lines.append(f"  {export_command(result, target, flags)}")
-    return lines
+    if target.answer is None:
+        return [headline(result, target)]
+    sentences = [headline(result, target), *certainty_sentences(target, target.answer)[:2]]
+    return [" ".join(sentences), f"  To save it: {export_command(result, target, flags)}"]
 
 
 def export_command(result: StudyResult, target: TargetResult, flags: Sequence[str] = ()) -> str:
@@ -108,87 +110,6 @@ def study_command(verb: str, name: str, arguments: Sequence[str]) -> str:
     return shlex.join(["ctxopt", "study", verb, *words])
 
 
-def _answer_sentences(target: TargetResult, finished: bool) -> list[str]:
-    """Return what to use, its score, how it stands, and how the search did."""
-    answer = target.answer
-    if answer is None:
-        state = "no trial has a score" if finished else "there is no answer yet"
-        return [f"For {target.target}, {state}."]
-    origin = f"the baseline {answer.source}"
-    if answer.source == SEARCH_SOURCE:
-        origin = "the search's choice"
-    elif answer.source == answer.configuration:
-        origin = "a baseline"
-    advice = "the provisional answer is" if answer.provisional else "use"
-    if answer.held_out is None:
-        score = f"It scores {answer.score:.3f}, which is optimistic: nothing was held out"
-    else:
-        score = f"It scores {answer.held_out:.3f} held out"
-    if answer.covered is not None:
-        score += f", and covers {answer.covered:,} of the {target.total:,} items"
-    sentences = [
-        f"For {target.target}, {advice} {short_name(answer.configuration)}. It is {origin}.",
-        f"{score}.",
-        *_standings(answer),
-        _steps_sentence(answer),
-        _search_sentence(target, finished),
-    ]
-    if "&" in answer.configuration:
-        sentences.append(f"The blend is: {answer.full_configuration}")
-    elif answer.full_configuration != short_name(answer.configuration):
-        sentences.append(f"With the study's settings, it is: {answer.full_configuration}")
-    return [sentence for sentence in sentences if sentence]
-
-
-def _standings(answer: Answer) -> list[str]:
-    return list(filter(None, [_standing(answer), *source_sentences(answer)]))
-
-
-def _standing(answer: Answer) -> str:
-    """Return how an answer stands against the other baselines."""
-    names_by_verdict: dict[str, list[str]] = {verdict: [] for verdict in _STANDINGS}
-    for name, versus in answer.versus.items():
-        if name != answer.source and not has_own_sentence(name, answer):
-            lacks_words = (versus.covered or 0) < MIN_COVERAGE_SHARE * (answer.covered or 0)
-            label = f"{name} (which covers {versus.covered:,})" if lacks_words else name
-            names_by_verdict[versus.verdict].append(label)
-    clauses = [
-        f"{_STANDINGS[verdict]} {', '.join(names)}"
-        for verdict, names in names_by_verdict.items()
-        if names
-    ]
-    text = f"It is {'; '.join(clauses)}." if clauses else ""
-    if answer.chosen_by == CHOSEN_BY_TEST:
-        text += (
-            " The development file's best was clearly worse on the test file. So the test file "
-            "chose this one, and its score is a little too high."
-        )
-    return text
-
-
-def _steps_sentence(answer: Answer) -> str:
-    if not answer.steps:
-        return ""
-    first, *later = answer.steps
-    gains = ", ".join(f"{step.name} {step.gain:+.3f}" for step in later)
-    return f"From {first.held_out:.3f} for {first.name}, the gain came by {gains}."
-
-
-def _search_sentence(target: TargetResult, finished: bool) -> str:
-    if finished and target.search_best is None:
-        return "The search found no winner."
-    if target.interval is None:
-        if finished and target.answer and target.answer.versus:
-            return "There is no verdict on the search: the baseline that it needs has no score."
-        return ""
-    low, high = target.interval
-    rivals = " / ".join(dict.fromkeys(target.fold_baselines))
-    return (
-        f"The search scores {target.held_out:.3f} against {target.comparator:.3f} for {rivals}: "
-        f"{target.verdict} ({target.gain:+.3f}, 95% interval {low:+.3f} to {high:+.3f})."
-    )
-
-
 def _terminal_caveats(result: StudyResult) -> list[str]:
     unfinished = "The study has not finished, so all may change. `study run` resumes it."
     return caveats(result) if result.finished else [unfinished, *caveats(result)]
@@ -198,4 +119,4 @@ def caveats(result: StudyResult) -> list[str]:
     """Return what has to be said beside any of a study's answers."""
     answers = [target.answer for target in result.results if target.answer]
     is_picked = any(each.versus and each.chosen_by == CHOSEN_BY["drawn"] for each in answers)
-    return [_OPTIMISM] if is_picked else []
+    return [_PICKED_AS_BEST] if is_picked else []

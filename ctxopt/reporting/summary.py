@@ -5,12 +5,14 @@ from functools import cached_property
 from statistics import mean
 from typing import Any
 
+from ctxopt.evaluation.retrieval import Retrieval
 from ctxopt.evaluation.target import Target
 from ctxopt.reporting.status import study_status
 from ctxopt.study.analysis import result_of
 from ctxopt.study.definition import SEARCH
 from ctxopt.study.faults import may_score_by_identity, stored_faults
 from ctxopt.study.results import TargetResult
+from ctxopt.study.small_data import small_corpus_warnings, small_target_warnings
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
 
@@ -70,14 +72,28 @@ class Summary:
         defined = [each for each in values if each is not None]
         return mean(defined) if defined else None
 
-    def remarks(self) -> list[str]:
-        """Return all that a reader should know beside the figures."""
-        remarks = stored_faults(self.definition)
-        if may_score_by_identity(self.definition):
-            remarks.append(
+    def warnings(self) -> list[str]:
+        """Return the reasons to doubt the scores, which a page gives before its answer."""
+        definition = self.definition
+        warnings = stored_faults(definition)
+        if may_score_by_identity(definition):
+            warnings.append(
                 "Its scores on analogies such as cat : cats are too high, since ctxopt 0.3 let "
                 "models of lemmas solve them without any training. Create the study afresh."
             )
+        warnings += [
+            f"An earlier release split {target.benchmark}, and did not keep word pairs out "
+            f"of both halves. The held-out scores of {target.name} may be too high."
+            for target in definition.targets
+            if any(split.may_share_pairs for split, _ in target.parts)
+        ]
+        if definition.splits[0].kind != Retrieval.kind:
+            warnings += small_corpus_warnings(definition.tokens)
+        return warnings + small_target_warnings(definition.targets)
+
+    def remarks(self) -> list[str]:
+        """Return all that a reader should know beside the figures, the warnings first."""
+        remarks = self.warnings()
         if self.definition.may_have_old_lemmas:
             remarks.append(
                 "Any lemmas from a dictionary are those of ctxopt 0.3, which drop negation and "
@@ -86,11 +102,5 @@ class Summary:
         for stage in self.snapshot.deleted_stages:
             remedy = "The result stands." if self.result.finished else "`study run` repeats them."
             remarks.append(f"The trials of its {stage} were deleted from Optuna. {remedy}")
-        for target in self.definition.targets:
-            if any(split.may_share_pairs for split, _ in target.parts):
-                remarks.append(
-                    f"An earlier release split {target.benchmark}, and did not keep word pairs out "
-                    f"of both halves. The held-out scores of {target.name} may be optimistic."
-                )
         remarks += [f"{name} failed: {reason}" for name, reason in self.result.failed.items()]
-        return [*remarks, *self.result.notes]
+        return list(dict.fromkeys([*remarks, *self.result.notes]))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.evaluation.target import Target
 from ctxopt.ingredients.pretrained import Pretrained, WholeSource
+from ctxopt.reporting.answer_sentences import short_name
 from ctxopt.reporting.score_table import (
     Entry,
     Row,
@@ -13,7 +14,7 @@ from ctxopt.reporting.score_table import (
     marks_sentences,
     measures_of,
 )
-from ctxopt.reporting.sentences import caveats, short_name
+from ctxopt.reporting.sentences import caveats
 from ctxopt.reporting.summary import Summary
 from ctxopt.search_space.candidates import CORPUS_ONLY
 from ctxopt.search_space.space import POOL_ALL

@@ -1,19 +1,19 @@
 """The tables of a study. An empty cell is a score that is undefined, or not known yet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from ctxopt.errors import unknown
 from ctxopt.evaluation.comparison import SubsetComparison
+from ctxopt.reporting.answer_sentences import other_baselines, short_name, step_name
 from ctxopt.reporting.formats import Cell, Table
-from ctxopt.reporting.sentences import short_name
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.procedures import verdict
 from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN
 from ctxopt.study.storage.trial_result import TrialResult
 from ctxopt.study.transfer import TransferResult
 
-_ALL_ITEMS = "Scores are on all items, so the best of them are optimistic."
+_ALL_ITEMS = "Scores are on all items, including those that chose the best, which flatters it."
 _BETTER = {GAIN_SHOWN: "A", NO_GAIN_SHOWN: "unclear", BELOW_BASELINE: "B"}
 
 
@@ -56,11 +56,8 @@ def versus_table(summary: Summary) -> Table:
     rows: list[list[Cell]] = []
     for result in summary.result.results:
         if answer := result.answer:
-            for name, versus in answer.versus.items():
-                if name != answer.source:
-                    rows.append(
-                        [result.target, name, versus.gain, *versus.interval, versus.verdict]
-                    )
+            for name, versus in other_baselines(answer).items():
+                rows.append([result.target, name, versus.gain, *versus.interval, versus.verdict])
     header = ["target", "baseline", "gain", "95% from", "to", "verdict"]
     return Table("The answer against each baseline", header, rows, "Gains are on held-out items.")
 
@@ -77,12 +74,17 @@ def winner_table(summary: Summary) -> Table:
         ]
         for target, result in zip(summary.definition.targets, summary.result.results, strict=True)
     ]
+    caption = (
+        "A baseline may beat these. Held out is the mean score of each half's choice on the other "
+        "half, and so it is lower than the best trial's score."
+    )
+    if summary.definition.space.blends_models:
+        caption += " A blend near the default is preferred to one that scores only a little more."
     return Table(
-        "The search's best",
-        ["target", "best on all items", "fold winners", "held out", "coverage"],
+        "The search's choice",
+        ["target", "chosen by all items", "chosen by each half", "held out", "coverage"],
         rows,
-        "A baseline may beat these. Held out is the mean score of each fold's winner on the items "
-        "that did not choose it.",
+        caption,
     )
 
 
@@ -111,7 +113,7 @@ def gain_table(summary: Summary) -> Table:
             rows.append([f"{result.target}, fresh seeds", rivals, *figures, ""])
     return Table(
         "Gains of the search",
-        ["target", "against", "which scores", "gain", "95% from", "to", "verdict"],
+        ["target", "against", "its score", "gain", "95% from", "to", "verdict"],
         rows,
         "Each fold is set against the baseline that is best on its development items.",
     )
@@ -157,10 +159,9 @@ def bag_table(summary: Summary) -> Table:
 
 def model_table(summary: Summary) -> Table:
     """Return each model that could be blended, with its share of each target's answer."""
+    settings = summary.definition.settings
     answers = {
-        f"share for {result.target}": summary.definition.settings.configuration(
-            answer.configuration
-        )
+        _share_header(summary, result.target): settings.configuration(answer.configuration)
         for result in summary.result.results
         if (answer := result.answer)
     }
@@ -177,10 +178,14 @@ def model_table(summary: Summary) -> Table:
     return Table("Each model alone", header, rows, _ALL_ITEMS)
 
 
+def _share_header(summary: Summary, target: str) -> str:
+    return "share of the answer" + (f" for {target}" if len(summary.result.results) > 1 else "")
+
+
 def step_table(summary: Summary) -> Table:
     """Return the steps from a baseline to each answer."""
     rows: list[list[Cell]] = [
-        [result.target, step.name, step.held_out, step.gain if number else None]
+        [result.target, step_name(step.name), step.held_out, step.gain if number else None]
         for result in summary.result.results
         if result.answer
         for number, step in enumerate(result.answer.steps)
@@ -273,9 +278,9 @@ def named_table(summary: Summary, name: str) -> Table:
     return TABLES[name](summary)
 
 
-def summary_tables(summary: Summary) -> list[Table]:
+def summary_tables(summary: Summary, leave_out: Collection[str] = ()) -> list[Table]:
     """Return the tables that have rows, from the details to the answers."""
-    tables = [make(summary) for make in _SUMMARY_TABLES.values()]
+    tables = [make(summary) for name, make in _SUMMARY_TABLES.items() if name not in leave_out]
     return [table for table in tables if table.rows]
 
 

@@ -71,6 +71,7 @@ def choose_answer(
         return None
 
     best = _first_unbeaten(ranked, snapshot, target, scorer)
+    choices = {each.source: each.choice.configuration.text for each in reversed(ranked)}
     was_overruled_by_test = target.split_method == "given" and best is not ranked[0]
     return Answer(
         configuration=best.choice.configuration.text,
@@ -90,6 +91,7 @@ def choose_answer(
                 min(each.covered_items(target) for each in theirs) if target.has_words else None,
                 scorer.score(one_each(theirs)),
                 scorer.interval(one_each(theirs)),
+                choices.get(name),
             )
             for name, theirs in baseline_choices(snapshot, target).items()
             if (found := scorer.compare(one_each(best.fold_choices), one_each(theirs)))

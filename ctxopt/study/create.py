@@ -30,18 +30,18 @@ from ctxopt.study.faults import word_libraries
 from ctxopt.study.glossary import with_glossary
 from ctxopt.study.inputs import Inputs, corpus_has_heads, is_retrieval
 from ctxopt.study.settings import StudySettings
+from ctxopt.study.small_data import small_corpus_warnings, small_target_warnings
 from ctxopt.study.targets import (
     POOLED,
     find_targets,
     guessing_notes,
     split_benchmarks,
-    target_notes,
+    split_notes,
     term_notes,
 )
 from ctxopt.study.whole_sources import why_unscored
 from ctxopt.user_code.references import source_fingerprint
 
-SMALL_CORPUS = 1_000_000
 _MAX_READING_SHARE, _WHOLE_SOURCES_SHARE = 0.75, 0.25  # of the budget
 
 
@@ -89,7 +89,8 @@ def define_study(
     space = space_type(settings)(settings, preparation.facts)
     if POOL_ALL in baselines and space.pool is None:
         raise CtxoptError(f"The space {settings.space} has no pool, so no baseline {POOL_ALL}.")
-    notes += [*target_notes(targets), *inputs.notes, *preparation.notes]
+    notes += [*small_target_warnings(targets), *split_notes(targets)]
+    notes += [*inputs.notes, *preparation.notes]
     notes += [*term_notes(inputs), *_list_notes(settings)]
     baseline_texts = {}
     for name, configurations in _resolved(baselines, space, inputs).items():
@@ -130,11 +131,8 @@ def define_study(
 def corpus_notes(source: ContextSource, is_searched: bool) -> list[str]:
     """Return what a user should know of a corpus before trusting scores from it."""
     corpus, notes = source.corpus, reading_notes(source.corpus)
-    if corpus.tokens < SMALL_CORPUS and not is_searched:
-        notes.append(
-            f"The corpus has only {corpus.tokens:,} tokens. On natural text that is too small "
-            f"for meaningful scores. Use at least {SMALL_CORPUS:,}, and better ten times that."
-        )
+    if not is_searched:
+        notes += small_corpus_warnings(corpus.tokens)
     if corpus.skipped:
         notes.append(f"{corpus.skipped:,} damaged sentences were skipped.")
     return notes

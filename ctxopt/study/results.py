@@ -30,6 +30,7 @@ class Versus:
     # The baseline's own held-out score, and its interval. A result of format 2 has neither.
     held_out: float | None = None
     held_out_interval: tuple[float, float] | None = None
+    configuration: str | None = None  # its choice from all the items, if it can be exported
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Answer:
     source: str  # SEARCH_SOURCE, or the name of a baseline
     held_out: float | None  # None if nothing was held out
     interval: tuple[float, float] | None  # of that. A result of format 2 has none.
-    score: float | None  # on all the items that chose it, and so optimistic
+    score: float | None  # on all the items that chose it, and so too high
     covered: int | None  # the items whose words it has; None for a user's function
     chosen_by: str  # the scores that decided between the search and the baselines
     provisional: bool  # whether the study has yet to finish

@@ -17,8 +17,7 @@ from ctxopt.words import normalise, term_words
 
 POOLED = "pooled"  # the target that is the mean score on all benchmarks
 MIN_HALF_ITEMS = 10
-SMALL_TARGET_ITEMS = 500
-_LOW_COVERAGE_SHARE = 0.8
+LOW_COVERAGE_SHARE = 0.8
 _NOTABLE_TERM_SHARE = 0.05
 
 
@@ -131,22 +130,9 @@ def _check_size(name: str, part: TargetPart) -> None:
     )
 
 
-def target_notes(targets: Sequence[Target]) -> list[str]:
-    """Return what a user should know of the targets before a study trains anything."""
+def split_notes(targets: Sequence[Target]) -> list[str]:
+    """Return a note for each benchmark of which some items are not scored."""
     notes = []
-    for target in targets:
-        scored, total = target.scored_items, target.total_items
-        if target.holds_out and scored < SMALL_TARGET_ITEMS:
-            advice = (
-                f"Aim for {SMALL_TARGET_ITEMS}, or name several benchmarks "
-                f"and use --target {POOLED}."
-            )
-            if scored < _LOW_COVERAGE_SHARE * total:
-                advice += f" More text or a lower training.min_count would cover more of {total}."
-            notes.append(
-                f"The target {target.name} has only {scored} usable items, too few to show "
-                f"any but a large gain. {advice}"
-            )
     for split in {part.split.name: part.split for t in targets for part in t.parts}.values():
         if split.left_out:
             notes.append(
@@ -169,7 +155,7 @@ def guessing_notes(in_corpus: Sequence[Target], has_source: bool) -> list[str]:
         f"target {target.name} have a word that is rare in the corpus, or not in it. They count, "
         f"with vectors that are {origin} from their spelling. More text would help."
         for target in in_corpus
-        if target.scored_items < _LOW_COVERAGE_SHARE * target.total_items
+        if target.scored_items < LOW_COVERAGE_SHARE * target.total_items
     ]
 
 

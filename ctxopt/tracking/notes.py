@@ -1,6 +1,6 @@
 """What the dashboard's note and MLflow's description both open with."""
 
-from ctxopt.reporting.formats import markdown_text
+from ctxopt.reporting.formats import as_markdown, markdown_text
 from ctxopt.reporting.sentences import answer_cards, caveats
 from ctxopt.reporting.summary import Summary
 
@@ -8,11 +8,15 @@ END_OF_OURS = "*ctxopt rewrites what is above this line, and keeps what you add 
 
 
 def answer_markdown(summary: Summary) -> list[str]:
-    """Return paragraphs with the study's status, and each target's answer and export command."""
+    """Return paragraphs with the study's status and warnings, and each target's answer."""
     parts = [f"**{markdown_text(summary.status.sentence)}**"] if summary.status else []
+    parts += [f"**Warning:** {markdown_text(warning)}" for warning in summary.warnings()]
     for card in answer_cards(summary.result):
         parts.append(f"**{markdown_text(card.headline)}** {markdown_text(card.certainty)}")
-        if card.command:
-            parts += ["To save its vectors:", f"    {card.command}"]  # indented, it is code
+        if card.baselines:
+            parts.append(as_markdown(card.baselines))
+        if card.command:  # an indented line is code
+            parts += ["To save it, in the study's folder:", f"    {card.command}"]
+            parts += ["Its configuration, for `train --contexts`:", f"    {card.configuration}"]
         parts += map(markdown_text, card.details)
     return [*parts, *map(markdown_text, caveats(summary.result))]
