@@ -33,7 +33,7 @@ def halve_ratings(paths: Sequence[str], seed: int, folder: Path) -> Halves:
 
 
 def halve_groups(paths: Sequence[str], seed: int, folder: Path) -> Halves:
-    """The file has a group a line, parted by commas. The second half has no word of the first."""
+    """A line is a group, with commas between words. The second half has no word of the first."""
     (path,) = map(Path, paths)
     groups = [line.split(", ") for line in path.read_text("utf-8").splitlines()]
     sides = np.random.default_rng(seed).permutation(len(groups)) % 2

@@ -95,7 +95,7 @@ def _open_space(settings: SpaceSettings, corpus: Paths | None) -> SearchSpace:
 class Scorer:
     """Scores any vectors from one corpus on the same items, so that their scores can be compared.
 
-    These are the items whose words pass the corpus's count cut. One that some vectors lack gets a
+    These are the items whose words reach min_count in the corpus. One that some vectors lack gets a
     stand-in, as in ctxopt's own studies, whereas `evaluate` would leave it out.
 
     Args:

@@ -130,7 +130,7 @@ def train_pairs(
         A model with the same attributes as one from `train`, whose words keep their case.
 
     Raises:
-        CtxoptError: A file or setting is wrong, no pair passes the count cut, or training diverged.
+        CtxoptError: A file or setting is wrong, no pair reaches min_count, or training diverged.
 
     Example:
         >>> _ = Path("pairs.txt").write_text("dog barks_subj-1\\ncat purrs_subj-1\\n" * 10)

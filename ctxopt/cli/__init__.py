@@ -50,7 +50,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Find which definition of context gives the best word vectors."""
+    """Turn your documents into a small model of words and texts, and test how good it is."""
 
 
 def main() -> None:

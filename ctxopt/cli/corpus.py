@@ -46,8 +46,8 @@ def stats(
         print_json(asdict(found))
         return
     print(
-        f"{found.tokens:,} tokens of {found.types:,} types, in {found.sentences:,} sentences "
-        f"and {found.documents:,} documents."
+        f"{found.tokens:,} tokens of {found.types:,} different words, "
+        f"in {found.sentences:,} sentences and {found.documents:,} documents."
     )
     for note in found.notes:
         print(note)
@@ -57,16 +57,17 @@ def stats(
         print("There are no dependency heads, so only windows and patterns can be used.")
         return
     labels = ", ".join(f"{name} {n:,}" for name, n in islice(found.unmapped_labels.items(), 15))
-    print(f"Scheme: {found.scheme}. In no bag: {found.unmapped_share:.1%} of arcs ({labels}).")
+    print(f"Its dependency labels are of the scheme {found.scheme}. A bag is a group of them.")
+    print(f"In no bag: {found.unmapped_share:.1%} of the links between words ({labels}).")
     print(f"Empty bags: {', '.join(found.empty_bags) or 'none'}.\n")
-    print_table(Table("", ["bag", "pairs before any cut"], list(found.bags.items())))
+    print_table(Table("", ["bag", "pairs, with rare words too"], list(found.bags.items())))
 
 
 @app.command()
 def pairs(
     paths: o.CorpusPaths,
-    contexts: Annotated[str, Option(metavar="SPEC", help="Such as amod+conj or bow:2.")],
-    min_count: Annotated[int, Option(help="Cut rarer words and contexts.")] = 1,
+    contexts: Annotated[str, Option(metavar="TEXT", help="Such as amod+conj or bow:2.")],
+    min_count: Annotated[int, Option(help="Leave out rarer words and contexts.")] = 1,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,
     language: o.Language = None,
@@ -141,7 +142,12 @@ def phrases(
     columns: o.Columns = None,
     min_count: Annotated[int, Option(min=1, help="How often a collocation must occur.")] = 10,
     threshold: Annotated[
-        float, Option(min=0, max=1, help="The NPMI that it must pass. 1 joins only your terms.")
+        float,
+        Option(
+            min=0,
+            max=1,
+            help="How tightly its words must go together (NPMI). 1 joins only your terms.",
+        ),
     ] = 0.5,
     encoding: o.Encoding = None,
     skip_damaged: o.SkipDamaged = None,

@@ -90,7 +90,10 @@ Unit = Annotated[
     str | None, Option(help="What a word is: form (default), lemma, lemma_pos or stem.")
 ]
 Scheme = Annotated[
-    str | None, Option(help="ud, stanford, spacy, google or tiger. Default: inferred.")
+    str | None,
+    Option(
+        help="Of the dependency labels: ud, stanford, spacy, google or tiger. Default: inferred."
+    ),
 ]
 Assignments = Annotated[
     list[str] | None,
@@ -121,7 +124,10 @@ Pretrained = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Workers = Annotated[int | None, Option(min=1, help="The default is one for each usable core.")]
+Workers = Annotated[
+    int | None,
+    Option(min=1, help="Trials that run at once. The default is one for each usable core."),
+]
 Storage = Annotated[
     str | None,
     Option(
@@ -144,7 +150,7 @@ def gather(assignments: Sequence[str] | None, flags: Mapping[str, Any]) -> dict[
         if not equals:
             raise CtxoptError(f"--set takes KEY=VALUE, as in training.dim=300, not {assignment!r}.")
         value = _toml_or_text(text)
-        # Bare words with commas are a list, but a window's SPEC has commas of its own.
+        # Bare words with commas are a list, but a window's text has commas of its own.
         if value == text and "," in text and "window:" not in text:
             value = [_toml_or_text(part.strip()) for part in text.split(",")]
         settings[key.strip()] = value

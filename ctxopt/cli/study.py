@@ -14,7 +14,9 @@ from ctxopt.cli.output import print_json, print_table, progress
 from ctxopt.errors import CtxoptError
 from ctxopt.reporting.formats import as_csv
 
-app = typer.Typer(help="Search for the best contexts.", no_args_is_help=True)
+app = typer.Typer(
+    help="Search for the model that scores best on your benchmark.", no_args_is_help=True
+)
 
 MaxTrials = Annotated[int | None, Option(min=0, help="Stop after this many more trials.")]
 Timeout = Annotated[str | None, Option(help="Start no trial after this time: 90, 45m, 2h.")]
@@ -33,14 +35,24 @@ def create(
     ] = None,
     space: Annotated[
         str | None,
-        Option(help="auto, bags or windows. It is auto with a budget or unparsed text, else bags."),
+        Option(
+            help="What to search: auto (blends of models), bags (dependency contexts) or windows. "
+            "The default is auto with a budget or unparsed text, else bags."
+        ),
     ] = None,
     sampler: Annotated[
         str | None,
-        Option(help="beam, greedy, persistent, exhaustive, guided, grid, blend, tpe or random."),
+        Option(
+            help="How to search: beam, greedy, persistent, "
+            " exhaustive, guided, grid, blend, tpe or random."
+        ),
     ] = None,
     target: Annotated[
-        str | None, Option(help="Word classes, such as A,V,N,all, or pooled.")
+        str | None,
+        Option(
+            help="The items to aim at: word classes such as A,V,N, or all. "
+            "pooled is the mean of several benchmarks."
+        ),
     ] = None,
     assignments: o.Assignments = None,
     pretrained: o.Pretrained = None,
@@ -48,7 +60,10 @@ def create(
     kind: o.Kind = None,
     test: Annotated[
         str | None,
-        Option(metavar="PATH", help="The first benchmark's test file, in place of folds."),
+        Option(
+            metavar="PATH",
+            help="The first benchmark's test file. Without one, half of the items are held out.",
+        ),
     ] = None,
     columns: o.Columns = None,
     encoding: o.Encoding = None,
@@ -68,7 +83,9 @@ def create(
     max_trials: MaxTrials = None,
     timeout: Timeout = None,
     dask: Dask = None,
-    no_run: Annotated[bool, Option("--no-run", help="Check and register it, no more.")] = False,
+    no_run: Annotated[
+        bool, Option("--no-run", help="Create the study, and do not run it yet.")
+    ] = False,
     defer_tracking: Defer = False,
     storage: o.Storage = None,
     tracking_uri: o.TrackingUri = None,

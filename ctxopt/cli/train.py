@@ -17,19 +17,37 @@ def train(
     output: o.ModelOutput,
     corpus: o.Corpus = None,
     contexts: Annotated[
-        str | None, Option(metavar="TEXT", help="auto, auto:search, or a text such as amod+conj.")
+        str | None,
+        Option(
+            metavar="TEXT",
+            help="What to train: auto for word vectors, auto:search for finding documents, "
+            "or a configuration such as bow:2 or amod+conj.",
+        ),
     ] = None,
-    pairs: Annotated[list[str] | None, Option(metavar="FILE", help="word2vecf's pairs.")] = None,
+    pairs: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Train on lines of `word context`, as word2vecf does."),
+    ] = None,
     dim: Annotated[
-        int | None, Option(help="Default: 100. With auto, that of the whole blend.")
+        int | None,
+        Option(help="The length of a vector. Default: 100. With auto, that of the whole blend."),
     ] = None,
-    negative: Annotated[int | None, Option(help="Default: 15.")] = None,
-    epochs: Annotated[int | None, Option(help="Default: 5.")] = None,
-    lr: Annotated[float | None, Option(help="Default: 0.05.")] = None,
-    sample: Annotated[float | None, Option(help="Default: 1e-4; 0 for no subsampling.")] = None,
-    min_count: Annotated[int | None, Option(help="Default: 10.")] = None,
-    threads: Annotated[int | None, Option(help="Default: 1, which is repeatable.")] = None,
-    seed: Annotated[int | None, Option(help="Default: 1.")] = None,
+    negative: Annotated[
+        int | None, Option(help="Random contexts for each real one. Default: 15.")
+    ] = None,
+    epochs: Annotated[int | None, Option(help="Passes over the corpus. Default: 5.")] = None,
+    lr: Annotated[float | None, Option(help="The learning rate. Default: 0.05.")] = None,
+    sample: Annotated[
+        float | None,
+        Option(help="Thins out words above this frequency. Default: 1e-4; 0 keeps all."),
+    ] = None,
+    min_count: Annotated[
+        int | None, Option(help="How often a word must occur. Default: 10, or 5 with auto.")
+    ] = None,
+    threads: Annotated[
+        int | None, Option(help="Default: 1, with which a seed always gives the same vectors.")
+    ] = None,
+    seed: Annotated[int | None, Option(help="The random seed. Default: 1.")] = None,
     model: Annotated[str | None, Option(help="sgns (default) or cbow.")] = None,
     subwords: Annotated[
         str | None, Option(metavar="3-6", help="Add character n-grams of these lengths.")

@@ -1,7 +1,7 @@
 """Windows as the bag paper's tool makes them: `posit:2 subsample=pairs`.
 
 word2vec drops rare and subsampled tokens first, so its windows reach further than their size says.
-Here a window is formed over the whole sentence, and so every offset is the true one. The count cut
+Here a window is formed over the whole sentence, and so every offset is the true one. `min_count`
 and subsampling then drop pairs, as they do for bags.
 """
 

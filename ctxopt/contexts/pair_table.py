@@ -1,6 +1,6 @@
 """An index of pairs in corpus order, for contexts that cannot be formed on the fly.
 
-A table is built once for a corpus and a count cut. Every context belongs to one group,
+A table is built once for a corpus and a minimum count. Every context belongs to one group,
 such as a bag, and a configuration is a choice of groups.
 """
 

@@ -22,7 +22,7 @@ class PairSource(Protocol):
         """Yield blocks of word ids and context keys, before any cut."""
 
     def words(self) -> Sequence[str]:
-        """Return the words that pass the count cut. Pairs with a higher id are dropped."""
+        """Return the words that reach min_count. Pairs with a higher id are dropped."""
 
     def describe(self, key: int) -> tuple[str, str]:
         """Return the name and the group of a context."""
@@ -63,7 +63,7 @@ def _write_uncut_pairs(
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """Write every pair, with its context numbered in order of appearance.
 
-    Return the keys that pass the cut, in the order of their final ids, and the final id of each
+    Return the keys that reach min_count, in the order of their final ids, and the final id of each
     number, or -1.
     """
     counter = _keys.KeyCounter()
@@ -81,7 +81,7 @@ def _write_uncut_pairs(
 def _cut_pairs(
     path: Path, words: int, new_ids: NDArray[np.int32], contexts: int
 ) -> NDArray[np.int64]:
-    """Rewrite a file of pairs with those that pass the cut, and return each context's count."""
+    """Rewrite a file of pairs with those that reach min_count, and return each context's count."""
     counts = np.zeros(contexts, np.int64)
     # The pairs only get fewer, so the writing never overtakes the reading.
     with path.open("rb") as uncut, path.open("r+b") as cut:

@@ -53,7 +53,7 @@ def parse_positional(argument: str, place: str) -> Positional:
 
 
 class PositionalStream(WindowStream):
-    """The pairs of positional contexts, which have a count cut of their own."""
+    """The pairs of positional contexts, which have a minimum count of their own."""
 
     def __init__(
         self, corpus: Corpus, shape: WindowShape, counts: NDArray[np.int64], min_count: int
@@ -75,7 +75,7 @@ class PositionalStream(WindowStream):
 
 
 class ContextNumbering(NamedTuple):
-    """The ids of the positional contexts that pass the count cut."""
+    """The ids of the positional contexts that reach min_count."""
 
     slots: NDArray[np.int32]  # by word and offset, a context's id or -1
     counts: NDArray[np.int64]  # by id

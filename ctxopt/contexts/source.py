@@ -1,4 +1,4 @@
-"""A corpus under one count cut, with the indexes and word lists that contexts need."""
+"""A corpus under one minimum count, with the indexes and word lists that contexts need."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -84,7 +84,7 @@ class ContextSource:
         return self.extractors[name]
 
     def word_counts(self, *, without_stop_words: bool = False) -> NDArray[np.int64]:
-        """Return the count of each word that passes the cut, with 0 for a removed word."""
+        """Return the count of each word that reaches min_count, with 0 for a removed word."""
         counts = self.corpus.words.counts[: len(self.words)].copy()
         if without_stop_words:
             counts[self._is_stop_word_or_punctuation] = 0

@@ -35,7 +35,7 @@ class Stream(ABC):
 
     @abstractmethod
     def pair_count(self) -> int:
-        """Return the expected pairs of one epoch, after the count cut and before subsampling."""
+        """Return the expected pairs of one epoch, after min_count and before subsampling."""
 
     @abstractmethod
     def sampled(self, sample: float) -> BatchMaker:

@@ -93,7 +93,7 @@ def parse_flat_window(argument: str, place: str) -> Window:
 
 
 class WindowStream(Stream):
-    """The pairs of a window. `counts` has the words that pass the cut, with 0 for stop words."""
+    """The pairs of a window. `counts` has the words that reach min_count, with 0 for stop words."""
 
     _slots: NDArray[np.int32] | None = None  # positional contexts' ids, by word and offset
 

@@ -51,7 +51,7 @@ def _sentence(rows: list[tuple[int, str]]) -> Sentence | Damage:
     for number, line in rows:
         cells = line.rstrip().split("\t")
         if not 8 <= len(cells) <= 10:
-            return Damage(number, f"expected 8 to 10 columns parted by tabs, found {len(cells)}")
+            return Damage(number, f"expected 8 to 10 columns separated by tabs, found {len(cells)}")
         if cells[0] != str(len(tokens) + 1):
             if _RANGE_OR_EMPTY_NODE.fullmatch(cells[0]):
                 continue

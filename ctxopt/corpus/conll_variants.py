@@ -106,7 +106,7 @@ def read_spaced(path: Path, reading: Reading) -> Iterator[Chunk]:
     def convert(row: str, number: int) -> list[str]:
         cells = row.split("\t" if "\t" in row else None)
         if len(cells) != 10:
-            raise ValueError(f"expected 10 columns parted by spaces, found {len(cells)}")
+            raise ValueError(f"expected 10 columns separated by spaces, found {len(cells)}")
         return cells[:8]
 
     return _converted(path, reading, convert)
@@ -115,7 +115,7 @@ def read_spaced(path: Path, reading: Reading) -> Iterator[Chunk]:
 def _cells(row: str, needed: int) -> list[str]:
     cells = row.split("\t")
     if len(cells) < needed:
-        raise ValueError(f"expected {needed} or more columns parted by tabs, found {len(cells)}")
+        raise ValueError(f"expected {needed} or more columns separated by tabs, found {len(cells)}")
     return cells
 
 

@@ -62,7 +62,7 @@ class Column:
         return _read_span(self.path, COLUMN_TYPES[self.path.name], span)
 
     def frequent(self, min_count: int) -> list[str]:
-        """Return the names that pass the count cut, which are the first ones."""
+        """Return the names that reach min_count, which are the first ones."""
         return self.names[: np.count_nonzero(self.counts >= min_count)]
 
     def where(self, test: Callable[[str], bool]) -> NDArray[np.bool_]:

@@ -48,7 +48,7 @@ _AFTER_A_MARK = [
 TOKEN = rf"{_ADDRESS}|{_START}(?:{'|'.join(_NAMES + _AFTER_A_MARK)})"
 # Where no spaces end them, these count only as a whole piece: a tag, and words joined by `_`.
 _WHOLE_PIECE = re.compile(r"[#@][^\W\d_]\w{0,19}|[^\W_]+[+#]*(?:_[^\W_]+[+#]*)+")
-# Most pieces lack all of these, and are passed over. A pattern that opens with a class is quick.
+# Most pieces lack all of these, and are skipped. A pattern that opens with a class is quick.
 MAY_HAVE_TOKEN = re.compile(
     r"[-+#&@_.:](?:(?<=[+#&@])|(?<=[\w-]-)[\d\u03b1-\u03c9]|(?<=--)[a-z]|(?<=:)[:/]"
     r"|(?<=[^\x00-\x7f]_)|(?<=_)[^\x00-\x7f]"

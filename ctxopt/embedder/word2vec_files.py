@@ -200,7 +200,7 @@ def _text_entries(path: Path, numbered_lines: Iterator[tuple[int, str]]) -> Iter
         entry = _text_entry(line, dim)
         if entry is None:
             raise CtxoptError(
-                f"{path}, line {number}: expected a word and {dim or 'some'} numbers, parted by "
+                f"{path}, line {number}: expected a word and {dim or 'some'} numbers, separated by "
                 f"spaces, found {line[:60]!r}."
             )
         count += 1

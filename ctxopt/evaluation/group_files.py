@@ -81,7 +81,7 @@ def _benchmark(path: Path, groups: list[_Group], layout: str, language: str | No
         raise CtxoptError(f"Groups are limited to {MAX_WORDS:,} words, and {path} has {count:,}.")
     note = f"{layout}; {count:,} words in {len(names):,} groups"
     if lone:
-        note += f", and {lone:,} groups of one word passed over"
+        note += f", and {lone:,} groups of one word skipped"
     return Groups.of(names, note)
 
 

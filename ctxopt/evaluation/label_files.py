@@ -64,7 +64,7 @@ def read_labels(path: Path, encoding: str, columns: str | None, language: str | 
     if lone := [name for name, count in counts.items() if count == 1]:
         note += f"; labels of one text only: {len(lone):,}, such as {lone[0][:40]!r}"
     if len(kept) < len(body):
-        note += f"; rows passed over for having no text: {len(body) - len(kept):,}"
+        note += f"; rows skipped for having no text: {len(body) - len(kept):,}"
     texts = [row.cell(text) for row in kept]
     return Labels(_tokenised(texts, language), labels, note, texts)
 

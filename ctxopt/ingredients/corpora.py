@@ -35,7 +35,7 @@ class BaseSettings(Settings):
 
 
 class Corpora:
-    """One corpus, which is opened once for each unit and count cut."""
+    """One corpus, which is opened once for each unit and minimum count."""
 
     def __init__(self, files: CorpusFiles, settings: BaseSettings, cache: Cache) -> None:
         self.files = files
@@ -53,7 +53,7 @@ class Corpora:
         min_count: int | None = None,
         needs_heads: bool = False,
     ) -> ContextSource:
-        """Return the corpus under a unit and a count cut, by default those of the settings."""
+        """Return the corpus under a unit and a minimum count, by default those of the settings."""
         unit = unit or self.settings.reading.unit
         min_count = min_count or self.settings.training.min_count
         source = self._sources.get((unit, min_count))

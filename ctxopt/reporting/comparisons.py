@@ -59,7 +59,7 @@ class Comparisons(list[SubsetComparison]):
             for heading, each in zip(headings, shown, strict=True)
         )
         caption = f"{measures} on the items that both systems can score: "
-        caption += f"{sizes}. The difference is the first row less the second."
+        caption += f"{sizes}. The difference is the first row minus the second."
         if any(each.interval for each in shown):
             caption += f" Brackets give its 95% interval. {marks_sentences(b)}"
         if not all(each.interval for each in shown):

@@ -40,7 +40,7 @@ def _score_sentence(export: Export, saved: ScoredView) -> str:
     score = "has no score" if saved.score is None else f"scores {saved.score:.3f}"
     text = f"On {target.name} it {score}"
     if target.has_words:
-        text += f", and covers {saved.covered:,} of the {target.total_items:,} items"
+        text += f", and has the words of {saved.covered:,} of the {target.total_items:,} items"
     if saved.score is None:
         return f"{text}."
     if export.answer:

@@ -14,7 +14,7 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     if (least := definition.settings.training.min_count) > 1:
         corpus += f" that occur {least} times or more"
     if space.needs_heads:
-        corpus += f", scheme {definition.settings.contexts.scheme}"
+        corpus += f", dependency labels of the scheme {definition.settings.contexts.scheme}"
     targets = [
         f"{target.name} ({target.scored_items} of {target.total_items} items are scored)"
         if target.benchmark != OBJECTIVE
@@ -38,7 +38,7 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     elif budget:
         expected += f". The budget is {duration_text(budget)}"
     memory = (
-        f"{bytes_text(estimate.peak_bytes)} in the largest process, encoding and shared files "
+        f"{bytes_text(estimate.peak_bytes)} in the largest process, reading and shared files "
         f"included; each worker needs {bytes_text(estimate.worker_bytes)} of its own"
     )
     return [

@@ -57,4 +57,4 @@ def _figures(versus: Versus) -> str:
     score = f"scores {versus.held_out:.3f} ({low:.3f} to {high:.3f})"
     if least == most == 0:
         return f"{score}, just as the answer does"
-    return f"{score}, and the answer {versus.gain:+.3f} on that ({least:+.3f} to {most:+.3f})"
+    return f"{score}, and the answer's lead is {versus.gain:+.3f} ({least:+.3f} to {most:+.3f})"

@@ -46,8 +46,8 @@ class Blends:
     single_baselines: ClassVar[tuple[str, ...]] = (REFERENCE,)
     whiten_values: ClassVar[tuple[float | None, ...]] = (None, 0.0, 0.125, 0.25, 0.375, 0.5)
     steps_meaning: ClassVar[str] = (
-        "Each step adds to those before: tuned skip-gram, lemmas if they are better, the best "
-        "single model, the blend, and whitening."
+        "Each step adds to those before: skip-gram with tuned settings, lemmas if they are better, "
+        "the best single model, the blend of models, and whitening, which evens out its directions."
     )
     # Of the difference that one item makes between two models that have nothing in common.
     item_deviation: ClassVar[float] = 1

@@ -1,6 +1,6 @@
 """The models that `auto` may blend, and the default blend, fitted to a corpus.
 
-docs/auto.md says how they were chosen.
+docs/contexts.md says how they were chosen.
 """
 
 import math
@@ -148,7 +148,7 @@ def _own_rows(settings: BaseSettings) -> list[Row]:
 
 
 def with_auto_defaults(settings: SomeSettings) -> SomeSettings:
-    """Return the settings with the count cut of `auto`, unless the user has named one."""
+    """Return the settings with the minimum count of `auto`, unless the user has named one."""
     if "min_count" in settings.training.model_fields_set:
         return settings
     training = settings.training.model_copy(update={"min_count": MIN_COUNT})

@@ -30,7 +30,7 @@ class StudyDefinition:
     corpus_files: Fingerprints
     benchmark_files: Fingerprints
     tokens: int
-    words: int  # that pass the count cut
+    words: int  # that reach min_count
     space_facts: dict[str, Any]  # what the search space found in the corpus
     # By baseline, the configurations that each fold chooses among; none for pool-all.
     baseline_texts: dict[str, list[str]]

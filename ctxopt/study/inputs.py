@@ -280,7 +280,7 @@ def _open(
     space = space_type(settings)
     models.source(progress, needs_heads=space.needs_heads)
     scoring: Literal["model", "entries", "forms"] = "entries"
-    if space.blends_models:  # ctxopt 0.3 scored the forms that pass the count cut
+    if space.blends_models:  # ctxopt 0.3 scored the forms that reach min_count
         scoring = "model" if settings.reading.version >= 3 else "forms"
     return Inputs(
         models,

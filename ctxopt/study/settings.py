@@ -71,7 +71,7 @@ class StudySettings(SpaceSettings):
         if not self.benchmarks and not self.objective:
             raise ValueError("A study needs a benchmark (--benchmark) or an objective.")
         if self.evaluation.test and self.objective:
-            raise ValueError("evaluation.test goes with a benchmark that steers, not an objective.")
+            raise ValueError("evaluation.test goes with a benchmark, not with an objective.")
         return self
 
 

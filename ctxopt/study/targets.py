@@ -42,7 +42,7 @@ def split_benchmarks(
 
 
 def whole_splits(inputs: Inputs, *, all_items: bool = False) -> list[BenchmarkSplit]:
-    """Return each benchmark without halves, to score all items or those that pass the count cut."""
+    """Return each benchmark without halves, to score all items or those that reach min_count."""
     source = inputs.models.source()
     lookup = WordLookup(source.words)
     tag_of = _usual_tag_finder(source, lookup)

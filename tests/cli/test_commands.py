@@ -37,7 +37,8 @@ def test_models_from_the_cache_are_not_said_to_have_been_trained(planted, own_ca
 
 def test_stats_names_the_scheme_what_it_leaves_out_and_the_empty_bags():
     printed = output("corpus", "stats", write("a.conllu", conllu("a/3/det b/3/amod c/0/root")))
-    assert "Scheme: ud. In no bag: 50.0% of arcs (det 1)." in printed
+    assert "scheme ud." in printed
+    assert "In no bag: 50.0% of the links between words (det 1)." in printed
     assert "Empty bags: subj, obj," in printed
 
 

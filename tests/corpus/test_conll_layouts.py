@@ -56,7 +56,7 @@ def test_a_corpus_between_tags_is_read_whatever_its_name(name):
 
 def test_damage_between_tags_is_named_by_its_line():
     found = events(cut_conll, f"<doc>\n<s>\n{A}\n</s>\n<s>\n1\tcut\n</s>\n")
-    assert found[-1] == Damage(7, "expected 8 to 10 columns parted by tabs, found 2")
+    assert found[-1] == Damage(7, "expected 8 to 10 columns separated by tabs, found 2")
 
 
 def test_a_study_that_skipped_sentences_with_tags_still_does():

@@ -56,7 +56,11 @@ def test_we_read_what_gensim_writes(options):
         ("v.bin", "1 2\na 0.123456789\n", "If it is text"),
         ("v.vec", "2 2\na 1 2 3\nb 4 5 6\n", "announces 2 numbers a word, but its lines have more"),
         ("v.vec", "a 1 2\nb 3\nc 4 5\n", "line 2: expected a word and 2 numbers"),
-        ("v.csv", "a|1|2\nb|3|4\n", "line 1: expected a word and some numbers, parted by spaces"),
+        (
+            "v.csv",
+            "a|1|2\nb|3|4\n",
+            "line 1: expected a word and some numbers, separated by spaces",
+        ),
         ("v.vec", "a 1 2\n".encode("utf-16"), "not utf-8 text.*--encoding"),
     ],
 )

@@ -297,7 +297,7 @@ def test_damaged_records_are_refused(name, saved, message):
 
 def test_the_note_counts_rows_without_a_text_and_labels_of_one_text():
     note = read(lines("{0}\t{1}", [*TEXTS, ("UP", ""), ("DOWNN", "bad tea")]), kind="labels").note
-    assert note.endswith("only: 1, such as 'DOWNN'; rows passed over for having no text: 1")
+    assert note.endswith("only: 1, such as 'DOWNN'; rows skipped for having no text: 1")
 
 
 def test_a_title_above_synonym_questions_is_passed_over():

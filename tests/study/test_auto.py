@@ -118,7 +118,7 @@ def test_gensim_opens_an_export_of_forms_with_the_cosines_that_were_scored(study
     trial = summary(study).trial_by_text[answer_of(study).configuration]
     ((scored,),) = trial.outcomes.values()
     cosines = np.array([loaded.similarity(*pair) for pair in pairs])
-    is_scored = ~np.isnan(scored)  # the export also has forms that are below the count cut
+    is_scored = ~np.isnan(scored)  # the export also has forms that are below the minimum count
     assert is_scored.mean() > 0.9
     assert np.allclose(cosines[is_scored], scored[is_scored], atol=1e-5)
 
