@@ -12,6 +12,7 @@ from ctxopt.study.storage.connection import open_storage, storage_errors, storag
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard_app import DashboardApp
 from ctxopt.tracking.mlflow_store import choose_tracking_uri, is_server, open_client
+from ctxopt.tracking.parent_watch import ParentWatch, in_background
 from ctxopt.tracking.servers import check_port, dashboard_server, mlflow_server
 from ctxopt.tracking.tracker import Tracker, mlflow_errors
 
@@ -42,7 +43,7 @@ def serve_pages(
         with mlflow_errors(uri):
             open_client(uri)  # refuses a database that MLflow's server must not migrate
     routes = {
-        study.name: Tracker(study, uri).routes()
+        study.name: Tracker(study, uri, storage=url).routes()
         for study in studies
         if choose_tracking_uri(tracking_uri, study.definition.tracking_uri) == uri
     }
@@ -50,6 +51,7 @@ def serve_pages(
     with (
         dashboard_server(app, dashboard_port) as dashboard,
         mlflow_server(uri, mlflow_port) as mlflow,
+        in_background(ParentWatch(url, uri, takes_all=bool(tracking_uri))),
     ):
         links = {}
         for study in studies:

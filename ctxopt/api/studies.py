@@ -48,6 +48,7 @@ from ctxopt.study.storage.ownership import Catalogue, warn_if_running
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.transfer import TransferResult, transfer
 from ctxopt.tracking.background import BackgroundTracker
+from ctxopt.tracking.leftover_runs import leftover_uids
 from ctxopt.tracking.mlflow_experiment import delete_runs
 from ctxopt.tracking.mlflow_store import choose_tracking_uri
 from ctxopt.tracking.tracker import Tracker, mlflow_errors
@@ -120,7 +121,9 @@ class Study:
         options = RunOptions(workers, max_trials, timeout, dask, self._checks)
         self._checks = ()
         with safe_ctrl_c(), self._opened(to_run=True) as stored:
-            tracker = Tracker(stored, self._tracking_uri, deferred=defer_tracking)
+            tracker = Tracker(
+                stored, self._tracking_uri, deferred=defer_tracking, storage=self._url
+            )
             background = BackgroundTracker(tracker, options.runner_id)
             try:
                 run_study(stored, self._url, options, progress, background)
@@ -190,7 +193,7 @@ class Study:
             >>> ctxopt.load_study("verbs").sync()
         """
         with self._opened() as stored:
-            Tracker(stored, self._tracking_uri).sync(Summary(stored.snapshot()))
+            Tracker(stored, self._tracking_uri, storage=self._url).sync(Summary(stored.snapshot()))
 
     def report(self, path: StrPath) -> None:
         """Write the study's result, figures and settings as one page that works offline.
@@ -462,7 +465,10 @@ def delete_study(name: str, *, storage: str | None = None, tracking_uri: str | N
         catalogue = Catalogue(opened)
         parts = catalogue.parts_to_delete(name)
         if opened is None or not parts:
-            raise unknown("study", name, catalogue.names(), redact(url, url))
+            uri = choose_tracking_uri(tracking_uri, None)
+            if opened is None or not _delete_leftovers(name, url, uri, catalogue):
+                raise unknown("study", name, catalogue.names(), redact(url, url))
+            return
         uri = choose_tracking_uri(tracking_uri, catalogue.tracking_uri(name))
         uid = catalogue.owner(parts[-1]).uid
         warn_if_running(opened, name, parts)
@@ -474,3 +480,17 @@ def delete_study(name: str, *, storage: str | None = None, tracking_uri: str | N
             _log.warning("%s\nThe study's runs are still there.", error)
         for part in parts:
             optuna.delete_study(study_name=part, storage=opened)
+
+
+def _delete_leftovers(name: str, url: str, uri: str, catalogue: Catalogue) -> bool:
+    """Delete the runs of a study that had no helper to leave behind. Return whether it had any."""
+    try:
+        with mlflow_errors(uri):
+            uids = leftover_uids(uri, name, url, catalogue)
+            for uid in uids:
+                forget_study(cache_folder(), uid)
+                delete_runs(uri, name, uid, is_shared=False)
+    except CtxoptError as error:
+        _log.warning("%s\nAny runs of a deleted study of this name are still there.", error)
+        return False
+    return bool(uids)

@@ -6,50 +6,83 @@ from collections.abc import Callable
 import plotly.graph_objects as go
 
 from ctxopt.evaluation.target import Target
+from ctxopt.reporting.answer_sentences import other_baselines, short_name
 from ctxopt.reporting.bag_figures import bag_effects, lattice, single_bags
 from ctxopt.reporting.blend_figures import gain_waterfall
-from ctxopt.reporting.sentences import short_name
-from ctxopt.reporting.style import BLUE, GREY, MAX_DRAWN_TARGETS, ORANGE, plain, styled
+from ctxopt.reporting.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    MAX_DRAWN_TARGETS,
+    ORANGE,
+    RED,
+    Plot,
+    axis,
+    for_target,
+    plain,
+    points,
+    styled,
+)
 from ctxopt.reporting.summary import Summary
 from ctxopt.reporting.window_figures import parameter_effects, window_sizes
+from ctxopt.study.answer import MIN_COVERAGE_SHARE
 from ctxopt.study.definition import RESEEDS, SEARCH, StudyDefinition
+from ctxopt.study.procedures import best_trial
+from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN
 
-_MAX_LABEL = 24
+_MAX_LABEL = 22
+_VERDICT_MARKS = {
+    GAIN_SHOWN: ("clearly better", GREEN, "diamond"),
+    NO_GAIN_SHOWN: ("no clear difference", GREY, "circle"),
+    BELOW_BASELINE: ("clearly worse", RED, "square"),
+}
 
 
-def gains(summary: Summary, target: Target) -> go.Figure | None:
-    """Return the held-out scores. The search's bar is the interval of its gain."""
-    result = summary.result_for(target)
-    if result.interval is None or result.gain is None:
+def gains(summary: Summary, target: Target) -> Plot | None:
+    """Return the answer's lead over each baseline on held-out items, with its interval."""
+    answer = summary.result_for(target).answer
+    rivals = other_baselines(answer) if answer else {}
+    if not (answer and rivals):
         return None
-    above, below = result.interval[1] - result.gain, result.gain - result.interval[0]
-    search = go.Scatter(
-        x=[result.held_out],
-        y=[0],
-        text=["the search"],
-        error_x={"array": [above], "arrayminus": [below], "color": BLUE},
-        marker={"color": BLUE, "size": 12, "symbol": "diamond"},
+    rows = sorted(rivals.items(), key=lambda row: -row[1].gain)
+    traces = []
+    for verdict, mark in _VERDICT_MARKS.items():
+        found = {number: row for number, (_, row) in enumerate(rows) if row.verdict == verdict}
+        bars = {
+            "array": [versus.interval[1] - versus.gain for versus in found.values()],
+            "arrayminus": [versus.gain - versus.interval[0] for versus in found.values()],
+            "color": mark[1],
+        }
+        trace = points(
+            *mark,
+            size=10,
+            x=[versus.gain for versus in found.values()],
+            y=list(found),
+            error_x=bars,
+            mode="markers+text",
+            text=[f"{versus.gain:+.3f}" for versus in found.values()],
+            textposition="top center",
+            cliponaxis=False,
+            hoverinfo="skip",
+        )
+        if found:
+            traces.append(trace)
+    subject = "The best so far" if answer.provisional else "The answer"
+    return styled(
+        traces,
+        for_target("The answer against each baseline", target),
+        f"{subject} scores {answer.held_out:.3f} on held-out items. Right of 0 it beats the "
+        "baseline. Each bar is a 95% interval.",
+        230 + 44 * len(rows),
+        xaxis=axis("the answer's lead", rangemode="tozero", zerolinewidth=2),
+        yaxis=axis(
+            tickvals=list(range(len(rows))),
+            ticktext=[_label(name) for name, _ in rows],
+            range=[len(rows) - 0.5, -0.7],
+            zeroline=False,
+        ),
+        showlegend=True,
     )
-    baselines = go.Scatter(
-        x=list(result.baselines.values()),
-        y=list(range(1, len(result.baselines) + 1)),
-        text=list(map(plain, result.baselines)),
-        marker={"color": GREY, "size": 10},
-    )
-    figure = go.Figure([search, baselines]).update_layout(showlegend=False)
-    figure.update_traces(mode="markers", hovertemplate="%{text}: %{x:.3f}<extra></extra>")
-    figure.add_vline(result.comparator, line={"dash": "dot", "color": ORANGE, "width": 2})
-    labels = ["the search", *map(_label, result.baselines)]
-    figure.update_xaxes(title="held-out score").update_yaxes(
-        tickvals=list(range(len(labels))), ticktext=labels, range=[len(labels) - 0.5, -0.5]
-    )
-    figure.update_yaxes(zeroline=False)
-    title = f"Against the baselines, for {target.name}"
-    subtitle = (
-        f"The search has {result.gain:+.3f} on the baseline that its folds chose (dotted): "
-        f"{result.verdict}. Its bar is a 95% interval."
-    )
-    return styled(figure, title, subtitle, 200 + 32 * len(result.baselines))
 
 
 def _label(name: str) -> str:
@@ -57,7 +90,7 @@ def _label(name: str) -> str:
     return "<br>".join(map(plain, textwrap.wrap(short_name(name), _MAX_LABEL)))
 
 
-def score_against_time(summary: Summary, target: Target) -> go.Figure | None:
+def score_against_time(summary: Summary, target: Target) -> Plot | None:
     """Return each trial's score against its seconds."""
     originals = [trial for trial in summary.snapshot.trials if not trial.measurement.copy_of]
     trials = [
@@ -66,36 +99,66 @@ def score_against_time(summary: Summary, target: Target) -> go.Figure | None:
     if not trials:
         return None
     own = summary.definition.searched_baselines.values()
-    baselines = [trial for trial in trials if trial.stage != SEARCH or trial.configuration in own]
+    baselines = {trial for trial in trials if trial.stage != SEARCH or trial.configuration in own}
     answer = summary.result_for(target).answer
-    best = [each for each in trials if answer and each.configuration.text == answer.configuration]
+    chosen = [each for each in trials if answer and each.configuration.text == answer.configuration]
+    highest = best_trial(summary.snapshot.trials_in(SEARCH), lambda trial: trial.score(target))
     groups = [
         ("search", [trial for trial in trials if trial not in baselines], BLUE, "circle-open", 7),
-        ("baseline", baselines, "#222", "square", 8),
-        ("answer", best, ORANGE, "star", 16),
+        ("baseline", [trial for trial in trials if trial in baselines], "#222", "square", 8),
+        ("highest trial", [highest] if highest else [], RED, "circle-open", 20),
+        ("answer", chosen, ORANGE, "star", 16),
     ]
-    figure = go.Figure()
-    for name, group, colour, symbol, size in groups:
-        figure.add_scatter(
+    traces = [
+        points(
+            name,
+            colour,
+            symbol,
+            size,
             x=[trial.measurement.seconds for trial in group],
             y=[trial.score(target) for trial in group],
             text=[plain(short_name(trial.configuration.text)) for trial in group],
             hovertemplate="%{text}: %{y:.3f} in %{x:.1f} s<extra></extra>",
-            mode="markers",
-            marker={"color": colour, "symbol": symbol, "size": size},
-            name=name,
         )
-    figure.update_xaxes(title="seconds of training", rangemode="tozero")
-    figure.update_yaxes(title="score on all items")
-    return styled(figure, f"Score and training time, for {target.name}", "Each point is a trial.")
+        for name, group, colour, symbol, size in groups
+    ]
+    return styled(
+        traces,
+        for_target("Score and training time", target),
+        f"Each point is a trial. {best_trial_text(summary, target)}".strip(),
+        xaxis=axis("seconds of training", rangemode="tozero"),
+        yaxis=axis("score on all items"),
+    )
+
+
+def best_trial_text(summary: Summary, target: Target) -> str:
+    """Return how the trial that Optuna calls the best stands to the answer, if there are both."""
+    answer = summary.result_for(target).answer
+    highest = best_trial(summary.snapshot.trials_in(SEARCH), lambda trial: trial.score(target))
+    if answer is None or answer.score is None or highest is None:
+        return ""
+    score = highest.score(target) or 0.0
+    name = "Optuna's Best Trial" if len(summary.definition.targets) == 1 else "The highest trial"
+    start = f"{name} scores {score:.3f} on all items"
+    if highest.configuration.text == answer.configuration:
+        return f"{start}, and is the answer."
+    if answer.score > score:
+        reason = "The answer is a baseline, which Optuna keeps in a helper study."
+    elif answer.score == score:
+        reason = "They are tied."
+    elif highest.covered_items(target) < MIN_COVERAGE_SHARE * (answer.covered or 0):
+        reason = "That trial lacks too many words to be the answer."
+    else:
+        reason = "The highest of many scores is partly luck, and that lead is not enough to trust."
+    return f"{start}, and the answer {answer.score:.3f}. {reason}"
 
 
 # A function returns None if there is nothing to show.
-_STUDY_FIGURES: dict[str, Callable[[Summary], go.Figure | None]] = {
+_STUDY_FIGURES: dict[str, Callable[[Summary], Plot | None]] = {
     "single-bags": single_bags,
     "effects": bag_effects,
 }
-_TARGET_FIGURES: dict[str, Callable[[Summary, Target], go.Figure | None]] = {
+_TARGET_FIGURES: dict[str, Callable[[Summary, Target], Plot | None]] = {
     "gains": gains,
     "steps": gain_waterfall,
     "lattice": lattice,
@@ -105,11 +168,10 @@ _TARGET_FIGURES: dict[str, Callable[[Summary, Target], go.Figure | None]] = {
 }
 
 
-def figure_ids(definition: StudyDefinition) -> dict[str, tuple[str, Target | None]]:
+def _figure_ids(definition: StudyDefinition) -> dict[str, tuple[str, Target | None]]:
     """Return the id of each figure that a study can have, in order, with its name and target."""
     ids: dict[str, tuple[str, Target | None]] = {}
-    own = definition.space.figures
-    for name in (*own, "time") if "gains" in own else ("gains", *own, "time"):
+    for name in dict.fromkeys(["gains", *definition.space.figures, "time"]):
         if name in _STUDY_FIGURES:
             ids[name] = name, None
             continue
@@ -120,9 +182,14 @@ def figure_ids(definition: StudyDefinition) -> dict[str, tuple[str, Target | Non
 
 
 def study_figures(summary: Summary) -> dict[str, go.Figure]:
+    """Return the `study_plots` as Plotly's objects."""
+    return {key: go.Figure(plot) for key, plot in study_plots(summary).items()}
+
+
+def study_plots(summary: Summary) -> dict[str, Plot]:
     """Return the figures that have something to show, each under an id that stays the same."""
     figures = {}
-    for key, (name, target) in figure_ids(summary.definition).items():
+    for key, (name, target) in _figure_ids(summary.definition).items():
         figure = _TARGET_FIGURES[name](summary, target) if target else _STUDY_FIGURES[name](summary)
         if figure is not None:
             figures[key] = figure

@@ -39,7 +39,7 @@ class BackgroundTracker:
         elif self._thread.is_alive():
             self._busy += self._clocks[0] - before[0]
             self._computing += self._clocks[1] - before[1]
-        elif self._offered != self._logged:
+        else:
             self._start(partial(self._log, snapshot))
 
     def ending_seconds(self) -> float:
@@ -62,8 +62,10 @@ class BackgroundTracker:
         self._is_prepared = True
 
     def _log(self, snapshot: Snapshot) -> None:
-        self._tracker.log_new_trials(self._runner_id, snapshot)
-        self._logged = len(snapshot.trials)
+        self._tracker.refresh(snapshot)  # first, since many new trials can take long to log
+        if len(snapshot.trials) != self._logged:
+            self._tracker.log_new_trials(self._runner_id, snapshot)
+            self._logged = len(snapshot.trials)
 
     def _start(self, work: Callable[[], None]) -> threading.Thread:
         earlier = self._thread

@@ -3,11 +3,13 @@
 `banner.js` is added to the dashboard's page, and keeps asking `/ctxopt/banner` for the banner.
 """
 
+import json
 import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -17,50 +19,21 @@ from jinja2 import Environment, PackageLoader
 from optuna.storages import BaseStorage
 
 from ctxopt.errors import CtxoptError
-from ctxopt.reporting.figures import figure_ids
+from ctxopt.reporting.figures import best_trial_text
 from ctxopt.reporting.report import render_report
 from ctxopt.reporting.sentences import answer_cards
-from ctxopt.reporting.status import Status, study_status
 from ctxopt.reporting.summary import Summary
+from ctxopt.study.definition import SEARCH
+from ctxopt.study.storage.connection import WRITE_ERRORS
 from ctxopt.study.storage.ownership import Catalogue
 from ctxopt.study.storage.stored_study import StoredStudy
-from ctxopt.tracking.dashboard import helper_sentence, refresh_dashboard
-from ctxopt.tracking.pacing import Pace
+from ctxopt.tracking.dashboard import helper_sentence
+from ctxopt.tracking.dashboard_replies import edit_study, hide_records, varied_parameters
+from ctxopt.tracking.watched_study import WatchedStudy
 
-_OUR_ROUTE = re.compile(r"/ctxopt/(banner|report)/([0-9]*)")
-_SCRIPT_ROUTE = "/ctxopt/banner.js"
-# A long attribute would widen the page, and its plots with it. A note's tables have no padding.
-_STYLE = "main { min-width: 0; } main table:not([class]) :is(td, th) { padding: 2px 10px; }"
-_HEAD = f'<style>{_STYLE}</style><script defer src="{_SCRIPT_ROUTE}"></script>'
-_CHECK_SECONDS = 1  # between looks at which studies there are
-_GAP_SECONDS = 5  # without a running trial, which a worker may take between two trials
-
-
-class _WatchedStudy:
-    """A study whose answer is worked out again as its trials come in."""
-
-    def __init__(self, stored: StoredStudy) -> None:
-        self.stored = stored
-        self._pace = Pace()
-        self._summary: Summary | None = None
-        self._last_seen_running = -float(_GAP_SECONDS)
-
-    def look(self) -> tuple[Summary, Status | None]:
-        """Return a recent summary, and the present status."""
-        snapshot, now = self.stored.snapshot(), time.monotonic()
-        if snapshot.run_state == "running":
-            self._last_seen_running = now
-        status = study_status(snapshot, now - self._last_seen_running < _GAP_SECONDS)
-        shown = self._summary
-        if shown and shown.status == status and len(shown.snapshot.trials) == len(snapshot.trials):
-            return shown, status
-        if shown is None or not (status and status.is_running) or self._pace.is_due():
-            with self._pace.working():
-                shown = self._summary = Summary(snapshot, bool(status and status.is_running))
-            if status and not status.is_running:  # a run that was killed has left older figures
-                with suppress(Exception):  # the storage may be read-only
-                    refresh_dashboard(self.stored, shown)
-        return shown, status
+_OUR_PAGE = re.compile(r"/ctxopt/(banner|report)/([0-9]*)")
+_STUDY_REPLY = re.compile(r"/api/studies(?:/([0-9]+))?/?")
+_LISTING_SECONDS = 30  # after which a page of one study reads the list of all again
 
 
 class DashboardApp:
@@ -74,79 +47,116 @@ class DashboardApp:
         self._open_storage = open_storage
         self._flags = flags
         self._lock = threading.Lock()
-        self._templates = Environment(loader=PackageLoader("ctxopt.tracking", "."), autoescape=True)
+        templates = Environment(loader=PackageLoader("ctxopt.tracking", "."), autoescape=True)
+        self._banner = templates.get_template("banner.html").render
+        self._head = templates.get_template("banner_head.html").render()
         self._open()
 
-    def _open(self) -> None:
-        self._storage = self._open_storage()
-        self._catalogue, self._checked = Catalogue(self._storage), time.monotonic()
-        self._dashboard: WSGIApplication = optuna_dashboard.wsgi(self._storage)
-        self._watched: dict[str, _WatchedStudy] = {}
-
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        with self._lock:
-            if time.monotonic() > self._checked + _CHECK_SECONDS:
-                if Catalogue(self._storage).owners != self._catalogue.owners:
-                    self._open()
-                self._checked = time.monotonic()
         path = environ["PATH_INFO"]
         if path.startswith("/dashboard"):
-            return self._page_with_script(environ, start_response)
-        if path == _SCRIPT_ROUTE:
+            return self._edited(environ, start_response, self._with_our_head)
+        if environ["REQUEST_METHOD"] == "GET" and (route := _STUDY_REPLY.fullmatch(path)):
+            with self._lock, suppress(*WRITE_ERRORS):  # the dashboard reports a failed storage
+                self._notice_changes(route[1])
+            return self._edited(environ, start_response, partial(self._edit_reply, route[1]))
+        if path == "/ctxopt/banner.js":
             text, kind = files("ctxopt.tracking").joinpath("banner.js").read_text(), "javascript"
-        elif route := _OUR_ROUTE.fullmatch(path):
+        elif route := _OUR_PAGE.fullmatch(path):
             with self._lock:
-                text, kind = self._our_page(route[1], route[2]), "html"
+                text, kind = self._page_or_problem(route[1], route[2]), "html"
         else:
             return self._dashboard(environ, start_response)
         headers = [("Content-Type", f"text/{kind}; charset=utf-8"), ("Cache-Control", "no-store")]
         start_response("200 OK", headers)
         return [text.encode()]
 
-    def _page_with_script(
-        self, environ: WSGIEnvironment, start_response: StartResponse
+    def _open(self) -> None:
+        self._storage = self._open_storage()
+        self._catalogue, self._listed = Catalogue(self._storage), time.monotonic()
+        self._dashboard: WSGIApplication = optuna_dashboard.wsgi(self._storage)
+        self._watched: dict[str, WatchedStudy] = {}
+
+    def _notice_changes(self, study_id: str | None) -> None:
+        """Open all afresh if the studies have changed. Listing them reads every one's figures."""
+        if time.monotonic() < self._listed + _LISTING_SECONDS:
+            for watched in self._watched.values():
+                if str(watched.stored.study_id) == study_id:
+                    with suppress(CtxoptError):
+                        return watched.stored.check_still_there()
+        if Catalogue(self._storage).owners != self._catalogue.owners:
+            self._open()
+        self._listed = time.monotonic()
+        return None
+
+    def _edited(
+        self,
+        environ: WSGIEnvironment,
+        start_response: StartResponse,
+        edit: Callable[[bytes], bytes],
     ) -> list[bytes]:
+        """Return the dashboard's own response, edited unless it is an error."""
+        statuses = []
+
         def start_without_length(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
+            statuses.append(status)
             kept = [header for header in headers if header[0].lower() != "content-length"]
             return start_response(status, kept, *rest)
 
-        page = b"".join(self._dashboard(environ, start_without_length))
-        return [page.replace(b"</head>", f"{_HEAD}</head>".encode())]
+        body = b"".join(self._dashboard(environ, start_without_length))
+        return [edit(body) if statuses[-1].startswith("200") else body]
 
-    def _our_page(self, page: str, study_id: str) -> str:
-        """Return the report or the banner of an Optuna study. Without an id, that of all."""
-        template = self._templates.get_template("banner.html")
+    def _edit_reply(self, study_id: str | None, body: bytes) -> bytes:
+        reply = json.loads(body)
+        for study in [reply] if study_id else reply["study_summaries"]:
+            hide_records(study)
+        # The banner says what is wrong with a study that cannot be read.
+        with self._lock, suppress(KeyError, CtxoptError, *WRITE_ERRORS):
+            if study_id and (found := self._find(reply["name"])):
+                watched, stage = found
+                edit_study(reply, watched.look()[0], stage)
+        return json.dumps(reply).encode()
+
+    def _page_or_problem(self, page: str, study_id: str) -> str:
         try:
+            self._notice_changes(study_id)
             if not study_id:
-                return template.render(
-                    studies=[self._row(name) for name in self._catalogue.names()]
-                )
-            part = self._storage.get_study_name_from_id(int(study_id))
-            name = self._catalogue.main_study(part)
-            if name is None:
-                return ""
-            watched = self._watch(name)
-            summary, status = watched.look()
+                return self._banner(studies=[self._row(name) for name in self._catalogue.names()])
+            return self._study_page(page, int(study_id))
         except KeyError:
-            return template.render(problem="This study has been deleted.")
+            return self._banner(problem="This study has been deleted or renamed.")
         except CtxoptError as error:
-            return template.render(problem=str(error))
+            return self._banner(problem=str(error))
+        except WRITE_ERRORS:  # their text could hold the storage's password
+            return self._banner(problem="The storage cannot be read at the moment.")
+
+    def _study_page(self, page: str, study_id: int) -> str:
+        """Return the report or the banner of an Optuna study."""
+        found = self._find(self._storage.get_study_name_from_id(study_id))
+        if found is None:
+            return ""
+        watched, stage = found
+        stored = watched.stored
         if page == "report":
-            return render_report(summary, self._flags)
-        helpers = {helper: stage for stage, helper in self._catalogue.helpers(name).items()}
-        return template.render(
-            study_id=watched.stored.study_id,
-            helper=helper_sentence(helpers[part], name) if part in helpers else None,
+            return render_report(Summary(stored.snapshot()), self._flags)
+        summary, status = watched.look()
+        targets = summary.definition.targets
+        return self._banner(
+            study_id=stored.study_id,
+            helper=None if stage == SEARCH else helper_sentence(stage, stored.name),
             status=status,
+            flags=self._flags,
+            warnings=summary.warnings(),
             cards=answer_cards(summary.result, self._flags),
-            figures=list(figure_ids(summary.definition)),
+            best_trial=best_trial_text(summary, targets[0]) if len(targets) == 1 else "",
+            has_contour=stage == SEARCH and len(varied_parameters(summary.snapshot)) > 1,
         )
 
     def _row(self, name: str) -> dict[str, Any]:
         """Return what the list of studies says of one."""
         try:
             watched = self._watch(name)
-            _, status = watched.look()
+            status = watched.status()
         except CtxoptError:
             return {"name": name, "state": "unreadable"}
         return {
@@ -156,7 +166,18 @@ class DashboardApp:
             "helpers": self._catalogue.helpers(name).values(),
         }
 
-    def _watch(self, name: str) -> _WatchedStudy:
+    def _find(self, part: str) -> tuple[WatchedStudy, str] | None:
+        """Return the study that an Optuna study is a stage of, and that stage."""
+        name = self._catalogue.main_study(part)
+        if name is None:
+            return None
+        stages = {helper: stage for stage, helper in self._catalogue.helpers(name).items()}
+        return self._watch(name), stages.get(part, SEARCH)
+
+    def _watch(self, name: str) -> WatchedStudy:
         if name not in self._watched:
-            self._watched[name] = _WatchedStudy(StoredStudy(self._storage, name))
+            self._watched[name] = WatchedStudy(StoredStudy(self._storage, name))
         return self._watched[name]
+
+    def _with_our_head(self, page: bytes) -> bytes:
+        return page.replace(b"</head>", f"{self._head}</head>".encode())

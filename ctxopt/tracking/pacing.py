@@ -1,30 +1,32 @@
 """Spaces out the refreshing of pages, whose work is taken from a running study's cores."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_MIN_PAUSE, _MAX_PAUSE = 3.0, 60.0
-_PAUSE_PER_SECOND_OF_WORK = 40
-
 
 class Pace:
-    """Says when a piece of work is due again. The longer it took, the longer it waits."""
+    """Says when a piece of work is due again, so that it takes a `share` of one core.
 
-    def __init__(self) -> None:
-        self._next = 0.0
+    It counts the thread's processor time, so neither a busy machine nor a slow server adds to a
+    pause. The first time is not counted, since it pays for imports and fills caches.
+    """
+
+    def __init__(self, share: float, shortest: float = 0, longest: float = math.inf) -> None:
+        self._share, self._shortest, self._longest = share, shortest, longest
+        self._next: float | None = None
 
     def is_due(self) -> bool:
         """Return whether the pause after the last work is over."""
-        return time.monotonic() >= self._next
+        return self._next is None or time.monotonic() >= self._next
 
     @contextmanager
     def working(self) -> Iterator[None]:
         """Time the work, and start the pause that follows it."""
-        started = time.monotonic()
+        started = time.thread_time()
         try:
             yield
         finally:
-            ended = time.monotonic()
-            pause = _PAUSE_PER_SECOND_OF_WORK * (ended - started)
-            self._next = ended + min(max(pause, _MIN_PAUSE), _MAX_PAUSE)
+            pause = 0 if self._next is None else (time.thread_time() - started) / self._share
+            self._next = time.monotonic() + min(max(pause, self._shortest), self._longest)

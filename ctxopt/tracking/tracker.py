@@ -10,12 +10,14 @@ from itertools import takewhile
 from pathlib import Path
 
 from ctxopt.errors import CtxoptError
+from ctxopt.reporting.live_summary import LiveSummaries
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.export import Export, ScoredView
 from ctxopt.study.storage.connection import redact
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard import refresh_dashboard
+from ctxopt.tracking.leftover_runs import note_storage
 from ctxopt.tracking.mlflow_exports import register_export
 from ctxopt.tracking.mlflow_mirror import MlflowMirror, find_routes
 from ctxopt.tracking.mlflow_settings import mlflow_settings
@@ -23,6 +25,10 @@ from ctxopt.tracking.pacing import Pace
 
 _log = logging.getLogger("ctxopt")
 _MAX_REASON_LENGTH = 400
+# The share of a core, and the seconds of pause, for refreshing MLflow's parent run.
+_STATUS_SHARE, _STATUS_PAUSES = 0.007, (8, 30)
+# The same for the stored note and figures. `ctxopt ui` makes its own, and does not wait for these.
+_FIGURES_SHARE, _FIGURES_PAUSE = 0.005, 30
 
 
 @contextmanager
@@ -37,14 +43,24 @@ def mlflow_errors(uri: str) -> Iterator[None]:
 
 
 class Tracker:
-    """Mirrors one study. With `deferred`, or after one failure, MLflow is left alone."""
+    """Mirrors one study. With `deferred`, or after one failure, MLflow is left alone.
 
-    def __init__(self, stored: StoredStudy, uri: str, *, deferred: bool = False) -> None:
+    `storage` is the URL of the study's storage, by which `study delete` can find it in MLflow.
+    """
+
+    def __init__(
+        self, stored: StoredStudy, uri: str, *, deferred: bool = False, storage: str | None = None
+    ) -> None:
         self._stored = stored
         self._uri = uri
+        self._storage = storage
         self._uses_mlflow = not deferred
-        self._pace = Pace()
         self._logs_trials = True
+        self._summaries = LiveSummaries(stored.definition)
+        self._status_pace = Pace(_STATUS_SHARE, *_STATUS_PAUSES)
+        self._figures_pace = Pace(_FIGURES_SHARE, _FIGURES_PAUSE)
+        self._trials_in_status: int | None = None  # how many there were at the last refresh
+        self._trials_in_figures = 0
 
     def prepare(self) -> None:
         """Do the slow first steps of logging, which are imports and opening MLflow's store."""
@@ -65,22 +81,38 @@ class Tracker:
             with self._mlflow_warning():
                 for trial in takewhile(lambda _: self._logs_trials, trials):
                     self._mirror.log_trials([trial])
-        if trials and self._logs_trials and snapshot.result is None and self._pace.is_due():
-            # The refresh at the end of the run warns if it fails too.
-            with self._pace.working(), suppress(Exception):
-                self._log_status(Summary(snapshot, is_running=True))
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        """Show the running study's answer so far, in each mirror for which that is due."""
+        if snapshot.result or not self._logs_trials:
+            return
+        trials = len(snapshot.trials)
+        has_changed = trials != self._trials_in_status or snapshot.spent  # which goes on rising
+        with suppress(Exception):  # the refresh at the end of the run warns if it fails too
+            if self._uses_mlflow and has_changed and self._status_pace.is_due():
+                self._trials_in_status = trials
+                with self._status_pace.working():
+                    self.log_status(self._summaries.of(snapshot))
+            if trials != self._trials_in_figures and self._figures_pace.is_due():
+                self._trials_in_figures = trials
+                with self._figures_pace.working():
+                    refresh_dashboard(self._stored, self._summaries.of(snapshot))
 
     def log_pause(self) -> None:
         """Show where an interrupted run has stopped, as far as that can still be done."""
         with suppress(Exception):
             snapshot = self._stored.snapshot()
-            if snapshot.trials:
-                self._log_status(Summary(snapshot))
+            if snapshot.trials or self._trials_in_status is not None:
+                summary = Summary(snapshot)
+                with suppress(Exception):
+                    self.log_status(summary)
+                refresh_dashboard(self._stored, summary)
 
-    def _log_status(self, summary: Summary) -> None:
-        refresh_dashboard(self._stored, summary)
+    def log_status(self, summary: Summary) -> None:
+        """Give MLflow's parent run the study's state and answer, and raise an error on failure."""
         if self._uses_mlflow:
-            with mlflow_settings():
+            self._stored.check_still_there()
+            with mlflow_errors(self._uri):
                 self._mirror.log_status(summary)
 
     def log_study(self, summary: Summary) -> None:
@@ -119,12 +151,19 @@ class Tracker:
     def routes(self) -> tuple[str, str] | None:
         """Return MLflow's pages of the answer and of all runs. Paths are mended after a move."""
         with self._mlflow_warning():
+            self._note_storage()
             return find_routes(self._stored, self._uri)
         return None
 
     @cached_property
     def _mirror(self) -> MlflowMirror:
-        return MlflowMirror(self._stored, self._uri)
+        mirror = MlflowMirror(self._stored, self._uri)
+        self._note_storage()
+        return mirror
+
+    def _note_storage(self) -> None:
+        if self._storage:
+            note_storage(self._uri, self._stored, self._storage)
 
     @contextmanager
     def _mlflow_warning(self) -> Iterator[None]:

@@ -63,6 +63,10 @@ class Catalogue:
         """Return the owner attribute of one of our Optuna studies."""
         return self.owners[name]
 
+    def user_attributes(self, name: str) -> Mapping[str, Any]:
+        """Return the user attributes of an Optuna study."""
+        return self._studies[name].user_attrs
+
     def main_study(self, name: str) -> str | None:
         """Return the study that an Optuna study is or belongs to, or None if it is none of ours."""
         if name in self.names():

@@ -17,7 +17,7 @@ from ctxopt.samplers.process import Process
 RunState = Literal["not started", "running", "paused"]
 
 RUN_PREFIX = "ctxopt:run:"
-BEAT_SECONDS = 1.5
+BEAT_SECONDS = 2.0
 SILENCE_SECONDS = 7.0  # after which a run on another host is taken for dead
 _LOCAL_SILENCE_SECONDS = 30.0  # after which one whose process exists is taken for suspended
 _CLEARING_SECONDS = 2.0  # that the end of a run waits for a storage that does not answer

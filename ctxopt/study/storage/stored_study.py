@@ -170,10 +170,6 @@ class StoredStudy:
         """Return whether the study has finished."""
         return RESULT in self._attributes()
 
-    def is_running(self) -> bool:
-        """Return whether a run on any host is at work on the study. This reads no trial."""
-        return self._runs.state(self._attributes()) == "running"
-
     def snapshot(self) -> Snapshot:
         """Read the study as it is now."""
         attributes = self._attributes()  # before the trials, so that it names none that they lack
