@@ -17,12 +17,11 @@ $(VENV)/installed-%: pyproject.toml setup.py $(EXTENSIONS)
 # A study that is there already is resumed, so the demo can be run again.
 demo: install
 	test -f demo/synonyms.txt || $(BIN)/python -m ctxopt.data.demo demo
-	for name in demo-bags demo-windows demo-auto; do \
-	    if $(BIN)/ctxopt study list | grep -q "^$$name "; then $(BIN)/ctxopt study run $$name; \
-	    else $(BIN)/ctxopt study create studies/$$name.toml; fi || exit; \
-	done
+	if $(BIN)/ctxopt study list | grep -q "^demo-auto "; then $(BIN)/ctxopt study run demo-auto; \
+	else $(BIN)/ctxopt study create studies/demo-auto.toml; fi
 	$(BIN)/ctxopt study export demo-auto -o demo/model/
-	$(BIN)/ctxopt neighbours demo/model war money ship --count 5
+	$(BIN)/ctxopt neighbours demo/model/ money --count 5
+	$(BIN)/ctxopt search demo/model/ --corpus demo/speeches "the cost of health care" --count 3
 
 test: $(VENV)/installed-test
 	$(PARALLEL_PYTEST)

@@ -1,7 +1,7 @@
 """The models that a study may blend to find documents, and the default blend `auto:search`.
 
 They were chosen by the training and development queries of SciFact, NFCorpus and CoSQA: see
-docs/search.md.
+docs/results.md.
 """
 
 from collections.abc import Collection, Mapping

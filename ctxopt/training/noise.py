@@ -2,7 +2,7 @@
 
 A cosine c between two words has a variance of about (1 - c²)² times the mean of their noises.
 The constants are a least-squares fit to pairs of trainings on English Wikipedia, of 1M and 5M
-tokens and 48 to 250 dimensions. docs/neighbours.md has how well they hold elsewhere.
+tokens and 48 to 250 dimensions. docs/results.md has how well they hold elsewhere.
 """
 
 from typing import Any

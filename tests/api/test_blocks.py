@@ -15,7 +15,7 @@ from ctxopt.samplers import BeamSearchSampler
 from helpers import QUICK, ROOT, finish, new_study, snapshot, write
 
 TEN_LINES, WITH_PRUNING = re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs/optuna.md").read_text(), re.DOTALL
+    r"```python\n(.*?)```", (ROOT / "docs/studies.md").read_text(), re.DOTALL
 )[:2]
 
 
