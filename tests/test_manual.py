@@ -23,7 +23,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "mlruns/R
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 HUB_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # These fetch packages or SciFact, or are tests themselves. `make demo` has a test of its own.
-NOT_RUN = re.compile(r"pip install |curl |python -m zipfile -e scifact|make (test|demo) ")
+NOT_RUN = re.compile(r"python3 -m venv |pip install |curl |python -m zipfile |make (test|demo) ")
 # Flags that are added to make a command quick. Of two flags of one name, the later counts.
 QUICK_TRAINING = ["--epochs=1"]
 QUICK_BLENDS = ["--budget=1h", "--set=search.models=3", "--set=training.epochs=1"]
@@ -151,7 +151,7 @@ def test_the_demo_ends_with_a_model_that_answers_a_query():
 
 def test_the_readme_leads_from_texts_to_models_and_to_the_papers_studies(own_texts):
     printed, names = follow("README.md")
-    assert re.search(r"1\. \d{4}-\w+-\d\.txt .*\n.*health", printed, re.IGNORECASE)
+    assert re.search(r"1\. \d{4}-\w+-\d\.txt (.+\n)+.*health", printed)
     assert "near problem" in printed
     assert names["vectors"].any(axis=1).tolist() == [True, True]
     assert "deps-all" in baselines("bags", target=2)
@@ -198,6 +198,18 @@ def test_the_guide_to_the_papers_finds_the_planted_bags_and_writes_tables():
     assert "deps-all" in Path("bags.tex").read_text()
     assert "verb0" in ctxopt.Vectors.load("verbs.vec")
     assert r"\begin{tabular}" in names["table"]
+
+
+def test_the_architecture_names_every_package_and_only_files_that_exist():
+    text = FENCED.sub("", (ROOT / "docs/architecture.md").read_text())
+    named = set(re.findall(r"`([\w/]+(?:/|\.py|\.h))`", text))
+    paths = [
+        f"{path}{'/' * path.is_dir()}"
+        for folder in ("ctxopt", "ext", "tests", "studies", "benchmarks")
+        for path in [ROOT / folder, *(ROOT / folder).rglob("*")]
+    ]
+    assert {f"{init.parent.name}/" for init in ROOT.glob("ctxopt/**/__init__.py")} <= named
+    assert {name for name in named if not any(p.endswith(f"/{name}") for p in paths)} == set()
 
 
 def test_every_guide_is_followed():
