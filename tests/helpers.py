@@ -147,13 +147,12 @@ def mlflow_runs(name, uri=DEFAULT_TRACKING):
 def assert_one_run_a_trial(study, uri=DEFAULT_TRACKING):
     _, parent, children = mlflow_runs(study.name, uri)
     trials = {trial.key: trial for trial in snapshot(study).trials}
-    space = stored(study).definition.space
+    definition = stored(study).definition
     assert sorted(run.data.tags["ctxopt.key"] for run in children) == sorted(trials)
     for run in children:
         trial = trials[run.data.tags["ctxopt.key"]]
         assert (run.data.tags["stage"], run.info.status) == (trial.stage, "FINISHED")
-        # Release 0.2 did not shorten names.
-        assert run.info.run_name in (run_name(space, trial), trial.configuration.text)
+        assert run.info.run_name == run_name(definition, trial)
     assert {run.data.tags["mlflow.parentRunId"] for run in children} == {parent.info.run_id}
 
 

@@ -28,6 +28,9 @@ _LATEX = {
 LATEX_RULES = "".join(
     rf"\providecommand{{\{rule}rule}}{{\hline}}" for rule in ("top", "mid", "bottom")
 )
+# Beside HTML and formulas, MLflow makes `@name` a link to GitHub and `:name:` an emoji.
+_NEEDS_ENTITY = re.compile(r"[&<>$@]|:(?=\S+:)")
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
 
 @dataclass(frozen=True)
@@ -115,8 +118,13 @@ def as_latex(table: Table) -> str:
 
 
 def markdown_text(text: str) -> str:
-    """Return text on one line, with all that Markdown would interpret escaped."""
-    return re.sub(r"([\\`*_\[\]<>|#$~&!])", r"\\\1", " ".join(text.split()))
+    """Return text on one line, with all that MLflow's or the dashboard's Markdown acts on escaped.
+
+    MLflow's shows the backslash before `&`, `<` and `$`, so those are written as entities.
+    """
+    text = re.sub(r"[\\`*_\[\]|#~!]|^[-+](?= )|(?<=\.)\.", r"\\\g<0>", " ".join(text.split()))
+    text = re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)  # it would start a list
+    return _NEEDS_ENTITY.sub(lambda found: _ENTITIES.get(found[0], f"&#{ord(found[0])};"), text)
 
 
 def as_markdown(table: Table) -> str:

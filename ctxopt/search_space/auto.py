@@ -120,11 +120,6 @@ class AutoSpace(SearchSpace):
         """Return `weight.NAME` for each model. Every run has `whiten` already."""
         return {f"weight.{name}": params[name] for name in self.blends.models}
 
-    def parameters_of(self, configuration: Configuration) -> dict[str, Any]:
-        weights = dict(configuration.members)
-        params = {name: f"{weights.get(model, 0):g}" for name, model in self.blends.models.items()}
-        return params | {WHITEN: configuration.post_processing.whiten}
-
     def typical_configuration(self) -> Configuration:
         return self.blends.alone(next(iter(self.blends.models)))
 

@@ -16,7 +16,6 @@ from ctxopt.search_space.bag_pool import (
     BagPool,
     bag_configuration,
     bag_contexts,
-    bag_rates,
     is_custom,
 )
 from ctxopt.search_space.sampling import forms_a_pool
@@ -111,10 +110,6 @@ class BagSpace(SearchSpace):
             f"bag.{bag}": int(rate) if isinstance(rate, bool) else rate
             for bag, rate in params.items()
         }
-
-    def parameters_of(self, configuration: Configuration) -> dict[str, Any]:
-        rates = bag_rates(configuration)
-        return {bag: f"{rates.get(bag, 0):g}" for bag in self.choices}
 
     def typical_configuration(self) -> Configuration:
         every_other_bag = list(self.choices)[::2]

@@ -116,16 +116,6 @@ class SearchSpace(ABC):
         """Return a trial's parameters under the names, and in the form, that MLflow shows."""
         return dict(params)
 
-    def parameters_of(self, configuration: Configuration) -> dict[str, Any]:
-        """Return each parameter's value for any configuration, such as a baseline.
-
-        One that does not apply is 0, or "none" if it is no number.
-        """
-        return {
-            name: "none" if isinstance(values[0], str) else 0
-            for name, values in self.choices.items()
-        }
-
     def typical_configuration(self) -> Configuration:
         """Return a configuration of middling cost, by which the plan estimates time."""
         choices = self.choices.items()

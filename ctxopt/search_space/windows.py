@@ -5,7 +5,6 @@ from typing import Any
 
 from optuna.distributions import CategoricalDistribution
 
-from ctxopt.contexts.positional import Positional
 from ctxopt.contexts.windows import Window, WindowShape
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.factory import ModelFactory
@@ -65,18 +64,6 @@ class WindowSpace(SearchSpace):
         if params["size"] == 1:
             return {**params, "weighting": self.choices["weighting"][0]}
         return dict(params)
-
-    def parameters_of(self, configuration: Configuration) -> dict[str, Any]:
-        """Return the shape of a window, or of positional contexts. Training axes are left out."""
-        model, *others = configuration.ingredients
-        if (
-            isinstance(model, Sgns)
-            and isinstance(model.contexts, Window | Positional)
-            and not others
-        ):
-            return model.contexts.shape.model_dump()
-        absent = super().parameters_of(configuration)
-        return {axis: absent[axis] for axis in PAPER_GRID}
 
     def typical_configuration(self) -> Configuration:
         return self.configuration({"size": round(mean(self.choices["size"]))})

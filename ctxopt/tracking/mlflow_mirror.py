@@ -6,6 +6,7 @@ Every call brings the mirror up to date, whatever an earlier one left undone.
 import hashlib
 import json
 import logging
+import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,7 +22,13 @@ from ctxopt.study.settings import as_toml
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.study.storage.trial_result import TrialFailure, TrialResult
 from ctxopt.tracking.mlflow_description import DESCRIPTION_TAG, description
-from ctxopt.tracking.mlflow_entries import RunEntry, answer_tags, study_metrics, trial_entry
+from ctxopt.tracking.mlflow_entries import (
+    CONFIGURATION_TAG,
+    RunEntry,
+    answer_tags,
+    parent_metrics,
+    trial_entry,
+)
 from ctxopt.tracking.mlflow_experiment import (
     KEY_TAG,
     PARENT_KEY,
@@ -34,10 +41,19 @@ from ctxopt.tracking.mlflow_experiment import (
     study_runs,
 )
 from ctxopt.tracking.mlflow_exports import export_facts, export_folder
-from ctxopt.tracking.mlflow_parameters import run_parameters, study_parameters
+from ctxopt.tracking.mlflow_parameters import parent_parameters, study_parameters
 from ctxopt.tracking.mlflow_settings import upload_timeout
 from ctxopt.tracking.mlflow_store import is_server, open_client
 from ctxopt.tracking.mlflow_text import MAX_VALUE_LENGTH
+from ctxopt.tracking.mlflow_views import (
+    ALL_TRIALS,
+    SEARCH_TRIALS,
+    run_route,
+    runs_route,
+    save_views,
+    trials_route,
+)
+from ctxopt.tracking.run_names import is_earlier_name
 
 if TYPE_CHECKING:
     from mlflow.entities import DatasetInput, Run
@@ -49,16 +65,6 @@ _CLASHES = ("INVALID_PARAMETER_VALUE", "BAD_REQUEST")
 _ATTEMPTS = 4
 
 _log = logging.getLogger("ctxopt")
-
-
-def runs_route(experiment_id: str) -> str:
-    """Return the address of an experiment's table of runs, relative to MLflow's server."""
-    return f"#/experiments/{experiment_id}/runs?workflowType=machine_learning"
-
-
-def run_route(experiment_id: str, run_id: str, tab: str = "") -> str:
-    """Return the address of a run's page, relative to MLflow's server."""
-    return f"#/experiments/{experiment_id}/runs/{run_id}{tab}?workflowType=machine_learning"
 
 
 def find_routes(stored: StoredStudy, uri: str) -> tuple[str, str] | None:
@@ -73,7 +79,7 @@ def find_routes(stored: StoredStudy, uri: str) -> tuple[str, str] | None:
         f"tags.`{KEY_TAG}` = '{PARENT_KEY}' AND tags.`{STUDY_TAG}` = '{stored.definition.uid}'"
     )
     parent = next(all_pages(client.search_runs, [experiment_id], is_parent, max_results=1), None)
-    table = runs_route(experiment_id)
+    table = trials_route(experiment)
     if parent is None:
         return table, table
     # Until the run has ended, its report is missing or older than its description.
@@ -86,9 +92,10 @@ def _identity(stored: StoredStudy) -> StudyIdentity:
 
 
 class MlflowMirror:
-    """One study's runs in one store."""
+    """One study's runs in one store. `flags` go into each command to copy."""
 
-    def __init__(self, stored: StoredStudy, uri: str) -> None:
+    def __init__(self, stored: StoredStudy, uri: str, flags: Sequence[str] = ()) -> None:
+        self._flags = flags
         self._name = stored.name
         self._definition = stored.definition
         self._client = open_client(uri)
@@ -173,11 +180,23 @@ class MlflowMirror:
         for key, run in self._runs.items():
             if key != PARENT_KEY and run.data.tags.get(PARENT_TAG) != parent:
                 self._client.set_tag(run.info.run_id, PARENT_TAG, parent)
-        for trial in trials:  # an earlier release logged fewer parameters
-            self._add_parameters(trial.key, run_parameters(self._definition, trial))
+        for trial in trials:
+            self._update_earlier_run(trial)
         answers = _answer_trials(summary)
         self._mark_answers(answers)
         self._log_parent(summary, answers)
+
+    def _update_earlier_run(self, trial: TrialResult | TrialFailure) -> None:
+        """Give a run of an earlier release its name, its whole configuration and new parameters."""
+        run, entry = self._runs.get(trial.key), trial_entry(self._definition, trial)
+        if run is None:
+            return
+        self._add_parameters(trial.key, entry.params)
+        if run.info.run_name != entry.name and is_earlier_name(run.info.run_name, trial):
+            self._client.update_run(run.info.run_id, name=entry.name)
+        configuration = entry.tags.get(CONFIGURATION_TAG, "")[:MAX_VALUE_LENGTH]
+        if configuration and configuration != run.data.tags.get(CONFIGURATION_TAG):
+            self._client.set_tag(run.info.run_id, CONFIGURATION_TAG, configuration)
 
     def _add_parameters(self, key: str, params: dict[str, str]) -> None:
         """Give a run those parameters that it lacks. MLflow lets none change."""
@@ -198,25 +217,27 @@ class MlflowMirror:
                 self._client.delete_tag(run.info.run_id, ANSWER_TAG)
 
     def _log_parent(self, summary: Summary, answers: dict[str, TrialResult]) -> None:
-        """Write the parent run. In a comparison, it stands for the first target's answer."""
+        """Write the parent run, which stands for the answers."""
         from mlflow.entities import Metric
 
         parent, result = self._parent_id, summary.result
-        params, metrics = study_parameters(self._definition), study_metrics(result)
-        if answers:
-            first = trial_entry(self._definition, next(iter(answers.values())))
-            metrics = first.metrics | metrics
-            if result.finished:  # a parameter can never change, as a provisional answer may
-                params = first.params
+        params = study_parameters(self._definition)
+        if answers and result.finished:  # a parameter can never change, as a provisional answer may
+            params = parent_parameters(self._definition, [*answers.values()])
         self._add_parameters(PARENT_KEY, params)
 
-        batch = [Metric(key, value, _now(), 0) for key, value in metrics.items()]
+        logged = self._runs[PARENT_KEY].data.metrics
+        batch = [
+            Metric(key, math.nan if value is None else value, _now(), 0)
+            for key, value in parent_metrics(self._definition, result, answers).items()
+            if value is not None or key in logged  # a metric can be overwritten, but not deleted
+        ]
         self._client.log_batch(parent, metrics=batch)
         self._client.log_inputs(parent, self._datasets())
         if self._reaches_artifacts():
             self._log_text("study.toml", as_toml(self._definition.settings))
             self._log_text("summary.json", json.dumps(result.to_json(), indent=2))
-            self._log_text("report.html", render_report(summary))
+            self._log_text("report.html", render_report(summary, self._flags))
         self.log_status(summary)
 
     def log_status(self, summary: Summary) -> None:
@@ -225,14 +246,21 @@ class MlflowMirror:
 
         parent = self._parent_id
         links = {"All runs": runs_route(self.experiment_id)}
+        if save_views(self._client, self.experiment_id, self._definition):
+            links = {
+                "All trials, the best first": runs_route(self.experiment_id, ALL_TRIALS),
+                "The search's trials alone": runs_route(self.experiment_id, SEARCH_TRIALS),
+            }
+        has_several = len(self._definition.targets) > 1
         for target, trial in _answer_trials(summary).items():
             if trial.key in self._runs:
                 run_id = self._runs[trial.key].info.run_id
-                links[f"The run of the answer for {target}"] = run_route(self.experiment_id, run_id)
+                title = f"The answer's run for {target}" if has_several else "The answer's run"
+                links[title] = run_route(self.experiment_id, run_id)
         logged = self._client.get_run(parent)
         present = logged.data.tags.get(DESCRIPTION_TAG, "")
         tags = {key: value[:MAX_VALUE_LENGTH] for key, value in answer_tags(summary.result).items()}
-        tags[DESCRIPTION_TAG] = description(summary, links, present)
+        tags[DESCRIPTION_TAG] = description(summary, links, present, self._flags)
         self._client.log_batch(parent, tags=[RunTag(key, value) for key, value in tags.items()])
         if status := summary.status:
             state = "RUNNING" if status.is_running else "SCHEDULED"  # MLflow has none for a pause

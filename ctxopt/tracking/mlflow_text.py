@@ -3,7 +3,7 @@
 import re
 import zlib
 
-MAX_VALUE_LENGTH = 5000  # of a tag or a parameter
+MAX_VALUE_LENGTH = 6000  # of a parameter, and so of a tag, which takes more
 
 
 def safe_name(name: str, unsafe: str, max_length: int) -> str:

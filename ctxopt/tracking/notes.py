@@ -1,5 +1,7 @@
 """What the dashboard's note and MLflow's description both open with."""
 
+from collections.abc import Sequence
+
 from ctxopt.reporting.formats import as_markdown, markdown_text
 from ctxopt.reporting.sentences import answer_cards, caveats
 from ctxopt.reporting.summary import Summary
@@ -7,11 +9,11 @@ from ctxopt.reporting.summary import Summary
 END_OF_OURS = "*ctxopt rewrites what is above this line, and keeps what you add below it.*"
 
 
-def answer_markdown(summary: Summary) -> list[str]:
+def answer_markdown(summary: Summary, flags: Sequence[str] = ()) -> list[str]:
     """Return paragraphs with the study's status and warnings, and each target's answer."""
-    parts = [f"**{markdown_text(summary.status.sentence)}**"] if summary.status else []
+    parts = [f"**{markdown_text(summary.status.text(flags))}**"] if summary.status else []
     parts += [f"**Warning:** {markdown_text(warning)}" for warning in summary.warnings()]
-    for card in answer_cards(summary.result):
+    for card in answer_cards(summary.result, flags):
         parts.append(f"**{markdown_text(card.headline)}** {markdown_text(card.certainty)}")
         if card.baselines:
             parts.append(as_markdown(card.baselines))

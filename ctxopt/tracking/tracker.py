@@ -13,7 +13,7 @@ from ctxopt.errors import CtxoptError
 from ctxopt.reporting.live_summary import LiveSummaries
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.export import Export, ScoredView
-from ctxopt.study.storage.connection import redact
+from ctxopt.study.storage.connection import redact, storage_flags
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard import refresh_dashboard
@@ -157,7 +157,7 @@ class Tracker:
 
     @cached_property
     def _mirror(self) -> MlflowMirror:
-        mirror = MlflowMirror(self._stored, self._uri)
+        mirror = MlflowMirror(self._stored, self._uri, storage_flags(self._storage))
         self._note_storage()
         return mirror
 

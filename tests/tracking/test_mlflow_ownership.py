@@ -11,12 +11,11 @@ from ctxopt.tracking.mlflow_store import DEFAULT_TRACKING, open_client
 from ctxopt.tracking.tracker import Tracker
 from helpers import assert_one_run_a_trial, finish, mlflow_runs, new_study, stored
 
-TINY = {"search.bags": "obj", "evaluation.baselines": []}
+TINY = {"search.bags": "obj", "evaluation.baselines": [], "training.epochs": 1}
 
 
 @pytest.fixture
-def client(odd):
-    """A client of a store that was copied, since making one takes seconds."""
+def client():
     return open_client(DEFAULT_TRACKING)
 
 
@@ -114,7 +113,7 @@ def test_postgres_takes_a_long_configuration_and_is_no_storage(planted, new_post
     finish(new_study(planted, keys))
     ctxopt.load_study("s", storage="journal.log", tracking_uri=new_postgres_database).sync()
     children = mlflow_runs("s", new_postgres_database)[2]
-    assert {run.data.tags["configuration"] for run in children} == {"a" * 64, union}
+    assert {run.data.tags["configuration"].split()[0] for run in children} == {"a" * 64, union}
     with pytest.raises(ctxopt.CtxoptError, match="not one of Optuna"):
         ctxopt.list_studies(storage=new_postgres_database)
 

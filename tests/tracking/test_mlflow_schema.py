@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(version("mlflow").startswith("3.18."), reason="n
 OF_3_18 = lzma.decompress((ROOT / "tests/study/stored/format-1-samplers/mlflow.db.xz").read_bytes())
 REVISION_OF_3_18 = "f4a9b2c7d1e6"
 OWN = Path("mlruns/mlflow.db")
-TINY = {"search.bags": "obj", "evaluation.baselines": []}
+TINY = {"search.bags": "obj", "evaluation.baselines": [], "training.epochs": 1}
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def test_an_undefined_score_is_missing_and_never_wins(planted):
     ]
     assert (trial.value, trial.user_attrs["V fold 1"]) == (-math.inf, None)
     study.sync()
-    runs = [run for run in mlflow_runs("s")[2] if run.info.run_name == "nummod"]
+    runs = [run for run in mlflow_runs("s")[2] if run.info.run_name.endswith(" nummod")]
     assert runs
     assert all(run.data.metrics.keys() == {"pairs", "seconds", "loss"} for run in runs)
 
