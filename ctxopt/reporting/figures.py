@@ -142,10 +142,10 @@ def best_trial_text(summary: Summary, target: Target) -> str:
     start = f"{name} scores {score:.3f} on all items"
     if highest.configuration.text == answer.configuration:
         return f"{start}, and is the answer."
+    if round(answer.score, 3) == round(score, 3):
+        return f"{start}, as the answer does."
     if answer.score > score:
         reason = "The answer is a baseline, which Optuna keeps in a helper study."
-    elif answer.score == score:
-        reason = "They are tied."
     elif highest.covered_items(target) < MIN_COVERAGE_SHARE * (answer.covered or 0):
         reason = "That trial lacks too many words to be the answer."
     else:

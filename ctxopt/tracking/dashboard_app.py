@@ -148,6 +148,7 @@ class DashboardApp:
             flags=self._flags,
             warnings=summary.warnings(),
             cards=answer_cards(summary.result, self._flags),
+            trials=len(summary.snapshot.trials),  # that the answer was chosen among
             best_trial=best_trial_text(summary, targets[0]) if len(targets) == 1 else "",
             has_contour=stage == SEARCH and len(varied_parameters(summary.snapshot)) > 1,
         )
