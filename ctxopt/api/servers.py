@@ -38,7 +38,8 @@ def serve_pages(
     if not studies:
         raise CtxoptError("There are no studies here. Make one with `ctxopt study create`.")
 
-    uri = choose_tracking_uri(tracking_uri, studies[0].definition.tracking_uri if name else None)
+    stored_uri, *others = {study.definition.tracking_uri for study in studies}
+    uri = choose_tracking_uri(tracking_uri, None if others else stored_uri)
     if not is_server(uri):
         with mlflow_errors(uri):
             open_client(uri)  # refuses a database that MLflow's server must not migrate

@@ -84,7 +84,7 @@ class Study:
 
     def _repr_html_(self) -> str:
         with self._opened() as stored:
-            return study_html(Summary(stored.snapshot()))
+            return study_html(Summary(stored.snapshot()), storage_flags(self._url))
 
     def run(
         self,

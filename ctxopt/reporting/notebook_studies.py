@@ -27,9 +27,9 @@ def shown(result: StudyResult) -> StudyResult:
     return ShownResult(**vars(result))
 
 
-def study_html(summary: Summary) -> str:
+def study_html(summary: Summary, flags: Sequence[str]) -> str:
     """Return a study's state, its answers and its table of systems."""
-    state = [summary.status.sentence] if summary.status else []
+    state = [summary.status.text(flags)] if summary.status else []
     table = system_table(summary) if has_scores(summary) else None
     paragraphs = [*state, *summary.warnings(), *_answers(summary.result)]
     return notebook_html(f"Study {summary.result.name}", paragraphs, table, summary.remarks())

@@ -21,6 +21,7 @@ def render_report(summary: Summary, flags: Sequence[str] = ()) -> str:
     figures = study_figures(summary)
     return environment.get_template("report.html").render(
         summary=summary,
+        flags=flags,
         cards=answer_cards(summary.result, flags),
         warnings=warnings,
         notes=[remark for remark in summary.remarks() if remark not in warnings],

@@ -15,7 +15,6 @@ from ctxopt.reporting.answer_sentences import (
 from ctxopt.reporting.formats import Table
 from ctxopt.study.results import CHOSEN_BY, StudyResult, TargetResult
 
-__all__ = ["short_name"]
 MAX_CLOSING_LINES = 25
 _PICKED_AS_BEST = (
     "An answer's held-out score may be a little too high, since it was picked as the best of "

@@ -32,11 +32,6 @@ class Status(NamedTuple):
             return self.state
         return f"{self.state}, {min(self.share, 0.99):.0%} done"
 
-    @property
-    def sentence(self) -> str:
-        """The `text` for a study in the default storage."""
-        return self.text()
-
     def text(self, flags: Sequence[str] = ()) -> str:
         """Return the state in full, and how to go on. `flags` go into the command to copy."""
         return " ".join(filter(None, [self.lead, self.command(flags)]))

@@ -1,8 +1,9 @@
 """Coordinate ascent over the weights of a blend, whose models are slow to train and quick to mix.
 
-A search scores the models of the starting blend, and then that blend. It tries each weight and each
-option in turn, and keeps a change that scores better. Then it takes up the other candidates, first
-those that resemble a model which did well, and at last tries all changes until none helps.
+A search scores the models of the starting blend, that blend, and the most promising preset. It
+tries each weight and each option in turn, and keeps a change that scores better. Then it takes up
+the other candidates, first those that resemble a model which did well, and at last tries all
+changes until none helps.
 
 Models are trained ahead of need, so no worker waits for a search's next step.
 """
@@ -54,6 +55,7 @@ class BlendProblem:
     is_allowed: Callable[[Weights], bool] = lambda weights: True
     other_starts: Sequence[Weights] = ()  # blends that are scored right after the starting one
     weight_values: Sequence[int] = WEIGHTS
+    presets: Sequence[Weights] = ()  # blends with more models, of which each search trains one
 
     def cell(self, weights: Weights, option: Any) -> Cell:
         """Return the cell of a blend, without members that would pass the range of weights."""
@@ -139,6 +141,7 @@ class _Ascent:
         if self.references:
             yield [self._problem.single(name) for name in self.references], None
         yield from self._build_start()
+        yield from self._build_best_preset()
         for name in self.blendable:
             yield from self._score([self._problem.single(name)])
         yield from self._sweep(self.blendable)
@@ -166,9 +169,28 @@ class _Ascent:
         if members:
             yield from self._score([problem.cell(members, problem.option_values[0])])
         for weights in problem.other_starts:
-            yield from self._score([problem.single(name) for name in weights])
-            if trained := {name: weights[name] for name in weights if self._is_trained(name)}:
-                yield from self._score([problem.cell(trained, problem.start_option)])
+            yield from self._build(weights)
+
+    def _build_best_preset(self) -> _Steps:
+        """Judge each preset by its members that are trained already, and complete the best."""
+        problem = self._problem
+        previews: dict[Cell, Weights] = {}
+        for preset in problem.presets:
+            at_hand = [name for name in preset if name in problem.start and self._is_trained(name)]
+            if at_hand:
+                weights = {name: preset[name] for name in at_hand}
+                previews[problem.cell(weights, problem.start_option)] = preset
+        yield from self._score(list(previews))
+        if best := best_of(list(previews), self._scores):
+            self.later.sort(key=lambda name: name not in previews[best])
+            yield from self._build(previews[best])
+
+    def _build(self, weights: Weights) -> _Steps:
+        """Score a blend's models, and then the blend of those that could be trained."""
+        problem = self._problem
+        yield from self._score([problem.single(name) for name in weights])
+        if trained := {name: weights[name] for name in weights if self._is_trained(name)}:
+            yield from self._score([problem.cell(trained, problem.start_option)])
 
     def _sweep(self, names: Sequence[str]) -> _Steps:
         for name in names:

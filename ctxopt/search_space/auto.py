@@ -1,7 +1,7 @@
 """The space of blends: a weight for each candidate model, and how much to whiten the whole."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any, ClassVar
@@ -15,6 +15,7 @@ from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.search_space.blends import WHITEN, Blends
 from ctxopt.search_space.candidates import (
     AUTO,
+    PRESET_WEIGHTS,
     REFERENCE,
     FittedModel,
     default_whitening,
@@ -85,6 +86,7 @@ class AutoSpace(SearchSpace):
             "candidates": [asdict(candidate) for candidate in candidates + found.candidates],
             "seconds_per_work": found.seconds_per_work,
             WHITEN: default_whitening(corpus.tokens),
+            "presets": [] if sources else _presets(found.candidates),
         }
         notes = found.notes + budget_notes(sources)
         if lemma_source(corpus, settings.reading) is None:
@@ -125,3 +127,9 @@ class AutoSpace(SearchSpace):
 
     def largest_configuration(self) -> Configuration:
         return self.blends.default
+
+
+def _presets(candidates: Sequence[FittedModel]) -> list[dict[str, int]]:
+    """Return the presets, each without the models that are no candidates."""
+    names = {candidate.name for candidate in candidates}
+    return [{name: each[name] for name in each if name in names} for each in PRESET_WEIGHTS]

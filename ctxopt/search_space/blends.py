@@ -25,8 +25,9 @@ _WHITEN_STEP = 0.125
 _PRIOR_LOSS, _PRIOR_SPREAD = 0.15, 0.07  # see `needed_lead`
 _WHITEN_STEP_DISTANCE = 0.1  # a step changes about as many cosines as a tenth of the weight does
 _WEIGHTS_WITH_SOURCES = (*WEIGHTS, 32, 64)  # one source can outweigh all the other models
-# Of the default's parts from the default. A source or a corpus may well be of no use at all.
-_PART_DISTANCE = 0.15
+# Of the default's parts and of the presets from the default. A source or a corpus may well be of no
+# use at all, and a benchmark may well want what a preset was made for.
+_ALTERNATIVE_DISTANCE = 0.15
 
 
 class Blends:
@@ -64,6 +65,7 @@ class Blends:
         self.weight_values = _WEIGHTS_WITH_SOURCES if self.sources else WEIGHTS
         self.default = self._whitened(self._start)
         self._parts = self.default_parts(self._start)
+        self._presets: list[Weights] = facts.get("presets", [])
         self.baselines: dict[str, Configuration | None] = {self.default_name: self.default}
         for name in self.single_baselines:
             self.baselines[name] = self.alone(name) if name in self.models else None
@@ -104,6 +106,7 @@ class Blends:
             is_allowed=self._is_narrow_enough,
             other_starts=list(self._parts.values()),
             weight_values=self.weight_values,
+            presets=self._presets,
         )
 
     def _is_narrow_enough(self, weights: Weights) -> bool:
@@ -131,12 +134,12 @@ class Blends:
         return self._distance(configuration) * _PRIOR_LOSS * variance / _PRIOR_SPREAD**2
 
     def _distance(self, configuration: Configuration) -> float:
-        """Return how far a blend is from the default, directly or by way of one of its parts."""
-        by_parts = (
-            _PART_DISTANCE + _distance(configuration, self._whitened(part))
-            for part in self._parts.values()
+        """Return how far a blend is from the default, directly or by way of a part or a preset."""
+        indirect = (
+            _ALTERNATIVE_DISTANCE + _distance(configuration, self._whitened(weights))
+            for weights in [*self._parts.values(), *self._presets]
         )
-        return min([_distance(configuration, self.default), *by_parts])
+        return min([_distance(configuration, self.default), *indirect])
 
     def gain_steps(self, chosen: Configuration) -> dict[str, list[Configuration]]:
         """Return the steps from word2vec to a fold's choice, each with what it picks among."""

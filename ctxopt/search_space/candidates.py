@@ -63,20 +63,20 @@ _TABLE = [
     Row("bags", f"{_ALL_BAGS} {_SHARP}", 1.1, dims=_WIDE, effort=1.5),
     Row("posit1-pairs", _NEXT, 1.0, dims=_WIDE),
     Row("counts6", _NEAR, 2.2, dims=_COUNTS),
-    Row("deps", f"deps-all {_SHARP}", 1.1),
-    Row("window5", "window:size=5", 1.6),
     Row(FORM_PROBE, "window:size=2 unit=form", 1.0, dims=_WIDE, effort=0.8),
     Row("core-bags", f"{_CORE_BAGS} {_SHARP} lr=0.1", 0.8, "bags", effort=1.5),
+    Row("deps", f"deps-all {_SHARP}", 1.1, "bags"),
     Row("counts-bags", f"counts:{_ALL_BAGS}", 0.8, "bags", _COUNTS),
     Row("counts10", "counts:window:size=10,cross=yes sample=1e-05", 4.0, "counts6", _COUNTS),
     Row("window10", f"window:size=10,{_TOPICAL}", 2.1, "counts6", effort=0.75),
+    Row("window5", "window:size=5", 1.6, "counts6"),
     Row("counts-posit2", "counts:posit:2 sample=2e-05", 1.5, "counts-sides", _COUNTS),
     Row("posit2-pairs", f"posit:2 subsample=pairs {_SHARP}", 2.0, "posit1-pairs", _WIDE),
     Row("posit2", "posit:2", 1.4, "posit1-pairs"),
     Row("window2-wide", "window:size=2 negative=40", 1.1, LEMMA_PROBE, (192, 192), 1.5),
     Row("window3-subwords", "window:size=3 subwords=3-6", 1.1, LEMMA_PROBE, effort=0.5),
-    Row("window5-wide", "window:size=5 negative=40 sample=2e-05", 1.3, "window5", _WIDE, 1.5),
-    Row("deps-wide", "deps-all negative=40", 1.0, "deps", _WIDE, 1.5),
+    Row("window5-wide", "window:size=5 negative=40 sample=2e-05", 1.3, "counts6", _WIDE, 1.5),
+    Row("deps-wide", "deps-all negative=40", 1.0, "bags", _WIDE, 1.5),
     Row("counts-sides-forms", f"{_SIDES} unit=form", 1.6, FORM_PROBE, _WIDE_COUNTS),
     Row("counts6-forms", f"{_NEAR} unit=form", 2.2, FORM_PROBE, _COUNTS),
     Row("posit1-forms", f"{_NEXT} unit=form", 1.0, FORM_PROBE),
@@ -85,6 +85,11 @@ _TABLE = [
     Row("subwords-forms", "window:size=3 subwords=3-6 unit=form", 1.1, FORM_PROBE, effort=0.5),
 ]
 _DEFAULT_WEIGHTS = {LEMMA_PROBE: 1, "counts-sides": 1, "bags": 2, "posit1-pairs": 1, "counts6": 1}
+# The default serves every purpose. These lean to similar words, and to related ones.
+PRESET_WEIGHTS = (
+    {LEMMA_PROBE: 1, "counts-sides": 1, "bags": 2, "posit1-pairs": 1, "core-bags": 2, "deps": 1},
+    {LEMMA_PROBE: 1, "counts-sides": 1, "counts6": 2, "counts10": 1, "window10": 1},
+)
 
 
 @dataclass(frozen=True)

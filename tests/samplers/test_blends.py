@@ -1,6 +1,8 @@
 from collections import Counter
+from dataclasses import replace
 
 import optuna
+import pytest
 from optuna.trial import TrialState
 
 from ctxopt.samplers.blends import WEIGHTS, BlendProblem, BlendSampler, Candidate
@@ -30,7 +32,7 @@ def nearness(ideal, best_step=1):
     return score
 
 
-def run(searches, skipped=()):
+def run(searches, skipped=(), problem=PROBLEM):
     def objective(trial):
         weights = {name: trial.suggest_categorical(name, WEIGHTS) for name in NAMES}
         trial.suggest_categorical("step", PROBLEM.option_values)
@@ -38,7 +40,7 @@ def run(searches, skipped=()):
             raise optuna.TrialPruned
         return 0
 
-    sampler = BlendSampler(PROBLEM, searches, lease=30)
+    sampler = BlendSampler(problem, searches, lease=30)
     study = optuna.create_study(sampler=sampler)
     study.optimize(objective)
     states = sampler.search_states(study)
@@ -81,6 +83,22 @@ def test_two_searches_take_turns_at_the_models_that_each_wants():
     study, _ = run(searches)
     order = dict.fromkeys(name for trial in study.trials for name in members(trial))
     assert list(order)[3:] == ["like-a", "like-b", "like-a-too", "like-b-too"]
+
+
+@pytest.mark.parametrize(("ideal", "taken"), [({"a": 1}, 0), ({"b": 1}, 1)])
+def test_the_preset_whose_starting_models_score_best_is_completed_first(ideal, taken):
+    presets = [{"a": 2, "b": 1, "like-b-too": 4}, {"a": 1, "b": 2, "like-a-too": 4}]
+    study, _ = run({"one": nearness(ideal)}, problem=replace(PROBLEM, presets=presets))
+    blends = [{name: trial.params[name] for name in members(trial)} for trial in study.trials]
+    first = next(blend for blend in blends if len(blend) > 2)
+    assert first == presets[taken]
+    assert presets[1 - taken] not in blends
+
+
+def test_a_preset_does_without_a_model_that_was_skipped():
+    problem = replace(PROBLEM, presets=[{"b": 1}, {"a": 1, "b": 1, "like-a": 2}])
+    _, best = run({"one": nearness({"a": 1 / 3, "like-a": 2 / 3})}, ["b"], problem)
+    assert best["one"][0] == {"a": 1, "like-a": 2}
 
 
 def test_a_searchs_choice_does_not_depend_on_the_other_search():

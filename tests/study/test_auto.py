@@ -88,7 +88,7 @@ def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
     assert sum(filter(None, shares)) == pytest.approx(1)
     assert len(study_figures(seen)["steps"].data[0].y) == 7
     text = "\n".join(answer_lines(seen.result))
-    assert "for word2vec, the gain came by training" in text
+    assert re.search("Its gain over word2vec, which scores .* comes from tuned training", text)
     assert answer_of(study).configuration in text
     assert "ctxopt study export s -o s/" in text
 
@@ -167,6 +167,13 @@ def test_few_items_move_the_choice_less_than_many(study):
     # Bags hold 2 of the default's 6 parts, and its whitening is one step less.
     assert space.blends.penalty(single, 100) == pytest.approx((4 / 6 + 0.1) / 10)
     assert space.blends.penalty(single, 10_000) == pytest.approx((4 / 6 + 0.1) / 100)
+
+
+def test_a_preset_is_near_the_default_however_much_weight_it_moves(study):
+    space = stored(study).definition.space
+    weights = {"window2": 1, "counts-sides": 1, "bags": 2, "posit1-pairs": 1}
+    preset = space.configuration(weights | {"core-bags": 2, "deps": 1, "whiten": 0.125})
+    assert space.blends.penalty(preset, 100) == pytest.approx(0.15 / 10)  # and not 3/8
 
 
 @pytest.mark.parametrize(

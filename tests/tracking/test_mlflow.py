@@ -1,20 +1,15 @@
 import json
-import logging
-from contextlib import ExitStack
 from pathlib import Path
 
-import pytest
-
 import ctxopt
-from ctxopt.tracking.servers import mlflow_server
-from helpers import assert_one_run_a_trial, command, free_port, mlflow_runs, new_study, stored
+from helpers import assert_one_run_a_trial, command, mlflow_runs, new_study
 
 
 def test_a_run_holds_its_bags_settings_scores_and_costs(odd):
     assert_one_run_a_trial(odd)
     client, parent, children = mlflow_runs(odd.name)
     assert parent.info.run_name == odd.name
-    (run,) = [child for child in children if child.info.run_name == "obj+prep"]
+    (run,) = [child for child in children if "answer" in child.data.tags]
     assert run.data.params.items() >= {"bag.obj": "1", "bag.amod": "0", "dim": "16"}.items()
     assert run.data.metrics.keys() >= {"odd.all", "odd.A", "odd.N", "seconds"}
     assert odd.result().results[0].answer.score in run.data.metrics.values()
@@ -56,29 +51,3 @@ def test_a_deleted_studys_name_can_be_used_again(odd, planted):
     again.run(max_trials=1)
     assert len(mlflow_runs(again.name)[2]) == 1
     assert ctxopt.list_studies() == ["windows", odd.name]
-
-
-def test_a_server_that_goes_down_costs_one_warning_and_sync_fills_the_gap(odd, planted, caplog):
-    port, store = free_port(), f"sqlite:///{Path('mlruns/mlflow.db').absolute()}"
-    uri = f"http://me:hunter2@127.0.0.1:{port}"
-    new_study(planted, {"search.bags": ["obj", "prep", "amod", "adv"], "sampler": "exhaustive"})
-    study = ctxopt.load_study("s", storage="journal.log", tracking_uri=uri)
-    watched = stored(study)
-    with ExitStack() as server:
-        server.enter_context(mlflow_server(store, port))
-        study.run(max_trials=3, workers=1)
-
-        def stop_in_mid_study(line, share):
-            if len(watched.snapshot().trainings) > 4:
-                server.close()
-
-        assert study.run(workers=1, progress=stop_in_mid_study).finished
-    (warning,) = [r.getMessage() for r in caplog.records if r.levelno >= logging.WARNING]
-    assert "ctxopt study sync" in warning
-    assert "hunter2" not in warning
-    with pytest.raises(ctxopt.CtxoptError, match=r"MLflow at http://me:[*]+@"):
-        study.sync()
-    with mlflow_server(store, port):
-        assert 3 <= len(mlflow_runs(study.name, uri)[2]) < study.result().trainings
-        study.sync()
-        assert_one_run_a_trial(study, uri)

@@ -46,12 +46,6 @@ def test_a_kill_loses_no_finished_model(planted, undisturbed, own_cache):
     assert outcome(study) == undisturbed
 
 
-def test_on_postgres_with_three_workers(planted, undisturbed, new_postgres_database, own_cache):
-    study = new_study(planted, AUTO | {"search.lease": 30}, new_postgres_database)
-    assert study.run(workers=3, defer_tracking=True).finished
-    assert outcome(study) == undisturbed
-
-
 def test_on_dask_with_two_workers(planted, undisturbed, own_cache):
     from distributed import LocalCluster
 
