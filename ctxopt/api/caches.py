@@ -27,7 +27,7 @@ _KINDS = {
     "pairs": "indexes of pair files",
     "model": "trained models",
     "index": "indexes for search and examples",
-    "source": "vectors from pretrained sources",
+    "source": "vectors from pretrained models",
 }
 # An entry, its draft or its lock. The second form is that of an unpacked download.
 _OUR_NAME = re.compile(

@@ -80,7 +80,7 @@ def _open_index(texts: Texts, making: WordMaking, progress: Progress) -> Sentenc
         write_sentence_index(texts.files, texts.reading, making, folder, progress)
         if changed := sorted(set(before) - set(contents())):
             raise CtxoptError(f"{changed[0][0]} changed while it was read. Try again.")
-        _log.info("Indexed the sentences, and kept that for the next lookup.")
+        _log.info("Indexed the sentences, and kept the index in the cache.")
 
     before = contents()
     reading = {key: repr(value) for key, value in texts.reading.items()}

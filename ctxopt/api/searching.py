@@ -106,7 +106,7 @@ def search_files(
 
 
 def _log_reading(passages: Passages, by_lines: bool) -> None:
-    _log.info("Indexed %s documents, and kept that for the next search.", f"{len(passages.ids):,}")
+    _log.info("Indexed %s documents, and kept the index in the cache.", f"{len(passages.ids):,}")
     if by_lines:
         _log.info("Each line is a document. With --documents files, the whole file is one.")
     elif note := passages.empty_note():

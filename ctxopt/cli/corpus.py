@@ -54,7 +54,7 @@ def stats(
     if found.skipped_sentences:
         print(f"{found.skipped_sentences:,} damaged sentences were skipped.")
     if not found.scheme:
-        print("There are no dependency heads, so only windows and patterns can be used.")
+        print("The text is not parsed. Only contexts of grammatical links need that.")
         return
     labels = ", ".join(f"{name} {n:,}" for name, n in islice(found.unmapped_labels.items(), 15))
     print(f"Its dependency labels are of the scheme {found.scheme}. A bag is a group of them.")

@@ -68,6 +68,6 @@ def embed(
     with progress() as report:
         done = embed_files(model, paths, output, keys, report)
     print(f"{output} holds {done.documents:,} vectors in {done.dim:,} dimensions.")
-    print(f"{done.ids_path} has the id of each, such as {done.first_id}")
+    print(f"{done.ids_path} has their ids, one on each line. The first is {done.first_id}")
     if done.without_vector:
         print(f"Documents with no word that the model knows got zeros: {done.without_vector:,}.")

@@ -40,7 +40,7 @@ def progress() -> Iterator[Callable[[str, float], None]]:
     def write_line(text: str, share: float) -> None:
         nonlocal last
         percent = int(100 * share)
-        line = f"{text} ({percent}% of the work)" if percent else text
+        line = f"{text} ({percent}%)" if percent else text
         if time.monotonic() - last > LINE_SECONDS and line not in written:
             last = time.monotonic()
             written.add(line)

@@ -235,6 +235,7 @@ def list_(storage: o.Storage = None) -> None:
 def report(name: o.Name, output: o.Output, storage: o.Storage = None) -> None:
     """Write a study's answer, figures and settings as one HTML file."""
     ctxopt.load_study(name, storage=storage).report(output)
+    print(f"{output} is the report. Open it in a browser.")
 
 
 @app.command()

@@ -99,7 +99,7 @@ def train(
             trained = ctxopt.train_pairs(pairs, settings, progress=report)
         elif corpus and contexts and not pairs:
             trained = ctxopt.train(corpus, contexts, settings, progress=report)
-            if contexts in ("auto", "auto:search"):
+            if contexts in ("auto", "auto:search") and not layout:  # a folder records it
                 print(f"{contexts} is {trained.configuration}")
         else:
             raise CtxoptError("Give either --corpus and --contexts, or --pairs.")
@@ -116,13 +116,15 @@ def train(
     speed = ""
     if trained.reused_tables:
         speed = f", with {trained.reused_tables} of its models from the cache"
-    elif trained.updates:
+    elif trained.losses:
         speed = (
             f", from {trained.updates:,} pairs in {trained.seconds:.2f} s "
             f"({trained.updates / trained.seconds:,.0f} pairs/s)"
         )
     held = f"{held} in {trained.dim:,} dimensions{speed}" if trained.dim else "BM25 alone"
     print(f"{path} holds {held}.")
+    if layout:
+        print(f"Its settings are in {path / 'README.md'}.")
     if trained.bm25 and layout == "ctxopt":
         keys = o.document_keys(documents, text_column, id_column, encoding)
         command = ["ctxopt", "search", str(path), "--corpus", *inputs]

@@ -9,7 +9,7 @@ import numpy as np
 from ctxopt.embedder.embedder import Embedder
 from ctxopt.embedder.lookup import NOT_FOUND
 from ctxopt.embedder.nearest import Ranking
-from ctxopt.embedder.support import candidates_needed, support
+from ctxopt.embedder.support import candidates_needed, list_length, support
 from ctxopt.embedder.vocabulary import Vocabulary
 
 RARE_BELOW = 20  # occurrences of a word, in all its forms
@@ -77,10 +77,11 @@ class NeighbourLister:
         model = self._model
         weights = [model.weights_of(word) for word in words]
         queries = [model.query(word) for word in words]
-        depth = count if model.noise is None else candidates_needed(count)
+        length = list_length(count)
+        depth = count if model.noise is None else candidates_needed(length)
         rankings = model.nearest.rank(queries, depth)
         for word, own, query, ranking in zip(words, weights, queries, rankings, strict=True):
-            rows, supports = ranking.rows[:count].tolist(), self._supports(own, ranking, count)
+            rows, supports = ranking.rows[:count].tolist(), self._supports(own, ranking, length)
             neighbours = [
                 Neighbour(model.lookup.words[row], cosine, self._count(row), kept, self._mark(row))
                 for row, cosine, kept in zip(rows, ranking.cosines.tolist(), supports, strict=False)
@@ -122,7 +123,7 @@ class NeighbourLister:
         if mark == "rare":
             return f"The corpus has {word!r} {times}, too rarely to trust its neighbours."
         had = f"has {word!r} {times}" if uses else f"never has {word!r}"
-        return f"The corpus {had}. Its vector comes from a pretrained source alone."
+        return f"The corpus {had}. Its vector comes from a pretrained model alone."
 
     def _guess(self, word: str) -> str:
         model = self._model

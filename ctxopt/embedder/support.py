@@ -6,6 +6,15 @@ from numpy.typing import NDArray
 from ctxopt.embedder.vectors import Matrix
 
 _DRAWS = 400
+_SHORTEST_LIST = 10
+
+
+def list_length(count: int) -> int:
+    """Return the length of the list on which the first `count` neighbours are to stay.
+
+    Asking for fewer neighbours than the default does not change their support.
+    """
+    return max(count, _SHORTEST_LIST)
 
 
 def candidates_needed(count: int) -> int:

@@ -27,6 +27,7 @@ class Analogies(Benchmark):
     """
 
     kind = "analogy"
+    item_meaning = "an analogy question"
     score_meaning = "the share of analogies, a is to b as c is to d, that the vectors solve"
     has_distinctive_subsets = True
 

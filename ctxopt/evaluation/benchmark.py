@@ -72,7 +72,8 @@ class Benchmark(ABC):
     """
 
     kind: ClassVar[str]
-    score_meaning: ClassVar[str]  # in a report, it follows "The score is"
+    item_meaning: ClassVar[str]  # in a report, it follows "An item is"
+    score_meaning: ClassVar[str]  # and this "the score is"
     # Whether a subset's name finds this benchmark as a target, even if it is not the first.
     has_distinctive_subsets: ClassVar[bool] = False
     # Whether a subset of one item is a score in itself, from which nothing can be held out.

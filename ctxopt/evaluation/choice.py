@@ -36,6 +36,7 @@ class Choices(Benchmark):
     """Synonym questions. An item is the question word, the right choice, and the wrong ones."""
 
     kind = "choice"
+    item_meaning = "a synonym question"
     score_meaning = "the share of synonym questions whose right choice is the nearest"
 
     @staticmethod

@@ -22,6 +22,7 @@ class UserFunction(Benchmark):
     """
 
     kind = "function"
+    item_meaning = "one of the scores that your function returns"
     score_meaning = "what your own function returns"
     has_single_scores = True
     has_words = False

@@ -42,9 +42,10 @@ class Groups(Benchmark):
     """Words, each in one or more groups. Make one with `of`."""
 
     kind = "groups"
+    item_meaning = "a word"
     score_meaning = (
-        "the mean of 1 over the rank at which a word finds the nearest other word of its group, "
-        "where 1 is perfect"
+        "an average over the words: 1 if a word's nearest neighbour is of its own group, 1/2 if "
+        "only the second is, and so on"
     )
     max_half_items = 3000
 

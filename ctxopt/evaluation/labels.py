@@ -33,6 +33,7 @@ class Labels(Benchmark):
     """
 
     kind = "labels"
+    item_meaning = "a labelled text"
     score_meaning = "the share of texts that a linear classifier labels rightly from their vectors"
     may_share_a_table = True
     max_half_items = 6000

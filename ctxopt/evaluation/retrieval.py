@@ -36,6 +36,7 @@ class Retrieval(Benchmark):
     """An item is a query. It can be scored once `with_documents` has given what is searched."""
 
     kind = "retrieval"
+    item_meaning = "a query"
     score_meaning = "nDCG@10: how high the documents that answer a query rank, where 1 is best"
     has_words = False  # BM25 finds words that no table has
     may_share_a_table = True  # as the answers of an FAQ do

@@ -33,6 +33,7 @@ class Similarity(Benchmark):
     """Word pairs, each with a rating and the word classes that its words are looked up under."""
 
     kind = "similarity"
+    item_meaning = "a rated pair of words or texts"
     score_meaning = (
         "Spearman's rank correlation between people's ratings of word pairs and the cosines of "
         "their vectors, where 0 is chance and 1 is perfect"

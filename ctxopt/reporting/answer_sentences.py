@@ -2,8 +2,9 @@
 
 import re
 
-from ctxopt.reporting.formats import Cell, Table
+from ctxopt.reporting.formats import Cell, Table, interval_text, listed
 from ctxopt.reporting.source_sentences import has_own_sentence, source_sentences
+from ctxopt.search_space.candidates import CORPUS_ONLY
 from ctxopt.search_space.default_blends import DEFAULT_BLENDS
 from ctxopt.study.answer import MIN_COVERAGE_SHARE
 from ctxopt.study.results import (
@@ -19,6 +20,7 @@ from ctxopt.study.results import (
 )
 
 ALL_ITEMS = "all"  # the target of a benchmark that is taken whole
+SAME_ITEMS = "All are scored on the same held-out items. One without a vector gets a neutral score."
 _STANDINGS = {
     GAIN_SHOWN: "clearly better than",
     NO_GAIN_SHOWN: "not clearly different from",
@@ -29,14 +31,15 @@ _VERDICTS = {
     NO_GAIN_SHOWN: "no clear difference",
     BELOW_BASELINE: "clearly worse",
 }
+_FEW_BASELINES = 2  # whose intervals fit in one sentence
 _STEPS = {
     "training": "tuned training",
     "unit": "lemmas",
-    "contexts": "the best contexts",
+    "contexts": "the choice of contexts",
     "blend": "blending",
     "post-processing": "whitening",
-    "pretrained": "the pretrained source",
-    "search": "the search",
+    "pretrained": "the pretrained model",
+    "search": "trying other models",
     "vectors": "adding vectors",
 }
 
@@ -54,7 +57,7 @@ def step_name(name: str) -> str:
 
 
 def headline(result: StudyResult, target: TargetResult) -> str:
-    """Return what to use for a target, and whether the search found it."""
+    """Return what to use for a target, and whether it is a baseline."""
     answer = target.answer
     if answer is None:
         text = "no trial has a score." if result.finished else "there is no answer yet."
@@ -71,13 +74,13 @@ def headline(result: StudyResult, target: TargetResult) -> str:
 def _what(answer: Answer) -> str:
     name, same = short_name(answer.configuration), own_baselines(answer)
     if default := next((each for each in same if each in DEFAULT_BLENDS), None):
-        models = answer.configuration.count("&") + 1
-        return f"the default blend, {default}" + (f", of {models} models." if models > 1 else ".")
+        has_source = CORPUS_ONLY in answer.versus
+        return f"the default model, {default}" + (" with --pretrained." if has_source else ".")
     if not same:
-        return f"{name}. The search found it."
+        return f"{name}. The study found it."
     baseline = "a baseline" if answer.configuration in same else f"the baseline {same[0]}"
     if answer.source == SEARCH_SOURCE:
-        return f"{name}. The search chose it, and it is also {baseline}."
+        return f"{name}. The study chose it, and it is also {baseline}."
     return f"{name}. It is {baseline}."
 
 
@@ -103,8 +106,7 @@ def lead_table(answer: Answer) -> Table | None:
         for name, versus in other_baselines(answer).items()
     ]
     header = ["baseline", "its score", "the answer's lead", "95% from", "to", "the answer is"]
-    caption = "All are scored on the same held-out items."
-    return Table("The answer against each baseline", header, rows, caption) if rows else None
+    return Table("The answer against each baseline", header, rows, SAME_ITEMS) if rows else None
 
 
 def certainty_sentences(target: TargetResult, answer: Answer) -> list[str]:
@@ -112,23 +114,33 @@ def certainty_sentences(target: TargetResult, answer: Answer) -> list[str]:
     if answer.held_out is None:
         score = f"It scores {answer.score:.3f}, which is probably too high: nothing was held out."
     else:
-        score = f"It scores {answer.held_out:.3f} on held-out items, which the search did not see."
-    if answer.covered is not None:
-        score += f" It has the words of {answer.covered:,} of the {target.total:,} items."
+        score = f"It scores {answer.held_out:.3f} on held-out items, which it was not tuned on."
+    if answer.covered is not None and answer.covered < target.total:
+        score += f" It knows the words of {answer.covered:,} of the {target.total:,} items."
     return list(filter(None, [score, _standing(answer), *source_sentences(answer)]))
 
 
+def lacks_words(versus: Versus, answer: Answer) -> bool:
+    """Return whether a baseline covers too few items to be the answer."""
+    return (versus.covered or 0) < MIN_COVERAGE_SHARE * (answer.covered or 0)
+
+
 def _standing(answer: Answer) -> str:
+    others = other_baselines(answer)
+    rivals = {name: others[name] for name in others if not has_own_sentence(name, answer)}
     labels: dict[str, list[str]] = {verdict: [] for verdict in _STANDINGS}
-    for name, versus in other_baselines(answer).items():
-        if not has_own_sentence(name, answer):
-            lacks_words = (versus.covered or 0) < MIN_COVERAGE_SHARE * (answer.covered or 0)
-            remark = f"; it has the words of only {versus.covered:,}" if lacks_words else ""
-            labels[versus.verdict].append(f"{name} ({versus.gain:+.3f}{remark})")
-    clauses = [
-        f"{_STANDINGS[verdict]} {', '.join(names)}" for verdict, names in labels.items() if names
-    ]
-    text = f"It is {'; '.join(clauses)}." if clauses else ""
+    for name, versus in rivals.items():
+        figures = f"{versus.gain:+.3f}"
+        if len(rivals) <= _FEW_BASELINES:
+            figures += f", {interval_text(versus.interval)}"
+        if lacks_words(versus, answer):
+            figures += f"; {name} knows only {versus.covered:,} items"
+        labels[versus.verdict].append(f"{name} ({figures})")
+    text = " ".join(
+        f"It is {_STANDINGS[verdict]} {listed(names)}."
+        for verdict, names in labels.items()
+        if names
+    )
     if answer.chosen_by == CHOSEN_BY_TEST:
         text += (
             " The development file's best was clearly worse on the test file. So the test file "
@@ -143,26 +155,31 @@ def detail_sentences(target: TargetResult, answer: Answer, finished: bool) -> li
 
 
 def _steps(answer: Answer) -> str:
-    if not answer.steps:
+    gains = [
+        f"{step_name(step.name)} {step.gain:+.3f}"
+        for step in answer.steps[1:]
+        if round(step.gain, 3)
+    ]
+    if len(gains) < 2:
         return ""
-    first, *later = answer.steps
-    gains = ", ".join(f"{step_name(step.name)} {step.gain:+.3f}" for step in later)
-    return f"Its gain over {first.name}, which scores {first.held_out:.3f}, comes from {gains}."
+    first = answer.steps[0]
+    return f"Step by step from {first.name}, which scores {first.held_out:.3f}: {', '.join(gains)}."
 
 
 def _search(target: TargetResult, answer: Answer, finished: bool) -> str:
     if finished and target.search_best is None:
-        return "The search found no winner."
+        return "The search for a better model found no winner."
     if target.interval is None:
         if finished and answer.versus:
             return "There is no verdict on the search: the baseline that it needs has no score."
         return ""
-    low, high = target.interval
-    rivals = " / ".join(dict.fromkeys(target.fold_baselines))
+    rival = target.fold_baselines[0]
+    if len(set(target.fold_baselines)) > 1:
+        rival = f"the baseline that each half chose ({listed(target.fold_baselines)})"
     figures = (
-        f"scores {target.held_out:.3f} against {target.comparator:.3f} for {rivals}: "
-        f"{target.verdict} ({target.gain:+.3f}, 95% interval {low:+.3f} to {high:+.3f})."
+        f"{target.held_out:.3f}, against {target.comparator:.3f} for {rival}: "
+        f"{target.verdict} ({target.gain:+z.3f}, {interval_text(target.interval)})."
     )
     if own_baselines(answer) and target.verdict != GAIN_SHOWN:
-        return f"Searching for something still better added nothing clear. The search {figures}"
-    return f"The search {figures}"
+        return f"The search for a better model added nothing clear. Its choice scores {figures}"
+    return f"The search for a better model reached {figures}"

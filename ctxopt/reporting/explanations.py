@@ -3,6 +3,7 @@
 import re
 
 from ctxopt.evaluation.kinds import KINDS
+from ctxopt.reporting.answer_sentences import ALL_ITEMS
 from ctxopt.reporting.summary import Summary
 
 _HOLDING_OUT = {
@@ -48,10 +49,14 @@ _OTHER_NAMES = {
     "position": "the side of a word that its contexts come from",
     "cross": "whether a window crosses the ends of sentences",
     "stop": "whether stop words, such as 'the', are kept",
+    "counts": "vectors that are computed from how often words meet, without training",
     "word2vec": "what gensim's Word2Vec does by default",
     "word2vec-sg": "gensim's Word2Vec with sg=1",
     "auto": "ctxopt's default blend, with no search",
     "auto:search": "ctxopt's default blend for finding documents",
+    "corpus-only": "the default blend without the pretrained model",
+    "pretrained": "a table of word vectors from a pretrained model",
+    "whole": "a pretrained model, run on each text as its own users run it",
     "bm25": "the usual ranking by shared words, in which rare ones count most",
     "document": "the documents that a word stands in",
     "passage": "for a few words in a row, the rest of their document",
@@ -60,6 +65,8 @@ _OTHER_NAMES = {
     "unit": "whether words are forms as written, lemmas as in a dictionary, or stems",
     "dim": "the length of a model's vectors",
     "epochs": "passes over the corpus",
+    "lr": "the learning rate: how far one step of training moves a vector",
+    "min_count": "how often a word must occur to be learned",
     "negative": "random contexts that each real one is set against",
     "sample": "how much frequent words are thinned out: less keeps fewer",
     "subsample": "with pairs, the thinning comes after contexts are found",
@@ -77,18 +84,20 @@ def method_paragraphs(summary: Summary) -> list[str]:
         f"{summary.result.trainings:,} trainings on {definition.tokens:,} tokens of text."
     )
     if definition.baselines:
-        searched += f" Its baselines, the usual choices, are {', '.join(definition.baselines)}."
+        searched += f" Its baselines need no search: {', '.join(definition.baselines)}."
     parts = [part for target in definition.targets for part in target.parts]
     splits = {part.split.name: part.split for part in parts}
     scores = [
-        f"The score on {name} is {KINDS[split.kind].score_meaning}."
+        f"An item of {name} is {KINDS[split.kind].item_meaning}, and the score is "
+        f"{KINDS[split.kind].score_meaning}."
         for name, split in splits.items()
     ]
     targets = [
         f"{target.name} ({_CLASSES[target.name]})" if target.name in _CLASSES else target.name
         for target in definition.targets
     ]
-    scores.append(f"A target is the items that a search aims at: here, {', '.join(targets)}.")
+    if [target.name for target in definition.targets] != [ALL_ITEMS]:
+        scores.append(f"A target is the items that a search aims at: here, {', '.join(targets)}.")
     methods = dict.fromkeys(target.split_method for target in definition.targets)
     honesty = [_HOLDING_OUT[method] for method in methods]
     if any(target.holds_out for target in definition.targets):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ctxopt.embedder.search_analyser import SearchAnalyser
-from ctxopt.reporting.answer_sentences import short_name
+from ctxopt.reporting.answer_sentences import ALL_ITEMS, short_name
 from ctxopt.study.export import Export, ScoredView
 
 _WIDE = 500  # dimensions, from which a cut is suggested
@@ -21,7 +21,7 @@ def export_lines(export: Export, saved: ScoredView, path: Path, layout: str | No
     if _rounded(saved) != _rounded(export.as_studied):
         lines += _difference_sentences(export, saved)
     if model.dim >= _WIDE and export.model is export.uncut:
-        lines.append("--dim 300 would make it smaller, at a small cost.")
+        lines.append("--dim 300 would make it smaller, and a little less accurate.")
     if layout == "ctxopt" and isinstance(model.analyser, SearchAnalyser):
         lines.append(f"In Python: ctxopt.load({str(path)!r}).index(documents).search(query)")
     elif layout == "ctxopt":
@@ -38,20 +38,20 @@ def _rounded(view: ScoredView) -> list[float | None]:
 def _score_sentence(export: Export, saved: ScoredView) -> str:
     target = export.target
     score = "has no score" if saved.score is None else f"scores {saved.score:.3f}"
-    text = f"On {target.name} it {score}"
+    text = f"On {'the whole benchmark' if target.name == ALL_ITEMS else target.name} it {score}"
     if target.has_words:
-        text += f", and has the words of {saved.covered:,} of the {target.total_items:,} items"
+        text += f", and knows the words of {saved.covered:,} of the {target.total_items:,} items"
     if saved.score is None:
         return f"{text}."
+    if saved.held_out is not None and target.split_method != "given":
+        return f"{text}. The score to quote is the held-out one, {saved.held_out:.3f}."
     if export.answer:
-        text += ". That is a little high, since those items chose it"
+        text += ". The score is probably a little too high, since those items chose the model."
     else:
-        text += ". That is a little high if you chose it by those items"
+        text += ". The score is probably a little too high if you chose the model by those items."
     if saved.held_out is None:
-        return f"{text}."
-    if target.split_method == "given":
-        return f"{text}. On the test file it scores {saved.held_out:.3f}."
-    return f"{text}: the held-out score is {saved.held_out:.3f}."
+        return text
+    return f"{text} On the test file it scores {saved.held_out:.3f}."
 
 
 def _difference_sentences(export: Export, saved: ScoredView) -> list[str]:

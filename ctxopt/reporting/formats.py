@@ -132,3 +132,14 @@ def as_markdown(table: Table) -> str:
     rule = ["--:" if numeric else "---" for numeric in table.numeric]
     rows = [[markdown_text(cell) for cell in row] for row in [table.header, *table.texts]]
     return "".join(f"| {' | '.join(row)} |\n" for row in [rows[0], rule, *rows[1:]])
+
+
+def listed(parts: Sequence[str]) -> str:
+    """Return one or more names as a sentence lists them: `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def interval_text(interval: tuple[float, float]) -> str:
+    """Return the interval of a gain, for a sentence."""
+    low, high = interval
+    return f"95% interval {low:+.3f} to {high:+.3f}"

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from ctxopt.embedder.neighbour_lists import RARE_BELOW, Example, Neighbour, NeighbourList
+from ctxopt.embedder.support import list_length
 from ctxopt.reporting.formats import Cell, Table
 
 _MARKS = {
-    "rare": f"rare: the corpus has it fewer than {RARE_BELOW} times, too few to trust.",
-    "pretrained": "pretrained: its vector comes from a pretrained source, not from the corpus.",
+    "rare": f"rare: under {RARE_BELOW} times in the corpus, too few to trust whatever its support.",
+    "pretrained": "pretrained: its vector comes from a pretrained model, not from the corpus.",
 }
 
 
@@ -44,11 +45,11 @@ def legend(lists: Sequence[NeighbourList]) -> list[str]:
     if neighbours[0].support is None:
         reason = "this model has no record of how its vectors vary from seed to seed"
         return [f"There is no support, since {reason}.", *meanings]
-    count = max(len(each.neighbours) for each in lists)
+    count = list_length(max(len(each.neighbours) for each in lists))
     covers = (
         f"Support is the estimated chance that a neighbour is among the nearest {count} again "
-        "with another seed, on the same text and settings; it does not say that other texts "
-        "would agree, or that the two words mean the same."
+        "if the model is trained anew, on the same text and settings; it does not say that other "
+        "texts would agree, or that the two words mean the same."
     )
     return [covers, *meanings]
 

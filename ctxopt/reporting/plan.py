@@ -16,7 +16,7 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     if space.needs_heads:
         corpus += f", dependency labels of the scheme {definition.settings.contexts.scheme}"
     targets = [
-        f"{target.name} ({target.scored_items} of {target.total_items} items are scored)"
+        f"{target.name} ({target.scored_items:,} of {target.total_items:,} items are scored)"
         if target.benchmark != OBJECTIVE
         else f"{target.name} ({target.total_items} scores from your function)"
         for target in definition.targets
@@ -24,9 +24,9 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     kinds = dict.fromkeys(part.split.kind for target in definition.targets for part in target.parts)
     workers = "1 worker" if estimate.workers == 1 else f"{estimate.workers} workers"
     work = f"about {estimate.trials:,} trainings"
-    search = f"{space.sampler_name} over {', '.join(space.choices)}"
+    search = f"{space.sampler_name} search over {', '.join(space.choices)}"
     if space.blends:
-        search = "which models to blend, with what weights, and how much to whiten them"
+        search = "for the best blend, or combination, of several kinds of model"
         work = f"{len(space.blends.models)} models and their blends"
     expected = (
         f"{work} in {duration_text(estimate.seconds)} on {workers}, "
@@ -38,14 +38,15 @@ def plan_lines(definition: StudyDefinition, estimate: Estimate) -> list[str]:
     elif budget:
         expected += f". The budget is {duration_text(budget)}"
     memory = (
-        f"{bytes_text(estimate.peak_bytes)} in the largest process, reading and shared files "
-        f"included; each worker needs {bytes_text(estimate.worker_bytes)} of its own"
+        f"up to {bytes_text(estimate.peak_bytes)} in one process, some of it shared. Each worker "
+        f"process needs {bytes_text(estimate.worker_bytes)} of its own"
     )
     return [
         f"Study      {definition.settings.name}",
         f"Corpus     {corpus}",
         f"Search     {search}",
         f"Targets    {', '.join(targets)}",
+        *(f"Item       {KINDS[kind].item_meaning}" for kind in kinds),
         *(f"Score      {KINDS[kind].score_meaning}" for kind in kinds),
         f"Baselines  {', '.join(definition.baselines) or 'none'}",
         f"Expect     {expected}",

@@ -1,5 +1,6 @@
 """A table of systems by targets, with intervals and marks of significance, and its LaTeX."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -62,10 +63,11 @@ class ScoreTable:
     def latex(self) -> str:
         """Return a float that needs no package. With booktabs, it has that package's rules."""
         longest = min(max((len(row.name) for row in self.rows), default=0), _NAME_WIDTH)
-        width = longest + _SCORE_WIDTH * min(len(self.targets), _MAX_TARGETS)
+        count = len(self.targets)
+        across = math.ceil(count / math.ceil(count / _MAX_TARGETS))  # 4 targets stand 2 and 2
+        width = longest + _SCORE_WIDTH * across
         environment = "table" if width <= _COLUMN_WIDTH else "table*"
-        starts = range(0, len(self.targets), _MAX_TARGETS)
-        blocks = [self._tabular(slice(start, start + _MAX_TARGETS)) for start in starts]
+        blocks = [self._tabular(slice(start, start + across)) for start in range(0, count, across)]
         label = re.sub(r"[^A-Za-z0-9]+", "-", self.name).strip("-") or "scores"
         lines = [
             rf"\begin{{{environment}}}",
@@ -100,8 +102,8 @@ def marks_sentences(reference: str) -> str:
     return (
         f"{ABOVE} and {BELOW} mark a score significantly above or below that of {reference}: the "
         "95% interval of the paired difference excludes 0. Intervals come from 2,000 bootstrap "
-        "resamples of the items, take the vectors as given, and are not corrected for multiple "
-        "comparisons."
+        "resamples of the items. They leave out the variance between training seeds, and are not "
+        "corrected for multiple comparisons."
     )
 
 

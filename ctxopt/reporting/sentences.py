@@ -17,8 +17,8 @@ from ctxopt.study.results import CHOSEN_BY, StudyResult, TargetResult
 
 MAX_CLOSING_LINES = 25
 _PICKED_AS_BEST = (
-    "An answer's held-out score may be a little too high, since it was picked as the best of "
-    "several."
+    "A recommended model was picked among several by its held-out score, so that score may be a "
+    "little too high."
 )
 
 
@@ -56,16 +56,15 @@ def answer_cards(result: StudyResult, flags: Sequence[str] = ()) -> list[AnswerC
 
 def answer_lines(result: StudyResult, flags: Sequence[str] = ()) -> list[str]:
     """Return every target's answer for the terminal. `flags` go into each command to copy."""
-    lines = [line for target in result.results for line in _full_lines(result, target, flags)]
-    return lines + _terminal_caveats(result)
+    return _lines(result, flags, spells_out_blends=True)
 
 
 def closing_lines(result: StudyResult, flags: Sequence[str] = ()) -> list[str]:
-    """Return the lines that end a study: `answer_lines`, shortened if there are many targets."""
-    footer = [f"For the tables: {study_command('show', result.name, flags)}"]
+    """Return the lines that end a study: `answer_lines`, without the long texts of blends."""
+    footer = [f"For the details: {study_command('show', result.name, flags)}"]
     if result.failed:
         footer.insert(0, f"Configurations that failed: {len(result.failed)}.")
-    lines = answer_lines(result, flags) + footer
+    lines = _lines(result, flags, spells_out_blends=False) + footer
     if len(lines) <= MAX_CLOSING_LINES:
         return lines
     footer = _terminal_caveats(result) + footer
@@ -76,15 +75,21 @@ def closing_lines(result: StudyResult, flags: Sequence[str] = ()) -> list[str]:
     return lines + footer
 
 
-def _full_lines(result: StudyResult, target: TargetResult, flags: Sequence[str]) -> list[str]:
-    rest = []
-    if answer := target.answer:
-        rest += certainty_sentences(target, answer)
-        rest += detail_sentences(target, answer, result.finished)
-        if answer.full_configuration != short_name(answer.configuration):
-            rest.append(f"In full, it is: {answer.full_configuration}")
-        rest.append(f"To save it: {export_command(result, target, flags)}")
-    return [headline(result, target), *(f"  {line}" for line in rest)]
+def _lines(result: StudyResult, flags: Sequence[str], *, spells_out_blends: bool) -> list[str]:
+    lines = []
+    for target in result.results:
+        lines.append(headline(result, target))
+        if answer := target.answer:
+            whole = answer.full_configuration
+            rest = certainty_sentences(target, answer)
+            if whole != short_name(answer.configuration) and (
+                spells_out_blends or "&" not in whole
+            ):
+                rest.append(f"With the study's settings, it is: {whole}")
+            rest.append(f"To save it: {export_command(result, target, flags)}")
+            rest += detail_sentences(target, answer, result.finished)
+            lines += [f"  {line}" for line in rest]
+    return lines + _terminal_caveats(result)
 
 
 def _short_lines(result: StudyResult, target: TargetResult, flags: Sequence[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from ctxopt.ingredients.passage import StartedPassage
 from ctxopt.ingredients.pretrained import Pretrained, WholeSource
+from ctxopt.reporting.formats import interval_text
 from ctxopt.search_space.candidates import CORPUS_ONLY
 from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, Answer, Versus
 
@@ -23,10 +24,10 @@ def source_sentences(answer: Answer) -> list[str]:
     if tables and CORPUS_ONLY in answer.versus:
         best = min(tables, key=lambda name: answer.versus[name].gain)
         name = best.removeprefix(Pretrained.prefix).partition(" layers=")[0]
-        has_corpus, rest = sources < len(members), f"a table from {name} alone"
+        has_corpus, rest = sources < len(members), f"a table of words from {name} alone"
         sentences.append(_help("Your corpus", has_corpus, rest, answer.versus[best]))
     if alone := answer.versus.get(CORPUS_ONLY):
-        sentences.append(_help("The pretrained source", sources > 0, "your corpus alone", alone))
+        sentences.append(_help("The pretrained model", sources > 0, "your corpus alone", alone))
     for name, versus in answer.versus.items():
         if name.startswith(WholeSource.prefix):
             sentences.append(_download(name.removeprefix(WholeSource.prefix), versus))
@@ -35,7 +36,7 @@ def source_sentences(answer: Answer) -> list[str]:
 
 def _help(subject: str, is_in_answer: bool, rest: str, versus: Versus) -> str:
     if not is_in_answer:
-        finding = "did not help, and is not in the answer"
+        finding = "did not help, and is left out"
     elif versus.verdict == GAIN_SHOWN:
         finding = "helped"
     else:
@@ -44,17 +45,21 @@ def _help(subject: str, is_in_answer: bool, rest: str, versus: Versus) -> str:
 
 
 def _download(name: str, versus: Versus) -> str:
-    start = f"{name}, run as it comes, {_figures(versus)}"
+    figures = f"{name}, run as it comes, {_figures(versus)}."
     if versus.verdict == BELOW_BASELINE:
-        return f"The download wins: {start}. ctxopt cannot export it, so use it if you can run it."
-    finding = "beats" if versus.verdict == GAIN_SHOWN else "is level with"
-    return f"The answer {finding} the download: {start}."
+        return f"The download wins: {figures} ctxopt cannot export it, so use it if you can run it."
+    if versus.verdict == GAIN_SHOWN:
+        return f"The download loses: {figures}"
+    side = "higher" if versus.gain < 0 else "no higher"
+    return f"The download scores {side}, but these items cannot tell which is better: {figures}"
 
 
 def _figures(versus: Versus) -> str:
     assert versus.held_out_interval  # which every study with a source has
-    (low, high), (least, most) = versus.held_out_interval, versus.interval
+    low, high = versus.held_out_interval
     score = f"scores {versus.held_out:.3f} ({low:.3f} to {high:.3f})"
-    if least == most == 0:
-        return f"{score}, just as the answer does"
-    return f"{score}, and the answer's lead is {versus.gain:+.3f} ({least:+.3f} to {most:+.3f})"
+    if not any(versus.interval):
+        return f"{score}, just as the recommended model does"
+    side = "behind" if versus.gain < 0 else "ahead"
+    lead = f"{abs(versus.gain):.3f} {side} ({interval_text(versus.interval)})"
+    return f"{score}, and the recommended model is {lead}"

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from ctxopt.errors import CtxoptError, unknown
 from ctxopt.evaluation.target import Target
 from ctxopt.ingredients.pretrained import Pretrained, WholeSource
-from ctxopt.reporting.answer_sentences import short_name
+from ctxopt.reporting.answer_sentences import lacks_words, short_name
+from ctxopt.reporting.formats import listed
 from ctxopt.reporting.score_table import (
     Entry,
     Row,
@@ -138,7 +139,7 @@ def _caption(
     measures = measures_of(split.kind for split in splits.values())
     sizes = ", ".join(_size(heading, target) for heading, target in targets.items())
     if [target.name for target in targets.values()] != ["all"]:
-        sizes = f"{_listed(list(splits))}: {sizes}"
+        sizes = f"{listed(list(splits))}: {sizes}"
     sentences = [
         "" if result.finished else "Provisional: the study has not finished.",
         f"{measures} on {sizes}.",
@@ -146,32 +147,51 @@ def _caption(
         *dict.fromkeys(_HELD_OUT.get(target.split_method, "") for target in targets.values()),
     ]
     if seen := [heading for heading, target in targets.items() if not target.holds_out]:
-        sentences.append(f"Nothing was held out for {_listed(seen)}, which inflates scores.")
+        sentences.append(f"Nothing was held out for {listed(seen)}, which inflates scores.")
     if choices := [
         short_name(each.search_best) + (f" for {heading}" if len(headings) > 1 else "")
         for heading, each in zip(headings, result.results, strict=True)
         if each.search_best
     ]:
-        sentences.append(f"On all items, the search chooses {_listed(choices)}.")
+        sentences.append(f"On all items, the search chooses {listed(choices)}.")
     entries = [entry for row in rows for entry in row.entries]
     if any(entry and entry.is_bold for entry in entries):
         bias = ", whose score is biased slightly upwards by that choice" if caveats(result) else ""
-        sentences.append(f"Bold marks the selected system{bias}.")
+        sentences.append(f"Bold marks the recommended system{bias}.")
+        sentences += _exceptions_to_bold(summary, labels)
     if any(entry and entry.interval for entry in entries):
-        rival = labels[reference] if reference else "the selected system"
+        rival = labels[reference] if reference else "the system in bold"
         sentences += ["Brackets give 95% intervals.", marks_sentences(rival)]
     if unscored := [label for label in labels.values() if all(row.name != label for row in rows)]:
-        sentences.append(f"There is no score for {_listed(unscored)}.")
+        sentences.append(f"There is no score for {listed(unscored)}.")
     if None in entries:
         sentences.append("A dash is a score that is missing or undefined.")
     return " ".join(filter(None, sentences))
+
+
+def _exceptions_to_bold(summary: Summary, labels: Mapping[str, str]) -> list[str]:
+    """Return why a system that is not in bold can have the highest score."""
+    answers = [result.answer for result in summary.result.results if result.answer]
+    sparse = dict.fromkeys(
+        labels[name]
+        for answer in answers
+        for name, versus in answer.versus.items()
+        if lacks_words(versus, answer)
+    )
+    sentences = []
+    if sparse:
+        sentences.append(
+            f"Items without a vector get a neutral score, and a system with many of them "
+            f"({listed(list(sparse))}) is never in bold."
+        )
+    if summary.definition.space.blends_models:
+        sentences.append("The default blend is preferred when scores are close.")
+    if any(name.startswith(WholeSource.prefix) for name in labels):
+        sentences.append("Only systems with static word vectors can be in bold.")
+    return sentences
 
 
 def _size(heading: str, target: Target) -> str:
     scored, total = target.scored_items, target.total_items
     items = f"{total:,}" if scored == total else f"{scored:,} of {total:,}"
     return heading if total == 1 else f"{heading} ({items} items)"
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

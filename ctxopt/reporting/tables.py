@@ -5,7 +5,7 @@ from functools import partial
 
 from ctxopt.errors import unknown
 from ctxopt.evaluation.comparison import SubsetComparison
-from ctxopt.reporting.answer_sentences import other_baselines, short_name, step_name
+from ctxopt.reporting.answer_sentences import SAME_ITEMS, other_baselines, short_name, step_name
 from ctxopt.reporting.formats import Cell, Table
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.procedures import verdict
@@ -13,7 +13,7 @@ from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN
 from ctxopt.study.storage.trial_result import TrialResult
 from ctxopt.study.transfer import TransferResult
 
-_ALL_ITEMS = "Scores are on all items, including those that chose the best, which flatters it."
+_ALL_ITEMS = "Scores are on all items, so the best of them is probably a little too high."
 _BETTER = {GAIN_SHOWN: "A", NO_GAIN_SHOWN: "unclear", BELOW_BASELINE: "B"}
 
 
@@ -40,7 +40,7 @@ def answer_table(summary: Summary) -> Table:
                     covered,
                 ]
             )
-    note = "Each is the best of the search and the baselines, and never clearly worse than one."
+    note = "Each is the best of the search and the baselines that can be exported."
     if summary.definition.space.blends_models:
         note += " The default blend stays unless another leads by more than chance explains."
     return Table(
@@ -97,7 +97,7 @@ def baseline_table(summary: Summary) -> Table:
             rows.append([name, *(result.baselines.get(name) for result in results)])
         rows.append(["the search", *(result.held_out for result in results)])
     header = ["contexts", *(result.target for result in results)]
-    return Table("Baselines", header, rows, "All are scored on the same held-out items.")
+    return Table("Baselines", header, rows, SAME_ITEMS)
 
 
 def gain_table(summary: Summary) -> Table:
@@ -132,10 +132,12 @@ def cost_table(summary: Summary) -> Table:
 
     all_arcs = summary.trial_by_text.get("deps-all")
     header = ["contexts", "pairs", "seconds"]
-    caption = "Pairs are those of one epoch before subsampling. "
+    caption = "Pairs are the training pairs of one epoch, before subsampling. "
+    if summary.definition.settings.pretrained:
+        caption += "Seconds are those of training, without running a pretrained model. "
     if all_arcs:
         header += ["pair share", "time share"]
-        caption += "Shares are of deps-all. "
+        caption += "Shares are multiples of those of deps-all. "
     rows = []
     for label, text in labelled:
         if trial := summary.trial_by_text.get(text):

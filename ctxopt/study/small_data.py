@@ -26,13 +26,15 @@ def small_target_warnings(targets: Sequence[Target]) -> list[str]:
         scored, total = target.scored_items, target.total_items
         if target.holds_out and scored < SMALL_TARGET_ITEMS:
             advice = (
-                f"Aim for {SMALL_TARGET_ITEMS}, or name several benchmarks "
-                f"and use --target {POOLED}."
+                f"{SMALL_TARGET_ITEMS} or more are better. Several benchmarks count as one with "
+                f"--target {POOLED}."
             )
             if scored < LOW_COVERAGE_SHARE * total:
-                advice += f" More text or a lower training.min_count would cover more of {total}."
+                advice += (
+                    f" More text or a lower training.min_count would use more of its {total} items."
+                )
+            subject = "The benchmark" if target.name == "all" else f"The target {target.name}"
             warnings.append(
-                f"The target {target.name} has only {scored} usable items, too few to show "
-                f"any but a large gain. {advice}"
+                f"{subject} has only {scored} usable items, so a small gain may not show. {advice}"
             )
     return warnings

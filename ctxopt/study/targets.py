@@ -149,7 +149,7 @@ def split_notes(targets: Sequence[Target]) -> list[str]:
 
 def guessing_notes(in_corpus: Sequence[Target], has_source: bool) -> list[str]:
     """Return a note for each target of which many items will be scored by guessed vectors."""
-    origin = "from a pretrained source, or else guessed" if has_source else "guessed"
+    origin = "from a pretrained model, or else guessed" if has_source else "guessed"
     return [
         f"{target.total_items - target.scored_items:,} of the {target.total_items:,} items of the "
         f"target {target.name} have a word that is rare in the corpus, or not in it. They count, "

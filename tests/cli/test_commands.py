@@ -31,8 +31,8 @@ def test_pairs_can_be_printed_trained_on_and_evaluated(planted):
 
 def test_models_from_the_cache_are_not_said_to_have_been_trained(planted, own_cache):
     line = f"train --corpus {planted[0]} --contexts obj&prep --epochs 1 -o m/"
-    assert "pairs/s" in run(line)
-    assert run(line).endswith(" dimensions, with 2 of its models from the cache.\n")
+    assert "cache" not in run(line)
+    assert " dimensions, with 2 of its models from the cache.\n" in run(line)
 
 
 def test_stats_names_the_scheme_what_it_leaves_out_and_the_empty_bags():

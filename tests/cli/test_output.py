@@ -26,14 +26,14 @@ def test_neighbours_lists_every_known_word_and_names_every_unknown_one():
 @pytest.mark.parametrize(
     ("tasks", "expected"),
     [
-        (1, ["Training", "Training (50% of the work)"]),
+        (1, ["Training", "Training (50%)"]),
         (
             2,
             [
                 "0 of 2 models done",
-                "0 of 2 models done (25% of the work)",
-                "1 of 2 models done (50% of the work)",
-                "1 of 2 models done (75% of the work)",
+                "0 of 2 models done (25%)",
+                "1 of 2 models done (50%)",
+                "1 of 2 models done (75%)",
             ],
         ),
     ],

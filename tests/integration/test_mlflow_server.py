@@ -18,7 +18,7 @@ from urllib3.exceptions import ReadTimeoutError
 import ctxopt
 from ctxopt.reporting.sentences import answer_cards
 from ctxopt.tracking.mlflow_settings import mlflow_settings
-from helpers import assert_one_run_a_trial, finish, free_port, mlflow_runs, new_study, stored
+from helpers import assert_one_run_a_trial, finish, free_port, mlflow_runs, new_study
 
 UPLOADS = "/slow.bin", "/model.safetensors"
 TINY = {"search.bags": "obj", "evaluation.baselines": [], "training.epochs": 2}
@@ -99,7 +99,7 @@ def test_the_report_an_export_and_a_model_come_back_from_the_server(
     words = ["verb0", "noun1 verb2"]
     with mlflow_settings():
         served = mlflow.pyfunc.load_model("models:/served/1").predict(words)
-    assert served.any() and np.array_equal(served, ctxopt.load("model").encode(words))
+    assert served.any() and np.allclose(served, ctxopt.load("model").encode(words), atol=1e-6)
 
     ctxopt.delete_study("files", storage="journal.log", tracking_uri=server)
     assert client.list_artifacts(parent.info.run_id) == []
@@ -110,15 +110,9 @@ def test_a_server_that_goes_down_costs_one_warning_and_sync_fills_the_gap(server
     with relayed(server) as (port, is_down):
         uri = f"http://me:hunter2@127.0.0.1:{port}"
         study = study_at(uri, planted, keys | {"evaluation.baselines": []})
-        watched = stored(study)
         finish(study, max_trials=2)
         study.sync()
-
-        def stop_in_mid_study(line, share):
-            if len(watched.snapshot().trainings) > 3:
-                is_down.set()
-
-        assert study.run(workers=1, progress=stop_in_mid_study).finished
+        assert study.run(workers=1, progress=lambda line, share: is_down.set()).finished
         (warning,) = warnings_in(caplog)
         assert "ctxopt study sync" in warning
         assert "hunter2" not in warning

@@ -50,12 +50,25 @@ def test_of_equal_cosines_the_commoner_word_leads():
     assert ctxopt.nearest_neighbours(vectors, "d", 0) == []
 
 
-def test_a_clear_neighbour_has_full_support_and_one_of_two_level_ones_half(model):
+def test_of_two_level_words_for_tenth_place_each_has_half_however_many_are_asked_for():
+    radians = np.radians([0, *range(10, 19), 45, 45.01])
+    matrix = np.stack([np.cos(radians), np.sin(radians)], axis=1)
+    model = handmade_model([f"w{n}" for n in range(12)], matrix, [50] * 12)
+    model.noise = np.full(12, 1e-4, np.float32)
+    ten, three = (
+        [each.support for each in ctxopt.neighbours(model, "w0", count)[0].neighbours]
+        for count in (10, 3)
+    )
+    assert ten == [*[1] * 9, pytest.approx(0.5, abs=0.07)]
+    assert three == ten[:3]
+
+
+def test_a_neighbour_has_its_cosine_count_and_support(model):
     (entry,) = ctxopt.neighbours(model, "Horse", 2)
     pony, mare = entry.neighbours
     assert (entry.word, entry.count, entry.mark, entry.note) == ("Horse", 900, None, None)
     assert astuple(pony)[:5] == ("pony", pytest.approx(0.9397, abs=1e-4), 50, 1, None)
-    assert (mare.count, mare.support) == (20, pytest.approx(0.5, abs=0.07))
+    assert (mare.count, mare.mark) == (20, None)
     assert [(each.word, each.cosine) for each in (pony, mare)] == model.neighbours("horse", 2)
 
 
@@ -88,7 +101,9 @@ def test_the_command_prints_the_columns_and_what_support_covers(model, monkeypat
     lines = [" ".join(line.split()) for line in run("neighbours m/ horse -n 3").splitlines()]
     assert lines[:2] == ["horse: 900 in the corpus", "near horse cosine count support mark"]
     assert (lines[3], lines[5]) == ("pony 0.940 50 1.00", "tax 0.707 19 1.00 rare")
-    assert "nearest 3 again with another seed, on the same text and settings" in lines[-2]
+    assert (
+        "nearest 10 again if the model is trained anew, on the same text and settings" in lines[-2]
+    )
     assert "not say that other texts would agree, or that the two words mean" in lines[-2]
     (entry,) = json.loads(run("neighbours m/ horse -n 1 --json"))
     assert entry["neighbours"] == [

@@ -161,6 +161,8 @@ def test_5000_words_read_well_on_a_phone_and_fingers_move_them(page, monkeypatch
             ["Start", *["Move"] * (len(steps) - 1), "End"], [*steps, []], strict=True
         ):
             fingers = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(points)]
+            if kind == "End" and len(steps) > 1:
+                page.wait_for_timeout(200)  # or the fingers fling, and the next tap only stops that
             screen.send(
                 "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers}
             )

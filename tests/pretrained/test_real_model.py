@@ -20,7 +20,7 @@ def test_a_study_builds_on_it_and_its_export_knows_ordinary_words_without_torch(
     flags = "--language=en", "--budget=15m", "--set=search.models=3", "--defer-tracking"
     flags += "--set=training.epochs=3", "--workers=1"
     done = command("study", "create", "--name=s", *data, *flags, "--pretrained", MODEL)
-    assert "The pretrained source helped" in done.stdout, done.stderr
+    assert "The pretrained model helped" in done.stdout, done.stderr
     study = ctxopt.load_study("s")
     versus = study.result().results[0].answer.versus
     assert versus[f"whole:{MODEL}"].held_out > 0.65 > 0.4 > versus["corpus-only"].held_out

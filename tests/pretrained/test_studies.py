@@ -34,7 +34,7 @@ def test_random_vectors_do_no_harm_and_are_said_not_to_help(planted, good):
     without = finish(new_study(planted, AUTO | {"name": "without"})).results[0].answer
     study = new_study(planted, AUTO | {"pretrained": "random.bin"})
     assert finish(study).results[0].answer.held_out > without.held_out - 0.01
-    assert "The pretrained source did not help, and is not in the answer" in said(study)
+    assert "The pretrained model did not help, and is left out" in said(study)
     assert "+0.000 on that" not in said(study)
     assert "Your corpus helped" in said(study)
 
@@ -56,7 +56,7 @@ def test_a_shuffled_corpus_is_said_not_to_help(planted, good):
     }
     assert answer.held_out >= answer.versus["pretrained:good.bin"].held_out > 0.8
     assert "Your corpus did not help" in said(study)
-    assert "The pretrained source helped" in said(study)
+    assert "The pretrained model helped" in said(study)
     study.sync()
     assert_one_run_a_trial(study)
     study.report("report.html")

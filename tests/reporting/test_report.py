@@ -14,7 +14,7 @@ def test_the_report_opens_with_the_answer_and_works_offline(odd, page):
     expect(page.locator("h1")).to_have_text(odd.name)
     expect(page.locator(".answer")).to_contain_text("For +<b>V</b> 5%_, use obj+prep.")
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
-    expect(page.locator("#lattice-0")).to_contain_text("The search for +<b>V</b> 5%_")
+    expect(page.locator("#lattice-0")).to_contain_text("step by step, for +<b>V</b> 5%_")
     expect(page.locator(".study-file")).to_contain_text('sampler = "beam"')
 
     ctxopt.load_study("windows").report("windows.html")
@@ -70,7 +70,7 @@ def test_on_a_phone_nothing_lies_off_the_edge_and_no_labels_collide(odd, page):
     page.set_viewport_size({"width": 390, "height": 844})
     for study in (odd, ctxopt.load_study("windows")):
         open_report(page, study)
-        expect(page.locator("#time .legendtext")).to_have_count(3)
+        expect(page.locator("#time .legendtext")).to_have_count(4)
         expect(page.locator(".commands")).to_be_in_viewport()
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         for verdict in page.locator("td[data-label=verdict]").all():

@@ -83,7 +83,7 @@ def test_a_study_that_is_unfinished_or_holds_nothing_out_says_so(planted):
     )
     with pytest.raises(ctxopt.CtxoptError, match="no scores yet"):
         study.latex()
-    assert "paused" in study._repr_html_()
+    assert "This study is not started" in study._repr_html_()
     finish(study, max_trials=1)
     assert "Provisional" in study.latex() and "no score for all pooled bags and" in study.latex()
     finish(study)

@@ -88,7 +88,7 @@ def test_a_study_from_its_plan_to_its_model(collection):
     assert list(result.baselines) == ["auto:search", "bm25", "word2vec"]
     assert answer.versus["bm25"].verdict == "gain shown"
     assert [step.name for step in answer.steps] == ["bm25", "vectors", "search"]
-    assert "for bm25, the gain came by vectors +0." in " ".join(answer_lines(study.result()))
+    assert "adding vectors +0." in " ".join(answer_lines(study.result()))
 
     study.export("m/")
     trial = snapshot(study).trained[

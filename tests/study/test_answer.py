@@ -41,7 +41,7 @@ def test_a_search_that_loses_keeps_its_verdict_and_the_baseline_is_exported(plan
 
     study.sync()
     parent = mlflow_runs("s")[1].data
-    assert parent.tags["answer.V"] == "obj+prep"
+    assert parent.tags["answer.V"] == result.answer.full_configuration
     assert parent.metrics["answer_held_out.V"] == result.answer.held_out
     study.report("report.html")
     assert "For V, use obj+prep. It is a baseline" in Path("report.html").read_text()
@@ -99,7 +99,7 @@ def test_an_unfinished_study_has_a_provisional_answer_that_exports(planted):
     flags = "--corpus", planted[0], "--benchmark", planted[1], "--set=training.dim=8"
     flags += "--target=V", "--max-trials=4", "--workers=1", "--defer-tracking"
     created = command("study", "create", "--name=my verbs", *flags)
-    assert "the provisional answer is" in created.stdout
+    assert "For V, the best so far is" in created.stdout
     assert "The target V has only 240 usable items" in created.stderr
     shown = json.loads(command("study", "show", "my verbs", "--json").stdout)["results"][0]
     assert shown["answer"]["provisional"]

@@ -88,7 +88,7 @@ def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
     assert sum(filter(None, shares)) == pytest.approx(1)
     assert len(study_figures(seen)["steps"].data[0].y) == 7
     text = "\n".join(answer_lines(seen.result))
-    assert re.search("Its gain over word2vec, which scores .* comes from tuned training", text)
+    assert re.search("Step by step from word2vec, which scores .*: tuned training", text)
     assert answer_of(study).configuration in text
     assert "ctxopt study export s -o s/" in text
 
@@ -96,9 +96,9 @@ def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
 @pytest.mark.parametrize(
     ("flags", "has_held_out_score", "expected"),
     [
-        ("-o m/", True, "a little high, since those items chose it: the held-out score is"),
+        ("-o m/", True, "The score to quote is the held-out one"),
         ("-o m/ --dim 3", False, "The study scored the whole model in"),
-        ("-o m/ --configuration bow:1", False, "a little high if you chose it by those items."),
+        ("-o m/ --configuration bow:1", False, "too high if you chose the model by those items."),
     ],
 )
 def test_an_export_says_how_its_score_stands_to_the_held_out_one(
@@ -106,7 +106,7 @@ def test_an_export_says_how_its_score_stands_to_the_held_out_one(
 ):
     printed = command("study", "export", "s", "--storage=journal.log", *flags.split()).stdout
     assert expected in printed
-    own = f"the held-out score is {answer_of(study).held_out:.3f}"
+    own = f"is the held-out one, {answer_of(study).held_out:.3f}"
     assert (own in printed) == has_held_out_score
 
 

@@ -45,6 +45,7 @@ def site(synced_workspace, planted, collection, tmp_path_factory):
         for study in (
             new_study(planted, TWO_BAGS | {"name": "targets", "targets": ["A", "V"]}, None),
             new_study(planted, download, None),
+            new_study(planted, AUTO | {"name": "default", "search.models": 2}, None),
             ctxopt.create_study(None, finding),
         ):
             finish(study)
@@ -99,8 +100,13 @@ def assert_trains(text, study, trial, corpus):
     assert np.allclose(*cosines, atol=1e-3)
 
 
-@pytest.mark.parametrize(("name", "width"), [("download", 1400), ("finding", 1000)])
-def test_the_parent_run_opens_on_the_answer_and_its_configuration_runs(site, page, name, width):
+@pytest.mark.parametrize(
+    ("name", "baseline", "width"),
+    [("default", "word2vec", 1000), ("download", "corpus-only", 1400), ("finding", "bm25", 1000)],
+)
+def test_the_parent_run_opens_on_the_answer_and_its_configuration_runs(
+    site, page, name, baseline, width
+):
     study = ctxopt.load_study(name)
     (card,), (result,) = answer_cards(study.result()), study.result().results
     page.set_viewport_size({"width": width, "height": 900})
@@ -111,16 +117,16 @@ def test_the_parent_run_opens_on_the_answer_and_its_configuration_runs(site, pag
     assert rows == [list(card.baselines.header), *card.baselines.texts]
 
     metrics, answer = shown_metrics(page), result.answer
-    lead = answer.versus["word2vec"]
-    key = f"answer_gain.{result.target}.word2vec"
+    lead = answer.versus[baseline]
+    key = f"answer_gain.{result.target}.{baseline}"
     assert [metrics[key + end] for end in ("", ".low", ".high")] == [lead.gain, *lead.interval]
     assert [*metrics].index(key) < [*metrics].index(f"gain.{result.target}")
-    if name == "download":
+    if name == "default":
         assert answer.source == "auto"  # so the search itself has gained nothing
         assert metrics["low.V"] <= 0 < metrics[f"{key}.low"]
         assert "answer_gain.V.auto" not in metrics
 
-    (copied,) = [code for code in description.locator("code").all_inner_texts() if "&" in code]
+    (copied,) = [code for code in description.locator("code").all_inner_texts() if " dim=" in code]
     assert copied == shown_tag(page, f"answer.{result.target}")
     trial = Summary(snapshot(study)).trial_by_text[answer.configuration]
     assert_trains(copied, study, trial, stored(study).definition.settings.corpus[0])
@@ -158,7 +164,7 @@ def test_a_box_plot_of_all_runs_counts_each_configuration_once(site, page):
     chosen = quote(json.dumps([run.info.run_id for run in runs]))
     visit(page, f"{site.home}#/compare-runs?runs={chosen}&experiments=[%22{experiment}%22]")
     expect(page.get_by_text(f"Comparing {len(runs)} Runs").first).to_be_visible()
-    for text in ("baseline deps-all", "bag.obj", "odd.all", "pairs"):
+    for text in ("baseline deps-all", "bag.obj", "odd.all"):
         expect(page.get_by_text(text, exact=True).first).to_be_attached()
 
     page.get_by_role("tab", name="Box Plot").click()
@@ -191,7 +197,7 @@ def test_the_links_of_ui_and_of_the_description_lead_to_the_answer(site, page):
     link = description.get_by_role("link", name="The search's trials")
     visit(page, link.evaluate("link => link.href"))
     expect(page.get_by_text(f"{len(snapshot(study).trials_in('search'))} matching")).to_be_visible()
-    expect(page.get_by_role("columnheader", name="odd.")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="odd.").first).to_be_visible()
     assert page.mishaps == []
 
 

@@ -63,7 +63,7 @@ def test_a_study_needs_the_same_functions_to_go_on_and_none_to_be_read(planted, 
     as_in_a_new_process(monkeypatch)
     study, call = ctxopt.load_study("s"), "ctxopt.load_study('s', functions=[pairs, objective])"
     study.report("report.html")
-    assert "provisional" in run("study show s")
+    assert "The best so far is" in run("study show s")
     assert summary(study).status.text().endswith(f"{call}.run()")
     for needs_them in (lambda: study.run(defer_tracking=True), study.model):
         with pytest.raises(ctxopt.CtxoptError, match="functions pairs and objective") as raised:

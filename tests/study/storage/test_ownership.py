@@ -120,7 +120,7 @@ def test_a_finished_studys_result_outlives_a_helper(study, dashboard, helper):
     result = finish(study)
     dashboard.delete(helper)
     assert study.run() == result
-    assert "were deleted from Optuna" in summary(study).remarks()[0]
+    assert "were deleted from Optuna" in " ".join(summary(study).remarks())
     assert study_list_table(None).rows[0][:2] == ["s", "finished"]
     study.report("report.html")
     ctxopt.delete_study("s")
