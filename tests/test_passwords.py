@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ctxopt
-from ctxopt.study.storage.connection import redact
+from ctxopt.study.storage.connection import redact, storage_flags
 from ctxopt.tracking.mlflow_store import open_client
 from ctxopt.tracking.tracker import mlflow_errors
 from helpers import command, free_port
@@ -88,3 +88,18 @@ def test_a_study_stores_no_tracking_uri_with_a_password(planted, caplog, start):
     ctxopt.create_study(None, keys, storage="journal.log", tracking_uri=uri)
     assert "is not stored" in caplog.text
     assert_no_secret_in(caplog.text, Path("journal.log").read_text())
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("postgresql://postgres:postgres@host/db", "YOUR_URL"),
+        ("mysql://me@host/db?passwd=hunter2", "YOUR_URL"),
+        ("mssql+pyodbc:///?odbc_connect=UID%3Dme%3BPWD%3Dhunter2", "YOUR_URL"),
+        ("postgresql://me@host:5432/db", "postgresql://me@host:5432/db"),
+        ("sqlite:///a.db?timeout=5", "sqlite:///a.db?timeout=5"),
+    ],
+)
+def test_a_command_to_copy_has_no_url_that_could_hold_a_password(url, shown):
+    assert storage_flags(url) == ["--storage", shown]
+    assert "hunter2" not in redact(url, url)

@@ -483,14 +483,21 @@ def delete_study(name: str, *, storage: str | None = None, tracking_uri: str | N
 
 
 def _delete_leftovers(name: str, url: str, uri: str, catalogue: Catalogue) -> bool:
-    """Delete the runs of a study that had no helper to leave behind. Return whether it had any."""
+    """Delete the runs of a study that had no helper to leave behind. Return whether it had any.
+
+    The study may only have moved to another storage, so nothing is done that cannot be undone.
+    """
     try:
         with mlflow_errors(uri):
             uids = leftover_uids(uri, name, url, catalogue)
             for uid in uids:
-                forget_study(cache_folder(), uid)
-                delete_runs(uri, name, uid, is_shared=False)
+                delete_runs(uri, name, uid, is_shared=False, keeps_files=True)
     except CtxoptError as error:
         _log.warning("%s\nAny runs of a deleted study of this name are still there.", error)
         return False
+    if uids:
+        _log.info(
+            "The storage no longer has this study. Its runs in MLflow are now marked as deleted, "
+            "and can be restored there. `mlflow gc` removes them and their files."
+        )
     return bool(uids)

@@ -74,8 +74,8 @@ def headline(result: StudyResult, target: TargetResult) -> str:
 def _what(answer: Answer) -> str:
     name, same = short_name(answer.configuration), own_baselines(answer)
     if default := next((each for each in same if each in DEFAULT_BLENDS), None):
-        has_source = CORPUS_ONLY in answer.versus
-        return f"the default model, {default}" + (" with --pretrained." if has_source else ".")
+        source = ", which includes the pretrained model" if CORPUS_ONLY in answer.versus else ""
+        return f"{default}, the study's default blend{source}."
     if not same:
         return f"{name}. The study found it."
     baseline = "a baseline" if answer.configuration in same else f"the baseline {same[0]}"

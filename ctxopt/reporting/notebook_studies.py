@@ -31,8 +31,10 @@ def study_html(summary: Summary, flags: Sequence[str]) -> str:
     """Return a study's state, its answers and its table of systems."""
     state = [summary.status.text(flags)] if summary.status else []
     table = system_table(summary) if has_scores(summary) else None
-    paragraphs = [*state, *summary.warnings(), *_answers(summary.result)]
-    return notebook_html(f"Study {summary.result.name}", paragraphs, table, summary.remarks())
+    warnings = summary.warnings()
+    paragraphs = [*state, *warnings, *_answers(summary.result)]
+    notes = [remark for remark in summary.remarks() if remark not in warnings]
+    return notebook_html(f"Study {summary.result.name}", paragraphs, table, notes)
 
 
 def _answers(result: StudyResult) -> Sequence[str]:

@@ -16,6 +16,8 @@ from ctxopt.study.small_data import small_corpus_warnings, small_target_warnings
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.trial_result import TrialResult
 
+_STORED_SMALL_TARGET = "usable items, too few to show"  # 0.3's words for one of the warnings
+
 
 class Summary:
     """What every table, figure and page is made from. The result is worked out once."""
@@ -103,4 +105,5 @@ class Summary:
             remedy = "The result stands." if self.result.finished else "`study run` repeats them."
             remarks.append(f"The trials of its {stage} were deleted from Optuna. {remedy}")
         remarks += [f"{name} failed: {reason}" for name, reason in self.result.failed.items()]
-        return list(dict.fromkeys([*remarks, *self.result.notes]))
+        notes = [note for note in self.result.notes if _STORED_SMALL_TARGET not in note]
+        return list(dict.fromkeys([*remarks, *notes]))

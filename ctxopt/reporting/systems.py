@@ -176,13 +176,13 @@ def _exceptions_to_bold(summary: Summary, labels: Mapping[str, str]) -> list[str
         labels[name]
         for answer in answers
         for name, versus in answer.versus.items()
-        if lacks_words(versus, answer)
+        if lacks_words(versus, answer) and all(name != each.source for each in answers)
     )
     sentences = []
     if sparse:
         sentences.append(
             f"Items without a vector get a neutral score, and a system with many of them "
-            f"({listed(list(sparse))}) is never in bold."
+            f"({listed(list(sparse))}) is passed over."
         )
     if summary.definition.space.blends_models:
         sentences.append("The default blend is preferred when scores are close.")

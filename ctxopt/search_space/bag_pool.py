@@ -36,8 +36,8 @@ class BagPool:
             added = [bag for bag in pooled if bag not in alone or alone[bag] < threshold]
             if added:
                 return (
-                    f"Few bags reach the threshold {threshold:g}, so the next best joined the pool "
-                    f"(search.min_pool): {', '.join(added)}."
+                    f"search.min_pool added {', '.join(added)} to the pool, "
+                    f"though below the threshold {threshold:g}."
                 )
         elif has_ended and alone and self._is_formed:
             best = max(alone, key=lambda bag: alone[bag])

@@ -27,7 +27,7 @@ class Versus:
     interval: tuple[float, float]
     verdict: str
     covered: int | None  # the items whose words the baseline has; None for a user's function
-    # The baseline's own held-out score, and its interval. A result of format 2 has neither.
+    # The baseline's own held-out score, and its interval, which a result of format 2 lacks.
     held_out: float | None = None
     held_out_interval: tuple[float, float] | None = None
     configuration: str | None = None  # its choice from all the items, if it can be exported

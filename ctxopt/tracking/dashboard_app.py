@@ -25,7 +25,7 @@ from ctxopt.reporting.sentences import answer_cards
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.definition import SEARCH
 from ctxopt.study.storage.connection import WRITE_ERRORS
-from ctxopt.study.storage.ownership import Catalogue
+from ctxopt.study.storage.ownership import FORMAT, Catalogue
 from ctxopt.study.storage.stored_study import StoredStudy
 from ctxopt.tracking.dashboard import helper_sentence
 from ctxopt.tracking.dashboard_replies import edit_study, hide_records, varied_parameters
@@ -176,6 +176,11 @@ class DashboardApp:
         return self._watch(name), stages.get(part, SEARCH)
 
     def _watch(self, name: str) -> WatchedStudy:
+        if self._catalogue.owner(name).format != FORMAT:
+            raise CtxoptError(
+                "Another release of ctxopt stored this study, and it has not been converted. "
+                "Try `ctxopt study show`, which can also read a storage that cannot be written."
+            )
         if name not in self._watched:
             self._watched[name] = WatchedStudy(StoredStudy(self._storage, name))
         return self._watched[name]

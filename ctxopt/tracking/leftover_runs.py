@@ -41,6 +41,7 @@ def leftover_uids(uri: str, name: str, url: str, catalogue: Catalogue) -> list[s
 
 
 def _digest(url: str) -> str:
+    """Return a hash of a storage's place, with the host, since each has its own `localhost`."""
     file = local_file(url)
-    place = f"{socket.gethostname()}:{file.resolve()}" if file else redact(url, url)
+    place = f"{socket.gethostname()}:{file.resolve() if file else redact(url, url)}"
     return hashlib.sha256(place.encode(errors="replace")).hexdigest()[:16]

@@ -29,11 +29,15 @@ def description(
         parts.append(f"**{means.title}.** {markdown_text(means.caption)}\n\n{as_markdown(means)}")
     ending = [END_OF_OURS, _users_part(summary.result, present)]
     text = "\n\n".join([*parts, *ending])
+    if len(text) <= MAX_VALUE_LENGTH:
+        return text
     # Whole paragraphs are left out, since half a command or configuration might still run.
-    while len(text) > MAX_VALUE_LENGTH and parts:
-        parts.pop()
-        text = "\n\n".join([*parts, _REST_IN_REPORT, *ending])
-    return text if len(text) <= MAX_VALUE_LENGTH else present
+    brief = [*map(_with_code_inline, answer_markdown(summary, flags, is_brief=True)), pages]
+    for count in reversed(range(len(brief) + 1)):
+        text = "\n\n".join([*brief[:count], _REST_IN_REPORT, *ending])
+        if len(text) <= MAX_VALUE_LENGTH:
+            return text
+    return present
 
 
 def _with_code_inline(paragraph: str) -> str:

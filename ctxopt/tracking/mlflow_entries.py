@@ -90,7 +90,10 @@ def parent_metrics(
         low, high = target.interval or (None, None)
         search = {"held_out": target.held_out, "gain": target.gain, "low": low, "high": high}
         metrics |= {metric_key(name, target.target): value for name, value in search.items()}
-    return metrics | _answers_scores(definition, answers) | {"trainings": result.trainings}
+    # Where an answer's trial was deleted from Optuna, the scores that were logged still hold.
+    if all(target.target in answers for target in result.results if target.answer):
+        metrics |= _answers_scores(definition, answers)
+    return metrics | {"trainings": result.trainings}
 
 
 def _answer_metrics(target: str, answer: Answer) -> dict[str, float | None]:

@@ -151,7 +151,9 @@ def study_runs(client: "MlflowClient", experiment_id: str, uid: str) -> dict[str
     return earliest
 
 
-def delete_runs(uri: str, name: str, uid: str, *, is_shared: bool) -> None:
+def delete_runs(
+    uri: str, name: str, uid: str, *, is_shared: bool, keeps_files: bool = False
+) -> None:
     """Delete a study's files and runs, and its experiment too if we made it and it is then empty.
 
     MLflow only marks runs and experiments as deleted, and would still serve their files.
@@ -172,7 +174,7 @@ def delete_runs(uri: str, name: str, uid: str, *, is_shared: bool) -> None:
         # A deleted experiment keeps its name taken.
         client.rename_experiment(experiment_id, f"{name} (deleted {experiment_id})")
         client.delete_experiment(experiment_id)
-    if PARENT_KEY in runs:
+    if PARENT_KEY in runs and not keeps_files:
         _delete_own_files(uri, runs[PARENT_KEY])
 
 

@@ -9,12 +9,20 @@ from ctxopt.reporting.summary import Summary
 END_OF_OURS = "*ctxopt rewrites what is above this line, and keeps what you add below it.*"
 
 
-def answer_markdown(summary: Summary, flags: Sequence[str] = ()) -> list[str]:
-    """Return paragraphs with the study's status and warnings, and each target's answer."""
+def answer_markdown(
+    summary: Summary, flags: Sequence[str] = (), *, is_brief: bool = False
+) -> list[str]:
+    """Return paragraphs with the study's status and warnings, and each target's answer.
+
+    A brief answer has its sentences and its command, but no table, configuration or details.
+    """
     parts = [f"**{markdown_text(summary.status.text(flags))}**"] if summary.status else []
     parts += [f"**Warning:** {markdown_text(warning)}" for warning in summary.warnings()]
     for card in answer_cards(summary.result, flags):
         parts.append(f"**{markdown_text(card.headline)}** {markdown_text(card.certainty)}")
+        if is_brief:
+            parts += [f"    {card.command}"] if card.command else []
+            continue
         if card.baselines:
             parts.append(as_markdown(card.baselines))
         if card.command:  # an indented line is code

@@ -4,9 +4,13 @@ A run that is killed leaves its parent run "running", and Rename leaves it the o
 """
 
 import logging
+import math
+import re
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.opening import open_study
@@ -26,6 +30,10 @@ from ctxopt.tracking.mlflow_store import choose_tracking_uri, open_client
 from ctxopt.tracking.pacing import Pace
 from ctxopt.tracking.tracker import Tracker, mlflow_errors
 
+if TYPE_CHECKING:
+    from mlflow.entities import RunInfo
+
+LOGGING_SECONDS = 60  # that a run gets to log a study which it has finished
 _FINISHED = "finished"
 _CORE_SHARE, _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.003, 3, 15
 
@@ -39,44 +47,52 @@ class ParentWatch:
         self._url, self._uri, self._takes_all = url, uri, takes_all
         self._storage = open_storage(url)
         self._runs: dict[tuple[str, str], RunWatch] = {}
-        self._states: dict[tuple[str, str], str] = {}  # by name and uid, as last seen
+        self._settled: dict[tuple[str, str], str] = {}  # by name and uid: the state that MLflow has
+        self._last_unfinished: dict[tuple[str, str], float] = {}
+        self._warned_of: set[str] = set()
 
     def look(self) -> None:
         """Correct the parent run of each study whose name or state has changed."""
-        catalogue, before = Catalogue(self._storage), self._states
-        self._states = {}
+        catalogue = Catalogue(self._storage)
         for name in catalogue.names():
-            key, attributes = (name, catalogue.owner(name).uid), catalogue.user_attributes(name)
-            if (
-                self._takes_all
-                or choose_tracking_uri(None, catalogue.tracking_uri(name)) == self._uri
-            ):
-                runs = self._runs.setdefault(key, RunWatch(name))
-                self._states[key] = _FINISHED if RESULT in attributes else runs.state(attributes)
-        gone = {uid for _, uid in before.keys() - self._states.keys()}
-        for (name, uid), state in self._states.items():
-            earlier = before.get((name, uid))
-            # A run that has just finished a study is about to log it.
-            if uid in gone or earlier is None or state not in (earlier, _FINISHED):
-                try:
-                    self._correct(name, state, is_renamed=uid in gone)
-                except Exception as error:  # its text could hold a password
+            uri = choose_tracking_uri(None, catalogue.tracking_uri(name))
+            if not (self._takes_all or uri == self._uri):
+                continue
+            key = name, catalogue.owner(name).uid
+            state = self._state(key, catalogue.user_attributes(name))
+            if state is None or state == self._settled.get(key):
+                continue
+            try:
+                self._correct(name, state)
+                self._settled[key] = state
+            except Exception as error:  # its text could hold a password
+                if name not in self._warned_of:
                     reason = type(error).__name__
                     _log.warning("MLflow's page of %s may be out of date (%s).", name, reason)
+                self._warned_of.add(name)
 
-    def _correct(self, name: str, state: str, *, is_renamed: bool) -> None:
+    def _state(self, key: tuple[str, str], attributes: Mapping[str, Any]) -> str | None:
+        """Return a study's state, or None while the run that finished it may still be logging."""
+        if RESULT not in attributes:
+            self._last_unfinished[key] = time.monotonic()
+            return self._runs.setdefault(key, RunWatch(key[0])).state(attributes)
+        has_waited = time.monotonic() > self._last_unfinished.get(key, -math.inf) + LOGGING_SECONDS
+        return _FINISHED if has_waited else None
+
+    def _correct(self, name: str, state: str) -> None:
         stored = open_study(self._url, name)
         tracker = Tracker(stored, self._uri, storage=self._url)
-        says_running = self._says_running(stored)
-        if says_running is None:
+        parent = self._parent_run(stored)
+        if parent is None:
             return
+        says_running = parent.status == "RUNNING"
+        is_renamed = not re.fullmatch(rf"{re.escape(name)}( \(.*\))?", parent.run_name or "")
         if is_renamed or (says_running and state == _FINISHED):
             tracker.sync(Summary(stored.snapshot()))
         elif says_running != (state == "running"):
             tracker.log_status(Summary(stored.snapshot(), state == "running"))
 
-    def _says_running(self, stored: StoredStudy) -> bool | None:
-        """Return whether a study's parent run is running, or None if it has none."""
+    def _parent_run(self, stored: StoredStudy) -> "RunInfo | None":
         uid = stored.definition.uid
         is_parent = f"tags.`{KEY_TAG}` = '{PARENT_KEY}' AND tags.`{STUDY_TAG}` = '{uid}'"
         with mlflow_errors(self._uri):
@@ -84,10 +100,8 @@ class ParentWatch:
             experiment = find_experiment(client, StudyIdentity(stored.name, uid, stored.has_copy))
             if experiment is None:
                 return None
-            parent = next(
-                all_pages(client.search_runs, [experiment.experiment_id], is_parent), None
-            )
-        return None if parent is None else bool(parent.info.status == "RUNNING")
+            runs = all_pages(client.search_runs, [experiment.experiment_id], is_parent)
+            return next((run.info for run in runs), None)
 
 
 @contextmanager

@@ -151,8 +151,10 @@ class Tracker:
     def routes(self) -> tuple[str, str] | None:
         """Return MLflow's pages of the answer and of all runs. Paths are mended after a move."""
         with self._mlflow_warning():
-            self._note_storage()
-            return find_routes(self._stored, self._uri)
+            routes = find_routes(self._stored, self._uri)
+            with suppress(Exception):  # someone who may only read the store needs the links too
+                self._note_storage()
+            return routes
         return None
 
     @cached_property

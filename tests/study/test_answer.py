@@ -105,7 +105,7 @@ def test_an_unfinished_study_has_a_provisional_answer_that_exports(planted):
     assert shown["answer"]["provisional"]
     assert shown["answer"]["versus"].keys() == {"bow", "posit", "deps-all"}
     (line,) = [line for line in created.stdout.splitlines() if "study export" in line]
-    exported = command(*shlex.split(line)[1:])
+    exported = command(*shlex.split(line.partition("ctxopt ")[2]))
     assert "provisional" in exported.stderr
     words = len(ctxopt.load("my_verbs").vectors)
     text = shown["answer"]["full_configuration"]

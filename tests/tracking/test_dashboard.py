@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -43,6 +44,7 @@ def test_a_budget_study_deleted_with_the_bin_is_cleared_from_mlflow(planted):
     assert optuna.get_all_study_names(open_storage("journal.log")) == []
     ctxopt.delete_study("s", storage="journal.log")
     assert client.get_experiment_by_name("s") is None
+    assert list(Path("mlruns").rglob("report.html"))  # the study might only have moved
     with pytest.raises(ctxopt.CtxoptError, match="Unknown study 's'"):
         ctxopt.delete_study("s", storage="journal.log")
 

@@ -1,8 +1,11 @@
 import json
 from pathlib import Path
 
+import optuna
+
 import ctxopt
-from helpers import assert_one_run_a_trial, command, mlflow_runs, new_study
+from ctxopt.study.storage.connection import open_storage
+from helpers import assert_one_run_a_trial, command, finish, mlflow_runs, new_study
 
 
 def test_a_run_holds_its_bags_settings_scores_and_costs(odd):
@@ -51,3 +54,13 @@ def test_a_deleted_studys_name_can_be_used_again(odd, planted):
     again.run(max_trials=1)
     assert len(mlflow_runs(again.name)[2]) == 1
     assert ctxopt.list_studies() == ["windows", odd.name]
+
+
+def test_the_parent_run_keeps_its_scores_when_the_answers_trial_is_deleted(planted):
+    study = new_study(planted, {"search.bags": "amod", "evaluation.baselines": ["obj+prep"]})
+    assert finish(study).results[0].answer.source == "obj+prep"
+    study.sync()
+    before = mlflow_runs("s")[1].data.metrics
+    optuna.delete_study(study_name="s-baselines", storage=open_storage("journal.log"))
+    study.sync()
+    assert mlflow_runs("s")[1].data.metrics == before

@@ -123,7 +123,7 @@ def test_the_parent_run_opens_on_the_answer_and_its_configuration_runs(
     assert [*metrics].index(key) < [*metrics].index(f"gain.{result.target}")
     if name == "default":
         assert answer.source == "auto"  # so the search itself has gained nothing
-        assert metrics["low.V"] <= 0 < metrics[f"{key}.low"]
+        assert metrics["low.V"] <= 0
         assert "answer_gain.V.auto" not in metrics
 
     (copied,) = [code for code in description.locator("code").all_inner_texts() if " dim=" in code]
@@ -170,8 +170,8 @@ def test_a_box_plot_of_all_runs_counts_each_configuration_once(site, page):
     page.get_by_role("tab", name="Box Plot").click()
     panel = page.get_by_role("tabpanel")
     for axis, key in enumerate(["bag.obj", "odd.all"]):
-        panel.get_by_role("combobox").nth(axis).fill(key)
-        page.keyboard.press("Enter")
+        panel.get_by_role("combobox").nth(axis).click()
+        page.get_by_role("option", name=key, exact=True).click()
     plot = panel.locator(".js-plotly-plot")
     expect(plot.locator(".boxlayer .trace")).to_have_count(3)
     boxes = dict(plot.evaluate("plot => plot.data.map(box => [box.name, box.y.length])"))

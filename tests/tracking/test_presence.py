@@ -103,6 +103,20 @@ def test_a_renamed_study_does_not_take_the_run_along(clock):
     assert RunWatch("new").state(run_at(clock.now, study="old")) == "paused"
 
 
+def test_mlflow_is_corrected_if_the_run_that_finished_a_study_never_logs_it(planted, monkeypatch):
+    study = new_study(planted, SMALL | {"training.epochs": 1})
+    study.sync()
+    watch = ParentWatch("journal.log", DEFAULT_TRACKING)
+    with stored(study).running("a run with --defer-tracking"):
+        watch.look()
+        finish(study)
+    watch.look()
+    assert mlflow_runs("s")[1].info.status == "RUNNING"
+    monkeypatch.setattr("ctxopt.tracking.parent_watch.LOGGING_SECONDS", 0)
+    watch.look()
+    assert mlflow_runs("s")[1].info.status == "FINISHED"
+
+
 def test_mlflow_is_corrected_after_a_kill_and_after_a_rename(planted, clock):
     study = new_study(planted, SMALL)
     finish(study, max_trials=1)
@@ -122,6 +136,6 @@ def test_mlflow_is_corrected_after_a_kill_and_after_a_rename(planted, clock):
         from_study_name="s", to_study_name="new", from_storage=storage, to_storage=storage
     )
     optuna.delete_study(study_name="s", storage=storage)
-    watch.look()
+    ParentWatch("journal.log", DEFAULT_TRACKING).look()  # which never saw the old name
     assert ctxopt.list_studies(storage="journal.log") == ["new"]
     assert "ctxopt study export new" in mlflow_runs("new")[1].data.tags["mlflow.note.content"]

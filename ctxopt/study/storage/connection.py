@@ -27,7 +27,7 @@ WRITE_ERRORS = (SQLAlchemyError, StorageInternalError, OSError)  # of a database
 BUSY_SECONDS = 120  # that a connection to SQLite waits for another's lock
 # What lies between the user's name and the last @, however the scheme before that is mistyped.
 _USER_PASSWORD = re.compile(r"^\s*(?:[\w+]*://[^:/]*:|(?:[\w+]*(?::/*|/+))?[^:/]*:(?!//))(.+)@")
-_PARAMETER_PASSWORD = re.compile(r"(?:password|pwd|token)=([^&;]+)", re.IGNORECASE)
+_PARAMETER_PASSWORD = re.compile(r"(?:password|passwd|pwd|token)(?:=|%3D)([^&;]+)", re.IGNORECASE)
 _PASSWORD_PART = re.compile(r"[A-Za-z0-9]{3,}")
 _URL_WITH_A_TYPO = re.compile(r"(postgres|mysql|mariadb|mssql|oracle|sqlite)[\w+]*(:|//)|.*:.*@")
 
@@ -60,10 +60,14 @@ def storage_url(given: str | None) -> str:
 
 
 def storage_flags(storage: str | None) -> list[str]:
-    """Return the flags by which a printed command finds this storage. A password is starred."""
+    """Return the flags by which a printed command finds this storage.
+
+    They reach reports and MLflow, so a URL that could hold a password is left for the user to add.
+    """
     if not storage or storage_url(storage) == storage_url(os.environ.get("CTXOPT_STORAGE")):
         return []
-    return ["--storage", redact(storage, storage)]
+    may_hold_password = "?" in storage or _USER_PASSWORD.match(storage)
+    return ["--storage", "YOUR_URL" if may_hold_password and not local_file(storage) else storage]
 
 
 def sqlite_url(path: Path) -> str:

@@ -15,4 +15,6 @@ def converted_result(result: dict[str, Any], settings: StudySettings) -> dict[st
             complete = settings.configuration(answer["configuration"]).completed(settings)
             answer.setdefault("full_configuration", complete.text)
             answer.setdefault("interval", None)
+            for baseline, versus in answer["versus"].items():
+                versus.setdefault("held_out", target["baselines"].get(baseline))
     return result
