@@ -109,15 +109,19 @@ def lead_table(answer: Answer) -> Table | None:
     return Table("The answer against each baseline", header, rows, SAME_ITEMS) if rows else None
 
 
-def certainty_sentences(target: TargetResult, answer: Answer) -> list[str]:
-    """Return the answer's score, and how it stands against the baselines."""
+def certainty_sentences(target: TargetResult, answer: Answer, *, intervals: bool) -> list[str]:
+    """Return the answer's score, and how it stands against the baselines.
+
+    A page has the `intervals` in its `lead_table`, and so leaves them out here.
+    """
     if answer.held_out is None:
         score = f"It scores {answer.score:.3f}, which is probably too high: nothing was held out."
     else:
-        score = f"It scores {answer.held_out:.3f} on held-out items, which it was not tuned on."
+        score = f"Its held-out score, an estimate for new items, is {answer.held_out:.3f}."
     if answer.covered is not None and answer.covered < target.total:
         score += f" It knows the words of {answer.covered:,} of the {target.total:,} items."
-    return list(filter(None, [score, _standing(answer), *source_sentences(answer)]))
+    standing = [_standing(answer, intervals), *source_sentences(answer, intervals)]
+    return [score, *filter(None, standing)]
 
 
 def lacks_words(versus: Versus, answer: Answer) -> bool:
@@ -125,13 +129,13 @@ def lacks_words(versus: Versus, answer: Answer) -> bool:
     return (versus.covered or 0) < MIN_COVERAGE_SHARE * (answer.covered or 0)
 
 
-def _standing(answer: Answer) -> str:
+def _standing(answer: Answer, intervals: bool) -> str:
     others = other_baselines(answer)
     rivals = {name: others[name] for name in others if not has_own_sentence(name, answer)}
     labels: dict[str, list[str]] = {verdict: [] for verdict in _STANDINGS}
     for name, versus in rivals.items():
         figures = f"{versus.gain:+.3f}"
-        if len(rivals) <= _FEW_BASELINES:
+        if intervals and len(rivals) <= _FEW_BASELINES:
             figures += f", {interval_text(versus.interval)}"
         if lacks_words(versus, answer):
             figures += f"; {name} knows only {versus.covered:,} items"

@@ -71,10 +71,10 @@ def gains(summary: Summary, target: Target) -> Plot | None:
     return styled(
         traces,
         for_target("The answer against each baseline", target),
-        f"{subject} scores {answer.held_out:.3f} on held-out items. Right of 0 it beats the "
+        f"{subject} has a held-out score of {answer.held_out:.3f}. Right of 0 it beats the "
         "baseline. Each bar is a 95% interval.",
         230 + 44 * len(rows),
-        xaxis=axis("the answer's lead", rangemode="tozero", zerolinewidth=2),
+        xaxis=axis("the answer's lead", rangemode="tozero", zerolinecolor="#bbb"),
         yaxis=axis(
             tickvals=list(range(len(rows))),
             ticktext=[_label(name) for name, _ in rows],

@@ -44,7 +44,7 @@ def answer_cards(result: StudyResult, flags: Sequence[str] = ()) -> list[AnswerC
         cards.append(
             AnswerCard(
                 headline=opening,
-                certainty=" ".join(certainty_sentences(target, answer)),
+                certainty=" ".join(certainty_sentences(target, answer, intervals=False)),
                 command=export_command(result, target, flags),
                 details=detail_sentences(target, answer, result.finished),
                 configuration=answer.full_configuration,
@@ -81,7 +81,7 @@ def _lines(result: StudyResult, flags: Sequence[str], *, spells_out_blends: bool
         lines.append(headline(result, target))
         if answer := target.answer:
             whole = answer.full_configuration
-            rest = certainty_sentences(target, answer)
+            rest = certainty_sentences(target, answer, intervals=True)
             if whole != short_name(answer.configuration) and (
                 spells_out_blends or "&" not in whole
             ):
@@ -95,7 +95,8 @@ def _lines(result: StudyResult, flags: Sequence[str], *, spells_out_blends: bool
 def _short_lines(result: StudyResult, target: TargetResult, flags: Sequence[str]) -> list[str]:
     if target.answer is None:
         return [headline(result, target)]
-    sentences = [headline(result, target), *certainty_sentences(target, target.answer)[:2]]
+    certainty = certainty_sentences(target, target.answer, intervals=False)
+    sentences = [headline(result, target), *certainty[:2]]
     return [" ".join(sentences), f"  To save it: {export_command(result, target, flags)}"]
 
 

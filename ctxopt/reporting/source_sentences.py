@@ -13,7 +13,7 @@ def has_own_sentence(baseline: str, answer: Answer) -> bool:
     return baseline.startswith(WholeSource.prefix) or (is_part and CORPUS_ONLY in answer.versus)
 
 
-def source_sentences(answer: Answer) -> list[str]:
+def source_sentences(answer: Answer, intervals: bool) -> list[str]:
     """Return what each part adds to the answer, and how that stands against each download."""
     members = [member.strip() for member in answer.configuration.split("&")]
     sources = sum(
@@ -25,27 +25,28 @@ def source_sentences(answer: Answer) -> list[str]:
         best = min(tables, key=lambda name: answer.versus[name].gain)
         name = best.removeprefix(Pretrained.prefix).partition(" layers=")[0]
         has_corpus, rest = sources < len(members), f"a table of words from {name} alone"
-        sentences.append(_help("Your corpus", has_corpus, rest, answer.versus[best]))
+        sentences.append(_help("Your corpus", has_corpus, rest, answer.versus[best], intervals))
     if alone := answer.versus.get(CORPUS_ONLY):
-        sentences.append(_help("The pretrained model", sources > 0, "your corpus alone", alone))
+        rest = "your corpus alone"
+        sentences.append(_help("The pretrained model", sources > 0, rest, alone, intervals))
     for name, versus in answer.versus.items():
         if name.startswith(WholeSource.prefix):
-            sentences.append(_download(name.removeprefix(WholeSource.prefix), versus))
+            sentences.append(_download(name.removeprefix(WholeSource.prefix), versus, intervals))
     return sentences
 
 
-def _help(subject: str, is_in_answer: bool, rest: str, versus: Versus) -> str:
+def _help(subject: str, is_in_answer: bool, rest: str, versus: Versus, intervals: bool) -> str:
     if not is_in_answer:
         finding = "did not help, and is left out"
     elif versus.verdict == GAIN_SHOWN:
         finding = "helped"
     else:
         finding = "did not help clearly"
-    return f"{subject} {finding}: {rest} {_figures(versus)}."
+    return f"{subject} {finding}: {rest} {_figures(versus, intervals)}."
 
 
-def _download(name: str, versus: Versus) -> str:
-    figures = f"{name}, run as it comes, {_figures(versus)}."
+def _download(name: str, versus: Versus, intervals: bool) -> str:
+    figures = f"{name}, run as it comes, {_figures(versus, intervals)}."
     if versus.verdict == BELOW_BASELINE:
         return f"The download wins: {figures} ctxopt cannot export it, so use it if you can run it."
     if versus.verdict == GAIN_SHOWN:
@@ -54,7 +55,9 @@ def _download(name: str, versus: Versus) -> str:
     return f"The download scores {side}, but these items cannot tell which is better: {figures}"
 
 
-def _figures(versus: Versus) -> str:
+def _figures(versus: Versus, intervals: bool) -> str:
+    if not intervals:
+        return f"scores {versus.held_out:.3f}"
     assert versus.held_out_interval  # which every study with a source has
     low, high = versus.held_out_interval
     score = f"scores {versus.held_out:.3f} ({low:.3f} to {high:.3f})"

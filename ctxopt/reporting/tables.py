@@ -5,7 +5,13 @@ from functools import partial
 
 from ctxopt.errors import unknown
 from ctxopt.evaluation.comparison import SubsetComparison
-from ctxopt.reporting.answer_sentences import SAME_ITEMS, other_baselines, short_name, step_name
+from ctxopt.reporting.answer_sentences import (
+    ALL_ITEMS,
+    SAME_ITEMS,
+    other_baselines,
+    short_name,
+    step_name,
+)
 from ctxopt.reporting.formats import Cell, Table
 from ctxopt.reporting.summary import Summary
 from ctxopt.study.procedures import verdict
@@ -13,7 +19,7 @@ from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN
 from ctxopt.study.storage.trial_result import TrialResult
 from ctxopt.study.transfer import TransferResult
 
-_ALL_ITEMS = "Scores are on all items, so the best of them is probably a little too high."
+_NOT_HELD_OUT = "Scores are on all items, so the best of them is probably a little too high."
 _BETTER = {GAIN_SHOWN: "A", NO_GAIN_SHOWN: "unclear", BELOW_BASELINE: "B"}
 
 
@@ -104,7 +110,7 @@ def gain_table(summary: Summary) -> Table:
     """Return the search's gain over the best baseline, with its interval."""
     rows: list[list[Cell]] = []
     for result in summary.result.results:
-        rivals = "; ".join(result.fold_baselines)
+        rivals = "; ".join(dict.fromkeys(result.fold_baselines))
         if result.interval:
             figures = [result.comparator, result.gain, *result.interval]
             rows.append([result.target, rivals, *figures, result.verdict])
@@ -128,7 +134,8 @@ def cost_table(summary: Summary) -> Table:
             label = contexts if contexts.startswith(f"{name}:") else name  # bow:2 for bow
             labelled.append((label, configuration.text))
     for result in summary.result.results:
-        labelled.append((f"best for {result.target}", result.search_best or ""))
+        target = "" if result.target == ALL_ITEMS else f" for {result.target}"
+        labelled.append((f"search's best{target}", result.search_best or ""))
 
     all_arcs = summary.trial_by_text.get("deps-all")
     header = ["contexts", "pairs", "seconds"]
@@ -147,7 +154,7 @@ def cost_table(summary: Summary) -> Table:
                 row += [pairs / all_arcs.measurement.pairs, seconds / all_arcs.measurement.seconds]
             rows.append(row + _score_cells(summary, trial))
     header += _score_header(summary)
-    return Table("Costs and other scores", header, rows, caption + _ALL_ITEMS)
+    return Table("Costs and other scores", header, rows, caption + _NOT_HELD_OUT)
 
 
 def bag_table(summary: Summary) -> Table:
@@ -156,7 +163,7 @@ def bag_table(summary: Summary) -> Table:
     if "bags" in summary.definition.space.tables:
         for bag, trial in summary.single_bags.items():
             rows.append([bag, trial.measurement.pairs, *_score_cells(summary, trial)])
-    return Table("Each bag alone", ["bag", "pairs", *_score_header(summary)], rows, _ALL_ITEMS)
+    return Table("Each bag alone", ["bag", "pairs", *_score_header(summary)], rows, _NOT_HELD_OUT)
 
 
 def model_table(summary: Summary) -> Table:
@@ -177,7 +184,7 @@ def model_table(summary: Summary) -> Table:
             scores = _score_cells(summary, trial)
             rows.append([name, trial.measurement.seconds, *scores, *shares, model.text])
     header = ["model", "seconds", *_score_header(summary), *answers, "configuration"]
-    return Table("Each model alone", header, rows, _ALL_ITEMS)
+    return Table("Each model alone", header, rows, _NOT_HELD_OUT)
 
 
 def _share_header(summary: Summary, target: str) -> str:
