@@ -38,7 +38,8 @@ QUICK = {
     "training.dim": 8,
     "training.epochs": 1,
     "training.negative": 2,
-    "sampler": "exhaustive",
+    "space": "windows",
+    "grid.size": list(range(1, 101)),
 }
 
 
