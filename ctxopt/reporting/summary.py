@@ -63,9 +63,8 @@ class Summary:
     @cached_property
     def cells(self) -> list[tuple[dict[str, Any], TrialResult]]:
         """The searched cells of a grid. Cells that are the same configuration share a trial."""
-        space = self.definition.space
         searched = {trial.configuration: trial for trial in self.snapshot.trials_in(SEARCH)}
-        cells = [(cell, space.configuration(cell)) for cell in space.cells()]
+        cells = self.definition.space.cells
         return [(cell, searched[each]) for cell, each in cells if each in searched]
 
     def cell_mean(self, value: Callable[[TrialResult], float | None], **where: Any) -> float | None:

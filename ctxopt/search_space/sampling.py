@@ -67,7 +67,7 @@ def expected_search_trials(space: SearchSpace, searches: int) -> int:
     """Return roughly how many trials so many searches take between them. A grid's is exact."""
     name, search = space.sampler_name, space.settings.search
     if name == "grid":
-        return len({space.configuration(cell) for cell in space.cells()})
+        return len({configuration for _, configuration in space.cells})
     if space.blends:
         return len(space.blends.models) * (1 + searches * _BLENDS_PER_MODEL)
     bags = len(space.choices)

@@ -1,7 +1,7 @@
 """What every search space offers: Optuna distributions, and a configuration for their values."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -130,10 +130,12 @@ class SearchSpace(ABC):
         """The values of each parameter."""
         return {name: distribution.choices for name, distribution in self.distributions.items()}
 
-    def cells(self) -> Iterator[dict[str, Any]]:
-        """Yield every combination of the parameters' values."""
-        for values in product(*self.choices.values()):
-            yield dict(zip(self.choices, values, strict=True))
+    @cached_property
+    def cells(self) -> list[tuple[dict[str, Any], Configuration]]:
+        """Every combination of the parameters' values, with its configuration."""
+        choices = self.choices
+        cells = (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
+        return [(cell, self.configuration(cell)) for cell in cells]
 
     def suggest(self, trial: BaseTrial) -> Configuration | None:
         """Have a trial suggest each parameter. Return None if they train nothing."""
