@@ -96,6 +96,7 @@ class Fitted(Benchmark):
     """Stands for a classifier that is right on its training items, and half right on the others."""
 
     kind = "fitted"
+    item_meaning = "a word"
     score_meaning = "the share of right answers"
 
     @staticmethod
