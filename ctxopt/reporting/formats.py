@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 Cell = str | int | float | None
 
@@ -56,6 +56,13 @@ class Table:
         """The rows as they are shown."""
         decimals = [self.decimals.get(name, 3) for name in self.header]
         return [list(map(cell_text, row, decimals)) for row in self.rows]
+
+    def without_empty_columns(self) -> "Table":
+        """Return the table without the columns that show nothing in any row."""
+        texts = self.texts
+        kept = [column for column in range(len(self.header)) if any(row[column] for row in texts)]
+        rows = [[row[column] for column in kept] for row in self.rows]
+        return replace(self, header=[self.header[column] for column in kept], rows=rows)
 
 
 def cell_text(cell: Cell, decimals: int = 3) -> str:

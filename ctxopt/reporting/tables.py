@@ -288,9 +288,9 @@ def named_table(summary: Summary, name: str) -> Table:
 
 
 def summary_tables(summary: Summary, leave_out: Collection[str] = ()) -> list[Table]:
-    """Return the tables that have rows, from the details to the answers."""
+    """Return the tables and columns that are filled, from the details to the answers."""
     tables = [make(summary) for name, make in _SUMMARY_TABLES.items() if name not in leave_out]
-    return [table for table in tables if table.rows]
+    return [table.without_empty_columns() for table in tables if table.rows]
 
 
 def transfer_table(result: TransferResult) -> Table:

@@ -25,3 +25,8 @@ def test_costs_are_shares_of_all_arcs(odd):
     table = TABLES["costs"](summary(odd))
     best = dict(zip(table.header, table.rows[-1], strict=True))
     assert (best["pairs"], best["pair share"]) == (20_000, 2 / 7)
+
+
+def test_a_column_of_zeros_stays_where_empty_ones_go():
+    table = Table("", "abcd", [["x", "", 0, None], ["", None, 0.0, 2]]).without_empty_columns()
+    assert (table.header, table.rows) == (list("acd"), [["x", 0, None], ["", 0.0, 2]])
