@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 from ctxopt.corpus.characters import decode_escapes, mend_encoding, remove_markup
+from ctxopt.corpus.drawn_tables import cells_for_drawn_tables
 from ctxopt.corpus.gutenberg import (
     has_boilerplate,
     without_boilerplate,
@@ -21,6 +22,7 @@ _BULLET = re.compile("^[\u2022\u25e6\u25aa] *", re.MULTILINE)
 _MENDED = {
     "wrapped": ("wrapped line joined", "wrapped lines joined"),
     "hyphens": ("hyphenated word made whole", "hyphenated words made whole"),
+    "tables": ("drawn table read by its cells", "drawn tables read by their cells"),
     "escapes": ("written escape decoded", "written escapes decoded"),
     "markup": ("tag or entity removed", "tags and entities removed"),
     "garbled": ("line in a wrong encoding mended", "lines in a wrong encoding mended"),
@@ -42,7 +44,8 @@ def clean_blocks(
     """Yield a plain file's blocks of whole lines, mended."""
     held = ""
     for block, following in pairwise(chain(without_boilerplate(blocks, mended), [None])):
-        text, held = held + mend_encoding(block or "", mended), ""
+        text = cells_for_drawn_tables(mend_encoding(block or "", mended), mended)
+        text, held = held + text, ""
         if width := wrap_width(text):
             end = _last_sentence_end(text) if following else len(text)
             text, held = unwrap(text[:end], width, language, mended), text[end:]

@@ -70,6 +70,41 @@ def test_headings_and_items_keep_their_lines_in_wrapped_text():
     assert sentences(text) == sentences("\n".join(["Bees", *ENGLISH, "- smoke", "- a veil"]))
 
 
+RULED_ROWS = """\
+    +--------------------------+
+    |Tool     |What it is for  |
+    |---------+----------------|
+    |smoker   |calms the bees  |
+    |         |of a hive       |
+    |---------+----------------|
+    |veil     |covers the face |
+    +--------------------------+
+"""
+BOXED_LINES = """\
+┌────────┬──────────────────────────┐
+│ Tool   │ What it is for           │
+╞════════╪══════════════════════════╡
+│ smoker │ calms the bees of a hive │
+│ veil   │ covers the face          │
+└────────┴──────────────────────────┘
+"""
+CELLS = ["Tool", "What it is for", "smoker", "calms the bees of a hive", "veil", "covers the face"]
+
+
+@pytest.mark.parametrize("table", [RULED_ROWS, BOXED_LINES], ids=["ruled", "boxed"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
+@pytest.mark.parametrize("around", [wrapped(ENGLISH, 60), ""], ids=["in wrapped text", "alone"])
+def test_a_drawn_table_gives_its_cells(table, line_end, around):
+    saved = f"{around}\n{table}{around}".rstrip().replace("\n", line_end)
+    paragraphs = ENGLISH if around else []
+    assert sentences(saved) == sentences("\n".join([*paragraphs, *CELLS, *paragraphs]))
+
+
+def test_bars_stay_where_no_rule_makes_them_a_table():
+    text = "|x| is at most |y|\n|y| is at most |z|\nso +-- is no rule"
+    assert sentences(text) == sentences(text, clean=False)
+
+
 def test_a_paragraph_is_joined_across_chunks(monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_SIZE", 70_001)
     assert sentences(wrapped(ENGLISH * 400, 60)) == sentences("\n".join(ENGLISH * 400))
