@@ -20,21 +20,20 @@ def small_corpus_warnings(tokens: int) -> list[str]:
 
 
 def small_target_warnings(targets: Sequence[Target]) -> list[str]:
-    """Return a warning for each target with too few items to show a small gain."""
-    warnings = []
-    for target in targets:
-        scored, total = target.scored_items, target.total_items
-        if target.holds_out and scored < SMALL_TARGET_ITEMS:
-            advice = (
-                f"{SMALL_TARGET_ITEMS} or more are better. Several benchmarks count as one with "
-                f"--target {POOLED}."
-            )
-            if scored < LOW_COVERAGE_SHARE * total:
-                advice += (
-                    f" More text or a lower training.min_count would use more of its {total} items."
-                )
-            subject = "The benchmark" if target.name == "all" else f"The target {target.name}"
-            warnings.append(
-                f"{subject} has only {scored} usable items, so a small gain may not show. {advice}"
-            )
-    return warnings
+    """Return one warning for all the targets with too few items to show a small gain, if any."""
+    small = [each for each in targets if each.holds_out and each.scored_items < SMALL_TARGET_ITEMS]
+    if not small:
+        return []
+    if len(small) > 1:
+        counts = ", ".join(f"{each.name}: {each.scored_items}" for each in small)
+        finding = f"{len(small)} targets have few usable items ({counts})"
+    else:
+        subject = "The benchmark" if small[0].name == "all" else f"The target {small[0].name}"
+        finding = f"{subject} has only {small[0].scored_items} usable items"
+    warning = (
+        f"{finding}, so a small gain may not show. {SMALL_TARGET_ITEMS} or more are better. "
+        f"Several benchmarks count as one with --target {POOLED}."
+    )
+    if any(each.scored_items < LOW_COVERAGE_SHARE * each.total_items for each in small):
+        warning += " More text or a lower training.min_count would make more items usable."
+    return [warning]

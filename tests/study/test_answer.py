@@ -9,7 +9,7 @@ import pytest
 
 import ctxopt
 from ctxopt.reporting.sentences import closing_lines
-from helpers import QUICK, SMALL, command, finish, mlflow_runs, new_study, snapshot, write
+from helpers import QUICK, SMALL, command, finish, mlflow_runs, new_study, snapshot, summary, write
 
 # The verbs' similarity is planted in obj and prep, which this search cannot reach.
 LOSING = {"search.bags": ["amod", "adv"], "evaluation.baselines": ["bow", "obj+prep", "pool-all"]}
@@ -93,6 +93,12 @@ def test_a_configuration_that_lacks_many_words_is_the_answer_only_if_clearly_bet
     assert (answers["prep"].configuration, answers["prep"].covered) == ("prep", 240)
     assert (answers["amod"].configuration, answers["amod"].versus["amod"].covered) == ("obj", 240)
     assert answers["amod"].covered < 0.9 * 240
+
+
+def test_small_targets_share_one_warning(planted):
+    study = new_study(planted, {"targets": ["V", "N"]})
+    (warning,) = [each for each in summary(study).warnings() if "usable items" in each]
+    assert warning.startswith("2 targets have few usable items (V: 240, N: 240), so")
 
 
 def test_an_unfinished_study_has_a_provisional_answer_that_exports(planted):
