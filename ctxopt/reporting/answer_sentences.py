@@ -105,7 +105,7 @@ def lead_table(answer: Answer) -> Table | None:
         [name, versus.held_out, versus.gain, *versus.interval, _VERDICTS[versus.verdict]]
         for name, versus in other_baselines(answer).items()
     ]
-    header = ["baseline", "its score", "the answer's lead", "95% from", "to", "verdict"]
+    header = ["baseline", "its score", "the answer's lead", "95% from", "to", "the answer"]
     return Table("The answer against each baseline", header, rows, SAME_ITEMS) if rows else None
 
 

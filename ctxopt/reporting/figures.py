@@ -1,5 +1,6 @@
 """The figures that every study has, and the table of all figures."""
 
+import re
 import textwrap
 from collections.abc import Callable
 
@@ -31,6 +32,8 @@ from ctxopt.study.procedures import best_trial
 from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN
 
 _MAX_LABEL = 22
+_ROW_LINES, _LABEL_LINES = 3, 18  # of text that fit beside one row, and beside the highest plot
+_SOURCE_OWNER = re.compile(r"^(whole:|pretrained:)\S*/(?=\S)")  # or its folder
 _VERDICT_MARKS = {
     GAIN_SHOWN: ("clearly better", GREEN, "diamond"),
     NO_GAIN_SHOWN: ("no clear difference", GREY, "circle"),
@@ -63,7 +66,8 @@ def gains(summary: Summary, target: Target) -> Plot | None:
             text=[f"{versus.gain:+.3f}" for versus in found.values()],
             textposition="top center",
             cliponaxis=False,
-            hoverinfo="skip",
+            hovertext=[plain(rows[number][0]) for number in found],
+            hoverinfo="text",
         )
         if found:
             traces.append(trace)
@@ -77,7 +81,7 @@ def gains(summary: Summary, target: Target) -> Plot | None:
         xaxis=axis("the answer's lead", rangemode="tozero", zerolinecolor="#bbb"),
         yaxis=axis(
             tickvals=list(range(len(rows))),
-            ticktext=[_label(name) for name, _ in rows],
+            ticktext=[_label(name, len(rows)) for name, _ in rows],
             range=[len(rows) - 0.5, -0.7],
             zeroline=False,
         ),
@@ -85,9 +89,17 @@ def gains(summary: Summary, target: Target) -> Plot | None:
     )
 
 
-def _label(name: str) -> str:
-    """Return a baseline's name, folded so that it leaves room for the plot."""
-    return "<br>".join(map(plain, textwrap.wrap(short_name(name), _MAX_LABEL)))
+def _label(name: str, rows: int) -> str:
+    """Return a baseline's name, folded and shortened to fit one of so many rows of a plot."""
+    most_lines = min(max(_LABEL_LINES // rows, 1), _ROW_LINES)
+    text = _SOURCE_OWNER.sub(r"\1", short_name(name))
+    lines = textwrap.wrap(text, _MAX_LABEL)
+    if len(lines) > most_lines:  # Such names differ at their start and at their end.
+        half = (most_lines * _MAX_LABEL - 1) // 2
+        if len(text) > 2 * half:
+            text = f"{text[:half]}…{text[-half:]}"
+        lines = [text[start : start + _MAX_LABEL] for start in range(0, len(text), _MAX_LABEL)]
+    return "<br>".join(map(plain, lines))
 
 
 def score_against_time(summary: Summary, target: Target) -> Plot | None:
