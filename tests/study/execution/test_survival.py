@@ -152,8 +152,8 @@ def test_eight_workers_and_twenty_kills_end_like_one_undisturbed(planted, undist
         for kill in range(20):
             wait_until(lambda kill=kill: len(watched.snapshot().trials) > kill)
             time.sleep(draw.random() / 4)
-            older = draw.sample(workers[:4], 4)  # so one that is at work
-            victim = next(each for each in older if not is_on_a_third_try(each, watched))
+            by_age = draw.sample(workers[:4], 4) + workers[4:]  # the older ones are at work
+            victim = next(each for each in by_age if not is_on_a_third_try(each, watched))
             workers.remove(victim)
             assert victim.is_alive()
             victim.kill()
