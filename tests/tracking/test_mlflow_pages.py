@@ -45,7 +45,7 @@ def site(synced_workspace, planted, collection, tmp_path_factory):
         for study in (
             new_study(planted, TWO_BAGS | {"name": "targets", "targets": ["A", "V"]}, None),
             new_study(planted, download, None),
-            new_study(planted, AUTO | {"name": "default", "search.models": 2}, None),
+            new_study(planted, AUTO | {"name": "default", "search.models": 4}, None),
             ctxopt.create_study(None, finding),
         ):
             finish(study)
@@ -123,7 +123,7 @@ def test_the_parent_run_opens_on_the_answer_and_its_configuration_runs(
     assert [*metrics].index(key) < [*metrics].index(f"gain.{result.target}")
     if name == "default":
         assert answer.source == "auto"  # so the search itself has gained nothing
-        assert metrics["low.V"] <= 0
+        assert metrics["low.V"] <= 0 < metrics[f"{key}.low"]
         assert "answer_gain.V.auto" not in metrics
 
     (copied,) = [code for code in description.locator("code").all_inner_texts() if " dim=" in code]
