@@ -7,6 +7,7 @@ from collections.abc import Callable
 import plotly.graph_objects as go
 
 from ctxopt.evaluation.target import Target
+from ctxopt.ingredients.pretrained import Pretrained, WholeSource
 from ctxopt.reporting.answer_sentences import other_baselines, short_name
 from ctxopt.reporting.bag_figures import bag_effects, lattice, single_bags
 from ctxopt.reporting.blend_figures import gain_waterfall
@@ -33,7 +34,7 @@ from ctxopt.study.results import BELOW_BASELINE, GAIN_SHOWN, NO_GAIN_SHOWN
 
 _MAX_LABEL = 22
 _ROW_LINES, _LABEL_LINES = 3, 18  # of text that fit beside one row, and beside the highest plot
-_SOURCE_OWNER = re.compile(r"^(whole:|pretrained:)\S*/(?=\S)")  # or its folder
+_SOURCE_OWNER = re.compile(rf"^({WholeSource.prefix}|{Pretrained.prefix})\S*/(?=\S)")  # or folder
 _VERDICT_MARKS = {
     GAIN_SHOWN: ("clearly better", GREEN, "diamond"),
     NO_GAIN_SHOWN: ("no clear difference", GREY, "circle"),
