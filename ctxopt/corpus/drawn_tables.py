@@ -7,14 +7,14 @@ from itertools import groupby, zip_longest
 _BOX = "\u2500-\u257f"
 _EDGE = rf"[+|{_BOX}]"
 _FRAMED_LINES = re.compile(rf"(?:^[ \t]*{_EDGE}.*{_EDGE}[ \t]*\r?(?:\n|\Z))+", re.MULTILINE)
-_RULE = re.compile(rf"(?=.*[-=\u2500\u2501\u2550]{{3}})[-=+|: {_BOX}]+")
-_RULE_PIECES = ("+--", "+==", "|--", "\u2500\u2500", "\u2501\u2501", "\u2550\u2550")
+_RULE_CHARACTERS = re.compile(rf"[-=+|: {_BOX}]+")
+_STROKES = [3 * character for character in "-=\u2500\u2501\u2550"]
 _BAR = re.compile("[|\u2502\u2503\u2551]")
 
 
 def cells_for_drawn_tables(text: str, mended: Counter[str]) -> str:
     """Return a text in which each cell of a drawn table is a paragraph."""
-    if not any(piece in text for piece in _RULE_PIECES):
+    if not _has_stroke(text):
         return text
     return _FRAMED_LINES.sub(lambda match: _paragraphs(match[0], mended), text)
 
@@ -36,4 +36,8 @@ def _paragraphs(table: str, mended: Counter[str]) -> str:
 
 
 def _is_rule(line: str) -> bool:
-    return _RULE.fullmatch(line) is not None
+    return _has_stroke(line) and _RULE_CHARACTERS.fullmatch(line) is not None
+
+
+def _has_stroke(text: str) -> bool:
+    return any(stroke in text for stroke in _STROKES)

@@ -88,10 +88,17 @@ BOXED_LINES = """\
 │ veil   │ covers the face          │
 └────────┴──────────────────────────┘
 """
+MARKDOWN_RULE = """\
+| Tool | What it is for |
+| :--- | --- |
+| smoker | calms the bees of a hive |
+| veil | covers the face |
+"""
+TABLES = {"ruled": RULED_ROWS, "boxed": BOXED_LINES, "markdown": MARKDOWN_RULE}
 CELLS = ["Tool", "What it is for", "smoker", "calms the bees of a hive", "veil", "covers the face"]
 
 
-@pytest.mark.parametrize("table", [RULED_ROWS, BOXED_LINES], ids=["ruled", "boxed"])
+@pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
 @pytest.mark.parametrize("around", [wrapped(ENGLISH, 60), ""], ids=["in wrapped text", "alone"])
 def test_a_drawn_table_gives_its_cells(table, line_end, around):
