@@ -1,7 +1,7 @@
 """How often each word has each context, as is expected in one epoch with subsampling."""
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from ctxopt.contexts.context import Context
 from ctxopt.contexts.pair_subsampling import open_subsampling_pairs
 from ctxopt.contexts.source import ContextSource
 from ctxopt.contexts.stream import Stream, keep_chances
-from ctxopt.contexts.union import Union
+from ctxopt.contexts.union import parts_of
 from ctxopt.contexts.windows import Window, window_bounds
 
 MAX_CONTEXTS = 2**15  # of one kind. The rarer ones cost much, and say little.
@@ -29,30 +29,60 @@ class PairCounts(Protocol):
         """Yield the rows from `first` up to `end`, a block at a time."""
 
 
-def count_pairs(contexts: Context, source: ContextSource, sample: float) -> list[PairCounts]:
-    """Return the counts of some contexts. A union has a matrix for each of its parts."""
-    parts = contexts.parts if isinstance(contexts, Union) else [contexts]
+def count_pairs(
+    contexts: Context, source: ContextSource, sample: float, tag: str | None = None
+) -> list[PairCounts]:
+    """Return the counts of some contexts. A union has a matrix for each of its parts.
+
+    With a `tag`, windows are formed only around the tokens that have it.
+    """
+    centres = _centres(source, tag)
     return [
-        _WindowCounts(part, source, sample)
+        _WindowCounts(part, source, sample, centres)
         if isinstance(part, Window)
         else _StreamCounts(open_subsampling_pairs(part, source), sample)
-        for part in parts
+        for part in parts_of(contexts)
     ]
+
+
+class _Centres(NamedTuple):
+    """The tokens around which windows are formed."""
+
+    words: NDArray[np.int32]  # for each token of the corpus, its word if it is one of them, or -1
+    counts: NDArray[np.int64]  # by word
+
+
+def _centres(source: ContextSource, tag: str | None) -> _Centres:
+    corpus = source.corpus
+    if tag is None:
+        return _Centres(corpus.words.ids, source.word_counts())
+    counts, wanted = source.tagged_counts(tag), corpus.tag_id(tag)
+    is_frequent = np.pad(counts > 0, (0, len(corpus.words.counts) - len(counts)))
+    words = np.empty(corpus.tokens, np.int32)
+    for span in corpus.spans():
+        ids = corpus.words.read(span)
+        words[span] = np.where((corpus.tags.read(span) == wanted) & is_frequent[ids], ids, -1)
+    return _Centres(words, counts)
 
 
 class _WindowCounts:
     """A window's counts. They are made from the corpus when they are asked for, and not kept."""
 
-    def __init__(self, window: Window, source: ContextSource, sample: float) -> None:
+    def __init__(
+        self, window: Window, source: ContextSource, sample: float, centres: _Centres
+    ) -> None:
         corpus, shape = source.corpus, window.shape
         counts = source.word_counts(without_stop_words=shape.stop == "remove")
-        self._tokens, self._keep = corpus.words.ids, keep_chances(counts, sample)
-        self._starts = np.concatenate([[0], np.cumsum(source.word_counts())])
-        self.context_totals = (counts * self._keep.astype(float))[:MAX_CONTEXTS]
+        keep, centre_counts = keep_chances(counts, sample), centres.counts * (counts > 0)
+        self._centres = centres.words
+        # A common noun that is seldom a verb keeps all its tokens as a verb.
+        self._keep = keep_chances(centre_counts, sample, total=int(counts.sum()))
+        self._starts = np.concatenate([[0], np.cumsum(centres.counts)])
+        self.context_totals = (counts * keep.astype(float))[:MAX_CONTEXTS]
         self._counter = _counts.WindowCounter(
-            self._tokens,
+            corpus.words.ids,
             window_bounds(corpus, shape),
-            self._keep,
+            keep,
             shape.chances(),
             left=shape.position != "right",
             right=shape.position != "left",
@@ -69,7 +99,7 @@ class _WindowCounts:
     def _gathered_rows(self, first: int, end: int) -> Iterator[csr_array]:
         """Yield the rows of words whose places are found in one pass over the corpus."""
         starts = self._starts[first : end + 1] - self._starts[first]
-        places = _counts.places_by_word(self._tokens, first, starts)
+        places = _counts.places_by_word(self._centres, first, starts)
         while len(starts) > 1:
             values, columns, ends = self._counter.rows(places, starts, _BLOCK_ENTRIES)
             rows = len(ends) - 1

@@ -90,6 +90,16 @@ class ContextSource:
             counts[self._is_stop_word_or_punctuation] = 0
         return counts
 
+    def tagged_counts(self, tag: str) -> NDArray[np.int64]:
+        """Return how often each word has a part of speech, or 0 where that is below min_count."""
+        corpus, words = self.corpus, len(self.words)
+        counts, wanted = np.zeros(words, np.int64), corpus.tag_id(tag)
+        for span in corpus.spans():
+            tagged = corpus.words.read(span)[corpus.tags.read(span) == wanted]
+            counts += np.bincount(tagged[tagged < words], minlength=words)
+        counts[counts < self.min_count] = 0
+        return counts
+
     @cached_property
     def _is_stop_word_or_punctuation(self) -> NDArray[np.bool_]:
         is_stop = is_stop_word(self.corpus, self.stop_words())[: len(self.words)]

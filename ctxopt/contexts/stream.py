@@ -59,10 +59,14 @@ class Stream(ABC):
                 yield self.words[word], names[context]
 
 
-def keep_chances(counts: NDArray[Any], sample: float) -> NDArray[np.float32]:
-    """Return word2vec's chance to keep an item of share f: sqrt(t / f) + t / f, at most 1."""
+def keep_chances(counts: NDArray[Any], sample: float, total: int = 0) -> NDArray[np.float32]:
+    """Return word2vec's chance to keep an item of share f: sqrt(t / f) + t / f, at most 1.
+
+    The shares are of `total`, or else of the sum of the counts.
+    """
     if not sample:
         return (counts > 0).astype(np.float32)
-    ratio = np.divide(sample * counts.sum(), counts, out=np.zeros(len(counts)), where=counts > 0)
+    threshold = sample * (total or counts.sum())
+    ratio = np.divide(threshold, counts, out=np.zeros(len(counts)), where=counts > 0)
     chances: NDArray[np.float32] = np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
     return chances

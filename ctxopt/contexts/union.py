@@ -49,6 +49,11 @@ class Union:
         )
 
 
+def parts_of(contexts: Context) -> tuple[Context, ...]:
+    """Return the parts of a union, or any other contexts alone."""
+    return contexts.parts if isinstance(contexts, Union) else (contexts,)
+
+
 class UnionStream(Stream):
     """The parts of several streams over the same words, merged in corpus order."""
 

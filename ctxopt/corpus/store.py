@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ctxopt.cache import map_array, read_names
 from ctxopt.corpus.settings import Unit
-from ctxopt.errors import CtxoptError
+from ctxopt.errors import CtxoptError, unknown
 
 COLUMN_TYPES: dict[str, type[np.integer[Any]]] = {
     "forms": np.int32,
@@ -162,6 +162,17 @@ class Corpus:
     def untagged(self, word: str) -> str:
         """Return a word without the tag that the unit lemma_pos adds."""
         return word.rpartition("_")[0] if self.unit == "lemma_pos" else word
+
+    def tag_id(self, tag: str) -> int:
+        """Return the id of a part of speech, and refuse one that no token has."""
+        if tag in self.tags.names:
+            return self.tags.names.index(tag)
+        if len(self.tags.names) < 2:
+            raise CtxoptError(
+                f"{self.name} has no parts of speech, and tag={tag} needs them. "
+                "Parse it with `ctxopt corpus parse`."
+            )
+        raise unknown("tag", tag, self.tags.names[:_COUNTED_TAGS], self.name)
 
     def usual_tags(self, words: int) -> list[str]:
         """Return the most frequent tag of each of the first words."""

@@ -16,6 +16,7 @@ from ctxopt.embedder.embedder import Embedder, Rows
 from ctxopt.embedder.lookup import NOT_FOUND, Positions
 from ctxopt.embedder.projection import Blend, Member, Moments
 from ctxopt.embedder.provenance import Provenance, TrainingRecord
+from ctxopt.embedder.spreading import Spread
 from ctxopt.embedder.vectors import Matrix, first_rows
 from ctxopt.embedder.vocabulary import Vocabulary
 from ctxopt.ingredients.configuration import Configuration
@@ -138,6 +139,8 @@ class Assembler:
         steps = configuration.post_processing
         moments = self._moments if parts[0].key else Moments()
         rows = Blend(members, weights, places, steps.whiten, steps.max_dim, moments)
+        if steps.spread:
+            rows = Spread(rows, steps.spread)
         if noise is not None:
             noise = cut_noise(noise, sum(each.matrix.shape[1] for each in members), rows.shape[1])
         return Embedder(analyser, rows, provenance, noise=noise)

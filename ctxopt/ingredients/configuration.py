@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ctxopt.contexts.schemes import BAGS
 from ctxopt.errors import CtxoptError, unknown
@@ -28,10 +28,19 @@ _BEFORE_A_SETTING = re.compile(r"(?<![,:\s])\s+(?=\w+=)")
 
 
 class PostProcessing(Settings):
-    """What is done to the whole. `whiten=0` only centres it, and `max_dim` cuts it by PCA."""
+    """What is done to the whole. `whiten=0` only centres it, and `max_dim` cuts it by PCA.
+
+    `spread` comes last: see `embedder/spreading.py`.
+    """
 
     whiten: float | None = Field(default=None, ge=0, le=1)
     max_dim: int | None = Field(default=None, ge=1, le=MAX_CUT)
+    spread: float | None = Field(default=None, ge=0, le=4)
+
+    @field_validator("spread")
+    @classmethod
+    def _none_for_zero(cls, spread: float | None) -> float | None:
+        return spread or None
 
 
 class _Weight(Settings):
@@ -93,8 +102,9 @@ class Configuration:
 
     @property
     def is_single(self) -> bool:
-        """Whether this is one ingredient without whitening. It may be cut."""
-        return len(self.members) == 1 and self.post_processing.whiten is None
+        """Whether this is one ingredient without whitening or spreading. It may be cut."""
+        steps = self.post_processing
+        return len(self.members) == 1 and steps.whiten is None and steps.spread is None
 
     @property
     def is_plain(self) -> bool:
@@ -105,7 +115,9 @@ class Configuration:
     def ingredient(self) -> Ingredient:
         """The ingredient of a single one. Any other configuration is refused."""
         if not self.is_single:
-            raise CtxoptError(f"This needs a single model without whitening, not {self.text!r}.")
+            raise CtxoptError(
+                f"This needs a single model without whitening or spreading, not {self.text!r}."
+            )
         return self.members[0][0]
 
     @property
@@ -123,9 +135,9 @@ class Configuration:
         dims = [ingredient.width(base) for ingredient in self.ingredients]
         return None if None in dims else sum(filter(None, dims))
 
-    def whitened(self, whiten: float | None) -> "Configuration":
-        """Return the same blend with this whitening."""
-        steps = PostProcessing(whiten=whiten, max_dim=self.post_processing.max_dim)
+    def whitened(self, whiten: float | None, spread: float | None = None) -> "Configuration":
+        """Return the same blend with this whitening and spreading."""
+        steps = PostProcessing(whiten=whiten, max_dim=self.post_processing.max_dim, spread=spread)
         return replace(self, post_processing=steps)
 
     def cut(self, max_dim: int | None, base: BaseSettings) -> "Configuration":
@@ -135,7 +147,7 @@ class Configuration:
             return self
         if max_dim >= min(filter(None, [steps.max_dim, width, max_dim + 1])):
             return self
-        return replace(self, post_processing=PostProcessing(whiten=steps.whiten, max_dim=max_dim))
+        return replace(self, post_processing=steps.model_copy(update={"max_dim": max_dim}))
 
     def completed(self, base: BaseSettings) -> "Configuration":
         """Return it with the base settings written in, so that its text alone builds the same."""
@@ -187,7 +199,10 @@ def parse_configuration(text: str, bags: Collection[str] = BAGS) -> Configuratio
         weight = _Weight.parse(_select(given, _Weight), place).weight
         weights[ingredient] = weights.get(ingredient, 0) + weight
     post_processing = PostProcessing.parse(steps, place)
-    return replace(Configuration.blend(weights), post_processing=post_processing)
+    configuration = replace(Configuration.blend(weights), post_processing=post_processing)
+    if post_processing.spread and configuration.is_for_search:
+        raise CtxoptError(f"spread is for comparing words, and {place} is for finding documents.")
+    return configuration
 
 
 def _parse_assignments(assignments: list[str], own: type[Settings], place: str) -> dict[str, str]:

@@ -11,6 +11,8 @@ from pydantic import Field
 from ctxopt.contexts.context import Context
 from ctxopt.contexts.kinds import parse_context
 from ctxopt.contexts.source import ContextSource
+from ctxopt.contexts.union import parts_of
+from ctxopt.contexts.windows import Window
 from ctxopt.embedder.provenance import TrainingRecord
 from ctxopt.embedder.vectors import Vectors
 from ctxopt.errors import CtxoptError, TrainingError
@@ -34,6 +36,7 @@ class CountsSettings(IngredientSettings):
     sample: float = Field(default=1e-4, ge=0)
     min_count: int = Field(default=10, ge=1)
     seed: int = Field(default=1, ge=0)
+    tag: str | None = Field(default=None, pattern=r"^\S+$")  # only the tokens with it are words
 
 
 @dataclass(frozen=True)
@@ -56,18 +59,29 @@ class Counts(Ingredient):
     def name(self) -> str:
         return self.prefix + self.contexts.text
 
+    @property
+    def tag(self) -> str | None:
+        """The part of speech whose tokens alone have their contexts counted."""
+        tag: str | None = dict(self.own_settings).get("tag")
+        return tag
+
     def parameters(self, base: BaseSettings) -> dict[str, Any]:
         values = base.training.model_dump(include=_TRAINING_KEYS) | dict(self.own_settings)
         return values | super().parameters(base)
 
     def source(self, corpora: Corpora, progress: Progress = no_progress) -> ContextSource:
         values = self.parameters(corpora.settings)
-        return corpora.source(
+        if self.tag and not all(isinstance(part, Window) for part in parts_of(self.contexts)):
+            raise CtxoptError(f"tag= needs windows, as in `counts:window:size=2 tag={self.tag}`.")
+        source = corpora.source(
             progress,
             unit=values["unit"],
             min_count=values["min_count"],
             needs_heads=self.contexts.needs_heads,
         )
+        if self.tag:
+            source.corpus.tag_id(self.tag)  # which refuses one that the corpus lacks
+        return source
 
     def key(self, corpora: Corpora) -> object:
         return [self.name, self.source(corpora).definitions(), self.parameters(corpora.settings)]
@@ -89,7 +103,7 @@ class Counts(Ingredient):
 
         source, values = self.source(corpora, progress), self.parameters(corpora.settings)
         started = time.perf_counter()
-        parts = count_pairs(self.contexts, source, values["sample"])
+        parts = count_pairs(self.contexts, source, values["sample"], self.tag)
         matrix = factorise(parts, len(source.words), values["dim"], values["seed"], progress)
         kept = np.flatnonzero(matrix.any(axis=1))
         if not len(kept):
@@ -100,6 +114,5 @@ class Counts(Ingredient):
         vectors = Vectors([source.words[word] for word in kept.tolist()], matrix[kept])
         pairs = self.contexts.size(source).pairs
         record = TrainingRecord(time.perf_counter() - started, pairs, pairs, kernel=kernel_name())
-        return Table(
-            vectors, record, noise=counted_noise(values["dim"], source.word_counts()[kept])
-        )
+        counts = source.tagged_counts(self.tag) if self.tag else source.word_counts()
+        return Table(vectors, record, noise=counted_noise(values["dim"], counts[kept]))

@@ -37,7 +37,7 @@ _STEPS = {
     "unit": "lemmas",
     "contexts": "the choice of contexts",
     "blend": "blending",
-    "post-processing": "whitening",
+    "post-processing": "whitening and spreading",
     "pretrained": "the pretrained model",
     "search": "trying other models",
     "vectors": "adding vectors",

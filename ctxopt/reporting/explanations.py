@@ -69,8 +69,10 @@ _OTHER_NAMES = {
     "min_count": "how often a word must occur to be learned",
     "negative": "random contexts that each real one is set against",
     "sample": "how much frequent words are thinned out: less keeps fewer",
+    "spread": "how far words in crowded regions are moved apart after training",
     "subsample": "with pairs, the thinning comes after contexts are found",
     "subwords": "the lengths of the character sequences that words share",
+    "tag": "the part of speech whose words alone a model learns",
     "weight": "a model's part in a blend",
     "whiten": "how much the vectors' directions are evened out after training",
 }

@@ -8,9 +8,10 @@ changes until none helps.
 Models are trained ahead of need, so no worker waits for a search's next step.
 """
 
+import math
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ctxopt.samplers.claiming import Fitness
 from ctxopt.samplers.grid import Cell, CellSampler
@@ -26,6 +27,8 @@ from ctxopt.samplers.proposals import (
 WEIGHTS = (0, 1, 2, 4, 8, 16)
 _FEW_MEMBERS = 3  # in a blend of so few, one member is too large a step
 Weights = Mapping[str, float]
+Options = tuple[Any, ...]
+"""A value for each of a problem's options, in their order."""
 _Steps = Generator[tuple[Sequence[Cell], None], Sequence[float], None]
 
 
@@ -38,39 +41,54 @@ class Candidate:
     like: str | None = None  # if it is no opening model, the one whose success speaks for it
 
 
+class Preset(NamedTuple):
+    """A blend that was made for one purpose."""
+
+    weights: Weights
+    options: Options
+
+
 @dataclass(frozen=True)
 class BlendProblem:
-    """What is searched. A cell has each candidate's weight, and then the value of `option`.
+    """What is searched. A cell has each candidate's weight, and then each option's value.
 
-    The candidates without `like` open every search, in their order. `option_values` start with the
-    one that leaves vectors as they are, and next to each other stand those that differ least.
+    The candidates without `like` open every search, in their order. An option's values start with
+    the one that leaves vectors as they are, and next to each other stand those that differ least.
     """
 
     candidates: Sequence[Candidate]
     start: Weights
-    option: str
-    option_values: Sequence[Any]
-    start_option: Any
+    option_values: Mapping[str, Sequence[Any]]  # by the option's name
+    start_options: Options
     references: Sequence[str] = ()  # candidates that are scored, and never blended
     is_allowed: Callable[[Weights], bool] = lambda weights: True
     other_starts: Sequence[Weights] = ()  # blends that are scored right after the starting one
     weight_values: Sequence[int] = WEIGHTS
-    presets: Sequence[Weights] = ()  # blends with more models, of which each search trains one
+    presets: Sequence[Preset] = ()  # of which each search trains one
 
-    def cell(self, weights: Weights, option: Any) -> Cell:
+    @property
+    def no_options(self) -> Options:
+        """The values that leave vectors as they are."""
+        return tuple(values[0] for values in self.option_values.values())
+
+    def cell(self, weights: Weights, options: Options) -> Cell:
         """Return the cell of a blend, without members that would pass the range of weights."""
         lightest = max(weights.values()) / self.weight_values[-1]
         kept = {name: weight for name, weight in weights.items() if weight >= lightest}
         least = min(kept.values())
-        return (*(int(kept.get(each.name, 0) / least) for each in self.candidates), option)
+        return (*(int(kept.get(each.name, 0) / least) for each in self.candidates), *options)
 
     def single(self, name: str) -> Cell:
         """Return the cell of one model as it was trained."""
-        return self.cell({name: 1}, self.option_values[0])
+        return self.cell({name: 1}, self.no_options)
 
     def weights(self, cell: Cell) -> dict[str, float]:
         """Return the members of a cell."""
         return {each.name: w for each, w in zip(self.candidates, cell, strict=False) if w}
+
+    def options(self, cell: Cell) -> Options:
+        """Return the values of a cell's options."""
+        return cell[len(self.candidates) :]
 
 
 class BlendSampler(CellSampler):
@@ -82,7 +100,7 @@ class BlendSampler(CellSampler):
         axes: dict[str, Sequence[Any]] = {
             each.name: problem.weight_values for each in problem.candidates
         }
-        super().__init__(axes | {problem.option: problem.option_values}, searches, None, lease)
+        super().__init__({**axes, **problem.option_values}, searches, None, lease)
         self._problem = problem
         self._costs = {problem.single(each.name): each.cost for each in problem.candidates}
 
@@ -130,6 +148,7 @@ class _Ascent:
         self._problem = problem
         self._scores: dict[Cell, float] = {}
         self._gains: dict[str, float] = {}  # of giving each model more weight, when first tried
+        self._like = {each.name: each.like or each.name for each in problem.candidates}
         self.opening = [each.name for each in problem.candidates if not each.like]
         self.references = [name for name in self.opening if name in problem.references]
         self.blendable = [name for name in self.opening if name not in problem.references]
@@ -146,8 +165,7 @@ class _Ascent:
             yield from self._score([self._problem.single(name)])
         yield from self._sweep(self.blendable)
 
-        like = {each.name: each.like or "" for each in self._problem.candidates}
-        self.later.sort(key=lambda name: -self._gains.get(like[name], WORST))
+        self.later.sort(key=lambda name: -self._gains.get(self._like[name], WORST))
         for name in self.later:
             yield from self._score([self._problem.single(name)])
             yield from self._change_weight(name)
@@ -165,32 +183,40 @@ class _Ascent:
             yield from self._score([problem.single(name)])
             if self._is_trained(name):
                 members[name] = weight
-                yield from self._score([problem.cell(members, problem.start_option)])
+                yield from self._score([problem.cell(members, problem.start_options)])
         if members:
-            yield from self._score([problem.cell(members, problem.option_values[0])])
+            yield from self._score([problem.cell(members, problem.no_options)])
         for weights in problem.other_starts:
-            yield from self._build(weights)
+            yield from self._build(weights, problem.start_options)
 
     def _build_best_preset(self) -> _Steps:
-        """Judge each preset by its members that are trained already, and complete the best."""
+        """Judge each preset by the opening models that resemble its own, and complete the best."""
         problem = self._problem
-        previews: dict[Cell, Weights] = {}
+        previews: dict[Cell, Preset] = {}
         for preset in problem.presets:
-            at_hand = [name for name in preset if name in problem.start and self._is_trained(name)]
-            if at_hand:
-                weights = {name: preset[name] for name in at_hand}
-                previews[problem.cell(weights, problem.start_option)] = preset
+            weights = self._opening_weights(preset.weights)
+            yield from self._score([problem.single(name) for name in weights])
+            if trained := {name: weights[name] for name in weights if self._is_trained(name)}:
+                previews[problem.cell(trained, preset.options)] = preset
         yield from self._score(list(previews))
         if best := best_of(list(previews), self._scores):
-            self.later.sort(key=lambda name: name not in previews[best])
-            yield from self._build(previews[best])
+            self.later.sort(key=lambda name: name not in previews[best].weights)
+            yield from self._build(*previews[best])
 
-    def _build(self, weights: Weights) -> _Steps:
+    def _opening_weights(self, weights: Weights) -> dict[str, float]:
+        """Give each model's weight to the opening model that it resembles, in powers of 2."""
+        sums: dict[str, float] = {}
+        for name, weight in weights.items():
+            if (like := self._like[name]) in self.blendable:
+                sums[like] = sums.get(like, 0) + weight
+        return {name: 2 ** round(math.log2(total)) for name, total in sums.items()}
+
+    def _build(self, weights: Weights, options: Options) -> _Steps:
         """Score a blend's models, and then the blend of those that could be trained."""
         problem = self._problem
         yield from self._score([problem.single(name) for name in weights])
         if trained := {name: weights[name] for name in weights if self._is_trained(name)}:
-            yield from self._score([problem.cell(trained, problem.start_option)])
+            yield from self._score([problem.cell(trained, options)])
 
     def _sweep(self, names: Sequence[str]) -> _Steps:
         for name in names:
@@ -213,12 +239,13 @@ class _Ascent:
         while self._best is not None and self._best != before:
             before = self._best
             yield from self._score(neighbours(before))
-        yield from self._score_without_option()
+        yield from self._score_without_options()
 
-    def _score_without_option(self) -> _Steps:
-        """Score the best blend with its option off, which shows what the option gains."""
+    def _score_without_options(self) -> _Steps:
+        """Score the best blend with its options off, which shows what they gain."""
+        problem = self._problem
         if self._best is not None:
-            yield from self._score([(*self._best[:-1], self._problem.option_values[0])])
+            yield from self._score([problem.cell(problem.weights(self._best), problem.no_options)])
 
     def _with_other_weights(self, cell: Cell, name: str) -> list[Cell]:
         """Return a cell with more of one model, then with less of it, and with none."""
@@ -232,12 +259,16 @@ class _Ascent:
         if name in weights and len(weights) > 1:
             changed.append({other: weights[other] for other in weights if other != name})
         allowed = filter(self._problem.is_allowed, changed)
-        return [self._problem.cell(each, cell[-1]) for each in allowed]
+        return [self._problem.cell(each, self._problem.options(cell)) for each in allowed]
 
     def _with_next_options(self, cell: Cell) -> list[Cell]:
-        values = self._problem.option_values
-        place = values.index(cell[-1])
-        return [(*cell[:-1], value) for value in values[max(place - 1, 0) : place + 2]]
+        """Return a cell with each option in turn at the values next to its own."""
+        problem, cells = self._problem, []
+        for axis, values in enumerate(problem.option_values.values(), len(problem.candidates)):
+            place = values.index(cell[axis])
+            for value in values[max(place - 1, 0) : place + 2]:
+                cells.append((*cell[:axis], value, *cell[axis + 1 :]))
+        return cells
 
     def _score(self, cells: Sequence[Cell]) -> _Steps:
         new = [cell for cell in dict.fromkeys(cells) if cell not in self._scores]

@@ -1,4 +1,4 @@
-"""The space of blends: a weight for each candidate model, and how much to whiten the whole."""
+"""The space of blends: a weight for each candidate model, and the post-processing of the whole."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -12,11 +12,14 @@ from ctxopt.corpus.lemmas import lemma_source, no_lemmas_reason
 from ctxopt.errors import CtxoptError
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.factory import ModelFactory
-from ctxopt.search_space.blends import WHITEN, Blends
+from ctxopt.samplers.blends import Preset
+from ctxopt.search_space.blends import SPREAD, WHITEN, Blends
 from ctxopt.search_space.candidates import (
     AUTO,
-    PRESET_WEIGHTS,
+    PRESETS,
     REFERENCE,
+    VERB_MODEL,
+    VERBS,
     FittedModel,
     default_whitening,
     fit_candidates,
@@ -86,6 +89,7 @@ class AutoSpace(SearchSpace):
             "candidates": [asdict(candidate) for candidate in candidates + found.candidates],
             "seconds_per_work": found.seconds_per_work,
             WHITEN: default_whitening(corpus.tokens),
+            SPREAD: 0.0,
             "presets": [] if sources else _presets(found.candidates),
         }
         notes = found.notes + budget_notes(sources)
@@ -107,10 +111,9 @@ class AutoSpace(SearchSpace):
 
     @property
     def distributions(self) -> dict[str, CategoricalDistribution]:
-        weights = dict.fromkeys(
-            self.blends.models, CategoricalDistribution(self.blends.weight_values)
-        )
-        return weights | {WHITEN: CategoricalDistribution(self.blends.whiten_values)}
+        blends = self.blends
+        choices = {**dict.fromkeys(blends.models, blends.weight_values), **blends.option_values}
+        return {name: CategoricalDistribution(values) for name, values in choices.items()}
 
     def configuration(self, params: Params) -> Configuration:
         return self.blends.configuration(params)
@@ -119,8 +122,9 @@ class AutoSpace(SearchSpace):
         return dict(params) if any(params[name] for name in self.blends.models) else None
 
     def logged_parameters(self, params: Params) -> dict[str, Any]:
-        """Return `weight.NAME` for each model. Every run has `whiten` already."""
-        return {f"weight.{name}": params[name] for name in self.blends.models}
+        """Return `weight.NAME` for each model, and `spread`. Every run has `whiten` already."""
+        weights = {f"weight.{name}": params[name] for name in self.blends.models}
+        return weights | ({SPREAD: params[SPREAD]} if SPREAD in params else {})
 
     def typical_configuration(self) -> Configuration:
         return self.blends.alone(next(iter(self.blends.models)))
@@ -129,7 +133,11 @@ class AutoSpace(SearchSpace):
         return self.blends.default
 
 
-def _presets(candidates: Sequence[FittedModel]) -> list[dict[str, int]]:
-    """Return the presets, each without the models that are no candidates."""
-    names = {candidate.name for candidate in candidates}
-    return [{name: each[name] for name in each if name in names} for each in PRESET_WEIGHTS]
+def _presets(candidates: Sequence[FittedModel]) -> list[Preset]:
+    """Return the presets that the candidates allow, each without the models that are missing."""
+    names, presets = {candidate.name for candidate in candidates}, []
+    for purpose, (weights, options) in PRESETS.items():
+        present = {name: weights[name] for name in weights if name in names}
+        if present and (purpose != VERBS or VERB_MODEL in names):
+            presets.append(Preset(present, options))
+    return presets

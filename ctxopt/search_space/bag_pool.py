@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ctxopt.contexts import custom
 from ctxopt.contexts.bags import Bags
 from ctxopt.contexts.context import Context
-from ctxopt.contexts.union import Union
+from ctxopt.contexts.union import Union, parts_of
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.sgns import Sgns
 
@@ -75,7 +75,7 @@ def bag_rates(configuration: Configuration) -> dict[str, float]:
     """Return the rate of each bag in a configuration, which may have other contexts too."""
     rates: dict[str, float] = {}
     for contexts in (each.contexts for each in configuration.ingredients if isinstance(each, Sgns)):
-        for part in contexts.parts if isinstance(contexts, Union) else [contexts]:
+        for part in parts_of(contexts):
             if isinstance(part, Bags):
                 rates |= part.rates
             elif isinstance(part, custom.Custom):

@@ -1,13 +1,13 @@
 """The blends that the space `auto` searches, and how far one is trusted over the default."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.ingredient import Ingredient
 from ctxopt.ingredients.pretrained import Pretrained
-from ctxopt.samplers.blends import WEIGHTS, BlendProblem, Candidate, Weights
+from ctxopt.samplers.blends import WEIGHTS, BlendProblem, Candidate, Options, Preset, Weights
 from ctxopt.search_space.candidates import (
     AUTO,
     CORPUS_ONLY,
@@ -20,10 +20,11 @@ from ctxopt.search_space.settings import SpaceSettings
 
 MAX_DIMENSIONS = 1500  # of a blend's trained models before any cut, unless the default has more
 
-WHITEN = "whiten"
-_WHITEN_STEP = 0.125
+WHITEN, SPREAD = "whiten", "spread"
+SPREAD_VALUES = (0.0, 0.5, 1.0, 1.5)
+_WHITEN_STEP, _SPREAD_STEP = 0.125, 0.5
 _PRIOR_LOSS, _PRIOR_SPREAD = 0.15, 0.07  # see `needed_lead`
-_WHITEN_STEP_DISTANCE = 0.1  # a step changes about as many cosines as a tenth of the weight does
+_STEP_DISTANCE = 0.1  # a step of either changes the cosines about as a tenth of the weight does
 _WEIGHTS_WITH_SOURCES = (*WEIGHTS, 32, 64)  # one source can outweigh all the other models
 # Of the default's parts and of the presets from the default. A source or a corpus may well be of no
 # use at all, and a benchmark may well want what a preset was made for.
@@ -37,6 +38,7 @@ class Blends:
         models: The candidates, by their parameters' names.
         sources: The names of those that are pretrained.
         weight_values: The weights that a model may have.
+        option_values: The values of `whiten`, and of `spread` if the study tries that.
         default: The blend from which each search starts.
         baselines: By name, those that the search trains anyway. None is one that was left out.
         part_names: Those of them that are parts of the default.
@@ -48,7 +50,8 @@ class Blends:
     whiten_values: ClassVar[tuple[float | None, ...]] = (None, 0.0, 0.125, 0.25, 0.375, 0.5)
     steps_meaning: ClassVar[str] = (
         "Each step adds to those before: skip-gram with tuned settings, lemmas if they are better, "
-        "the best single model, the blend of models, and whitening, which evens out its directions."
+        "the best single model, the blend of models, and post-processing, which evens out its "
+        "directions and how crowded its regions are."
     )
     # Of the difference that one item makes between two models that have nothing in common.
     item_deviation: ClassVar[float] = 1
@@ -57,19 +60,26 @@ class Blends:
         self._settings = settings
         self._candidates = [FittedModel(**fields) for fields in facts["candidates"]]
         self._start = {c.name: c.default_weight for c in self._candidates if c.default_weight}
-        self._start_whitening: float | None = facts[WHITEN]
+        self.option_values: dict[str, Sequence[float | None]] = {WHITEN: self.whiten_values}
+        if SPREAD in facts:
+            self.option_values[SPREAD] = SPREAD_VALUES
+        self._start_options: Options = tuple(facts[name] for name in self.option_values)
         self.models: dict[str, Ingredient] = {
             each.name: settings.configuration(each.text).ingredient for each in self._candidates
         }
         self.sources = [name for name, each in self.models.items() if isinstance(each, Pretrained)]
         self.weight_values = _WEIGHTS_WITH_SOURCES if self.sources else WEIGHTS
-        self.default = self._whitened(self._start)
+        self.default = self._blend(self._start)
         self._parts = self.default_parts(self._start)
-        self._presets: list[Weights] = facts.get("presets", [])
+        self._presets = [Preset(weights, tuple(rest)) for weights, rest in facts.get("presets", [])]
+        self._alternatives = [
+            *(self._blend(part) for part in self._parts.values()),
+            *(self._blend(*preset) for preset in self._presets),
+        ]
         self.baselines: dict[str, Configuration | None] = {self.default_name: self.default}
         for name in self.single_baselines:
             self.baselines[name] = self.alone(name) if name in self.models else None
-        self.baselines |= {name: self._whitened(part) for name, part in self._parts.items()}
+        self.baselines |= {name: self._blend(part) for name, part in self._parts.items()}
         self.part_names = list(self._parts)
         speed: float = facts["seconds_per_work"]
         self.planned_seconds = {self.models[c.name]: c.work * speed for c in self._candidates}
@@ -82,13 +92,15 @@ class Blends:
         return {CORPUS_ONLY: own} | {name: {name: 1} for name in self.sources}
 
     def configuration(self, params: Mapping[str, Any]) -> Configuration:
-        """Return the blend for a weight by model's name, and perhaps a whitening."""
+        """Return the blend for a weight by model's name, and perhaps for its options."""
         weights = {model: params[name] for name, model in self.models.items() if params.get(name)}
-        blend = Configuration.blend(weights).whitened(params.get(WHITEN))
+        blend = Configuration.blend(weights).whitened(params.get(WHITEN), params.get(SPREAD))
         return blend.cut(self._settings.max_dim, self._settings)
 
-    def _whitened(self, weights: Weights) -> Configuration:
-        return self.configuration({**weights, WHITEN: self._start_whitening})
+    def _blend(self, weights: Weights, options: Options | None = None) -> Configuration:
+        """Return a blend with some options, or else with those of the default."""
+        named = zip(self.option_values, options or self._start_options, strict=True)
+        return self.configuration({**weights, **dict(named)})
 
     def alone(self, name: str) -> Configuration:
         """Return the configuration of one model."""
@@ -99,9 +111,8 @@ class Blends:
         return BlendProblem(
             candidates=[Candidate(each.name, each.work, each.like) for each in self._candidates],
             start=self._start,
-            option=WHITEN,
-            option_values=self.whiten_values,
-            start_option=self._start_whitening,
+            option_values=self.option_values,
+            start_options=self._start_options,
             references=[REFERENCE],
             is_allowed=self._is_narrow_enough,
             other_starts=list(self._parts.values()),
@@ -136,8 +147,7 @@ class Blends:
     def _distance(self, configuration: Configuration) -> float:
         """Return how far a blend is from the default, directly or by way of a part or a preset."""
         indirect = (
-            _ALTERNATIVE_DISTANCE + _distance(configuration, self._whitened(weights))
-            for weights in [*self._parts.values(), *self._presets]
+            _ALTERNATIVE_DISTANCE + _distance(configuration, each) for each in self._alternatives
         )
         return min([_distance(configuration, self.default), *indirect])
 
@@ -156,7 +166,7 @@ class Blends:
             steps["training and unit"] = [single[LEMMA_PROBE]]
         steps["contexts"] = list(single.values())
         if self.sources:
-            steps["blend"] = [self._whitened(self._parts[CORPUS_ONLY])]
+            steps["blend"] = [self._blend(self._parts[CORPUS_ONLY])]
             return steps | {"pretrained and search": [chosen]}
         steps["blend"] = [chosen.whitened(None)]
         steps["post-processing"] = [chosen]
@@ -164,14 +174,20 @@ class Blends:
 
 
 def _distance(configuration: Configuration, origin: Configuration) -> float:
-    """Return the share of a blend's weight that has moved, and more for other whitening."""
+    """Return the share of a blend's weight that has moved, and more for other options."""
     theirs = origin.shares
     shares = configuration.shares.items()
     moved = sum(max(share - theirs.get(model, 0), 0) for model, share in shares)
-    return moved + _WHITEN_STEP_DISTANCE * abs(_whiten_step(configuration) - _whiten_step(origin))
+    steps = abs(_whiten_step(configuration) - _whiten_step(origin))
+    steps += abs(_spread_step(configuration) - _spread_step(origin))
+    return moved + _STEP_DISTANCE * steps
 
 
 def _whiten_step(configuration: Configuration) -> float:
     """Return the place of a whitening among the values. A baseline's may lie between two."""
     whiten = configuration.post_processing.whiten
     return 0 if whiten is None else 1 + whiten / _WHITEN_STEP
+
+
+def _spread_step(configuration: Configuration) -> float:
+    return (configuration.post_processing.spread or 0) / _SPREAD_STEP

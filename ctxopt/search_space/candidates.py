@@ -13,6 +13,7 @@ from ctxopt.contexts.bags import Bags
 from ctxopt.contexts.source import ContextSource
 from ctxopt.corpus.lemmas import lemma_source
 from ctxopt.corpus.settings import Unit
+from ctxopt.corpus.store import Corpus
 from ctxopt.ingredients.configuration import Configuration
 from ctxopt.ingredients.corpora import BaseSettings
 from ctxopt.ingredients.counts import Counts
@@ -20,6 +21,7 @@ from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.ingredients.ingredient import Ingredient
 from ctxopt.ingredients.sgns import Sgns
 from ctxopt.progress import Progress, no_progress
+from ctxopt.samplers.blends import Preset
 from ctxopt.search_space.sources import make_tables, source_weight
 
 AUTO = "auto"
@@ -27,6 +29,7 @@ REFERENCE = "word2vec"
 CORPUS_ONLY = "corpus-only"  # the default blend without its pretrained sources
 # These two differ in their unit alone, and so show what lemmas gain.
 LEMMA_PROBE, FORM_PROBE = "window2", "window2-forms"
+VERBS, VERB_MODEL = "similar verbs", "counts-verbs"  # a preset, and the model that it needs
 MIN_COUNT = 5  # `auto` keeps the words that gensim keeps
 SomeSettings = TypeVar("SomeSettings", bound=BaseSettings)
 
@@ -63,10 +66,12 @@ _TABLE = [
     Row("bags", f"{_ALL_BAGS} {_SHARP}", 1.1, dims=_WIDE, effort=1.5),
     Row("posit1-pairs", _NEXT, 1.0, dims=_WIDE),
     Row("counts6", _NEAR, 2.2, dims=_COUNTS),
+    Row(VERB_MODEL, f"{_SIDES} tag=VERB", 0.5, dims=(126, 190)),
     Row(FORM_PROBE, "window:size=2 unit=form", 1.0, dims=_WIDE, effort=0.8),
-    Row("core-bags", f"{_CORE_BAGS} {_SHARP} lr=0.1", 0.8, "bags", effort=1.5),
+    Row("core-bags", f"{_CORE_BAGS} negative=40 lr=0.07", 0.7, "bags", (96, 128), 2),
     Row("deps", f"deps-all {_SHARP}", 1.1, "bags"),
     Row("counts-bags", f"counts:{_ALL_BAGS}", 0.8, "bags", _COUNTS),
+    Row("counts4", "counts:window:size=4 sample=2e-05", 2.0, "counts6", _WIDE_COUNTS),
     Row("counts10", "counts:window:size=10,cross=yes sample=1e-05", 4.0, "counts6", _COUNTS),
     Row("window10", f"window:size=10,{_TOPICAL}", 2.1, "counts6", effort=0.75),
     Row("window5", "window:size=5", 1.6, "counts6"),
@@ -85,11 +90,15 @@ _TABLE = [
     Row("subwords-forms", "window:size=3 subwords=3-6 unit=form", 1.1, FORM_PROBE, effort=0.5),
 ]
 _DEFAULT_WEIGHTS = {LEMMA_PROBE: 1, "counts-sides": 1, "bags": 2, "posit1-pairs": 1, "counts6": 1}
-# The default serves every purpose. These lean to similar words, and to related ones.
-PRESET_WEIGHTS = (
-    {LEMMA_PROBE: 1, "counts-sides": 1, "bags": 2, "posit1-pairs": 1, "core-bags": 2, "deps": 1},
-    {LEMMA_PROBE: 1, "counts-sides": 1, "counts6": 2, "counts10": 1, "window10": 1},
-)
+# The default serves every purpose, and these lean to one. Their options are `whiten` and `spread`.
+_SIMILAR = {"counts-sides": 2, "core-bags": 2, "bags": 1, "deps": 1, "posit1-pairs": 1}
+_TOPICS = {"window10": 2, "window5-wide": 2, "counts4": 2, "counts10": 1, "window3-subwords": 1}
+_OF_VERBS = {VERB_MODEL: 2, "core-bags": 2, "deps-wide": 2, "bags": 1}
+PRESETS = {
+    "similar words": Preset(_SIMILAR | {LEMMA_PROBE: 1}, (0.125, 1.0)),
+    "related words": Preset(_TOPICS | {"deps": 1, "posit1-pairs": 1}, (0.125, 0.5)),
+    VERBS: Preset(_OF_VERBS | {"counts4": 1}, (0.125, 0.5)),
+}
 
 
 @dataclass(frozen=True)
@@ -128,9 +137,7 @@ def fit_rows(
     for row in [*rows, *_own_rows(settings)]:
         text = _with_bags(row.text, source)
         model = settings.configuration(text).ingredient if text else None
-        if not isinstance(model, Sgns | Counts) or (
-            model.contexts.needs_heads and not source.corpus.has_heads
-        ):
+        if not isinstance(model, Sgns | Counts) or not _has_annotations(source.corpus, model):
             continue
         if row.name != REFERENCE:
             epochs = max(1, round(_usual_epochs(tokens) * row.effort * epoch_share))
@@ -144,6 +151,13 @@ def fit_rows(
         # Without lemmas, a row for forms can be the same model as an earlier row.
         fitted.setdefault(model, FittedModel(row.name, model.text, work, row.like, weight))
     return list(fitted.values())
+
+
+def _has_annotations(corpus: Corpus, model: Sgns | Counts) -> bool:
+    """Return whether a corpus has the heads and the tag that a model needs."""
+    if isinstance(model, Counts) and model.tag and model.tag not in corpus.tags.names:
+        return False
+    return corpus.has_heads or not model.contexts.needs_heads
 
 
 def _own_rows(settings: BaseSettings) -> list[Row]:

@@ -56,7 +56,7 @@ def _searched_label(blends: Blends | None, configuration: Configuration) -> str:
 
 
 def _changes(blends: Blends, blend: Configuration) -> list[str]:
-    """Return how a blend differs from the default: `+NAME`, `NAME×2`, `-NAME` and its whitening."""
+    """Return how a blend differs from the default: `+NAME`, `NAME×2`, `-NAME` and its options."""
     default = blends.default
     before, after = dict(default.members), dict(blend.members)
     ratios = {model: after[model] / before[model] for model in after if model in before}
@@ -74,4 +74,6 @@ def _changes(blends: Blends, blend: Configuration) -> list[str]:
     whiten = blend.post_processing.whiten
     if whiten != default.post_processing.whiten:
         changes.append("unwhitened" if whiten is None else f"whiten={whiten:g}")
+    if spread := blend.post_processing.spread:
+        changes.append(f"spread={spread:g}")
     return changes

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import vstack
 
+import ctxopt
 from ctxopt.api.training import model_factory, parse_base_settings
 from ctxopt.contexts import pair_counts
 from ctxopt.contexts.kinds import parse_context
@@ -16,13 +17,13 @@ def source_of(corpus, min_count=1):
     return model_factory(corpus, parse_base_settings({"training.min_count": min_count})).source()
 
 
-def matrix(text, source, sample=0):
-    (counts,) = count_pairs(parse_context(text), source, sample)
+def matrix(text, source, sample=0, tag=None):
+    (counts,) = count_pairs(parse_context(text), source, sample, tag)
     return vstack(list(counts.rows(0, len(source.words)))).toarray()
 
 
-def named(text, source, sample=0):
-    found, words = matrix(text, source, sample), source.words
+def named(text, source, sample=0, tag=None):
+    found, words = matrix(text, source, sample, tag), source.words
     return {words[w] + words[c]: round(float(found[w, c]), 4) for w, c in np.argwhere(found)}
 
 
@@ -77,3 +78,53 @@ def test_only_the_commonest_contexts_are_counted_and_the_others_keep_their_place
     monkeypatch.setattr(pair_counts, "MAX_CONTEXTS", 1)
     source = source_of(write("text.txt", "a b c a\na\n"))
     assert named("window:size=1", source) == {"ba": 1, "ca": 1}
+
+
+def tagged(*sentences):
+    """Write a corpus in which a word in capitals is a verb, and any other a noun."""
+    lines = []
+    for sentence in sentences:
+        for number, word in enumerate(sentence.split(), 1):
+            tag = "VERB" if word.isupper() else "NOUN"
+            lines.append(f"{number}\t{word.lower()}\t_\t{tag}\t_\t_\t_\t_\t_\t_")
+        lines.append("")
+    return write("tagged.conllu", "\n".join(lines) + "\n")
+
+
+def test_with_a_tag_only_its_tokens_are_words_and_all_tokens_are_contexts():
+    source = source_of(tagged("a B c", "d b A"))
+    assert named("window:size=1", source, tag="VERB") == {"ba": 1, "bc": 1, "ab": 1}
+
+
+def test_a_word_needs_the_minimum_count_under_the_tag():
+    source = source_of(tagged("a B", "A B", "a b"), min_count=2)
+    assert named("window:size=1", source, tag="VERB") == {"ba": 2}
+
+
+def test_a_word_is_subsampled_by_its_count_under_the_tag():
+    # As a context, t is 4 of 8 tokens and stays with a chance of 3/4. As a verb it is rare.
+    source = source_of(tagged("a T b", "c t", "t D t"))
+    found = named("window:size=1,position=right", source, sample=0.125, tag="VERB")
+    assert found == {"tb": 1, "dt": 0.75}
+
+
+def test_a_model_of_one_tag_has_those_words_alone():
+    corpus = tagged(*["a B c", "d E f", "b G h"] * 3)
+    model = ctxopt.train(corpus, "counts:window:size=1 tag=VERB dim=2 min_count=2 sample=0")
+    assert sorted(model.vectors.words) == ["b", "e", "g"]
+
+
+@pytest.mark.parametrize(
+    ("text", "has_tags", "message"),
+    [
+        ("counts:bow:1 tag=VREB", True, "Unknown tag 'VREB'.*Did you mean 'VERB'"),
+        ("counts:bow:1+posit:1 tag=VERB", True, "tag= needs windows"),
+        ("bow:1 tag=VERB", True, "Unknown setting 'tag'"),
+        ("counts:bow:1 tag=VERB", False, "has no parts of speech.*corpus parse"),
+        ("counts:bow:1 tag=VERB min_count=2", True, "At min_count=2, no word"),
+    ],
+)
+def test_a_tag_that_cannot_be_followed_is_explained(text, has_tags, message):
+    corpus = tagged("a B c", "a b c") if has_tags else write("text.txt", "a b c\n")
+    with pytest.raises(ctxopt.CtxoptError, match=message):
+        ctxopt.train(corpus, text, {"training.min_count": 1})

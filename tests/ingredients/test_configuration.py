@@ -23,6 +23,8 @@ from helpers import QUICK
         ("sp weight=0.5 & bow:2 weight=1.5 whiten=0", "bow:2 weight=3 & sp whiten=0"),
         ("coord & sp & conjlr", "conjlr weight=2 & sp"),
         ("sp weight=7", "sp"),
+        ("sp spread=1.0 max_dim=9 whiten=0", "sp whiten=0 max_dim=9 spread=1"),
+        ("sp spread=0", "sp"),
         ("word2vec model=sgns seed=2", "word2vec-sg seed=2"),
         ("posit:2 subsample=pairs dim=9", "posit:2 dim=9 subsample=pairs"),
     ],
@@ -40,7 +42,7 @@ MEMBERS = st.builds(
 )
 
 
-@given(st.lists(MEMBERS, min_size=1, max_size=4), st.sampled_from(["", " whiten=0.5"]))
+@given(st.lists(MEMBERS, min_size=1, max_size=4), st.sampled_from(["", " whiten=0.5", " spread=1"]))
 def test_a_canonical_text_parses_to_the_same_configuration(members, after):
     configuration = parse_configuration(" & ".join(members) + after)
     assert parse_configuration(configuration.text) == configuration
@@ -55,6 +57,8 @@ def test_a_canonical_text_parses_to_the_same_configuration(members, after):
         ("amod unit=root", "'form', 'lemma'"),
         ("amod whiten=0.5 & obj", "write it last"),
         ("amod weight=0 & obj", "at weight"),
+        ("amod spread=5", "at spread"),
+        ("passage & bm25 spread=1", "spread is for comparing words"),
         ("amod &", "Unknown bag ''"),
         ("windows:size=2", "Did you mean 'window'"),
     ],

@@ -5,7 +5,7 @@ import optuna
 import pytest
 from optuna.trial import TrialState
 
-from ctxopt.samplers.blends import WEIGHTS, BlendProblem, BlendSampler, Candidate
+from ctxopt.samplers.blends import WEIGHTS, BlendProblem, BlendSampler, Candidate, Preset
 
 CANDIDATES = [
     Candidate("a", 1),
@@ -16,18 +16,19 @@ CANDIDATES = [
     Candidate("like-b", 1, "b"),
     Candidate("like-b-too", 1, "b"),
 ]
-PROBLEM = BlendProblem(CANDIDATES, {"a": 1, "b": 1}, "step", (None, 0, 1, 2), 1, ["reference"])
+OPTIONS = {"step": (None, 0, 1, 2), "turn": (0, 1, 2)}
+PROBLEM = BlendProblem(CANDIDATES, {"a": 1, "b": 1}, OPTIONS, (1, 0), ["reference"])
 NAMES = [candidate.name for candidate in CANDIDATES]
 
 
-def nearness(ideal, best_step=1):
+def nearness(ideal, best_step=1, best_turn=0):
     """Return a score that is highest for a blend with these shares."""
 
     def score(trial):
         total = sum(trial.params[name] for name in NAMES)
         miss = sum((trial.params[name] / total - ideal.get(name, 0)) ** 2 for name in NAMES)
         step = -1 if trial.params["step"] is None else trial.params["step"]
-        return -miss - 0.01 * abs(step - best_step)
+        return -miss - 0.01 * (abs(step - best_step) + abs(trial.params["turn"] - best_turn))
 
     return score
 
@@ -35,7 +36,8 @@ def nearness(ideal, best_step=1):
 def run(searches, skipped=(), problem=PROBLEM):
     def objective(trial):
         weights = {name: trial.suggest_categorical(name, WEIGHTS) for name in NAMES}
-        trial.suggest_categorical("step", PROBLEM.option_values)
+        for name, values in OPTIONS.items():
+            trial.suggest_categorical(name, values)
         if any(weights[name] for name in skipped):
             raise optuna.TrialPruned
         return 0
@@ -44,16 +46,19 @@ def run(searches, skipped=(), problem=PROBLEM):
     study = optuna.create_study(sampler=sampler)
     study.optimize(objective)
     states = sampler.search_states(study)
-    return study, {name: (PROBLEM.weights(s.best), s.best[-1]) for name, s in states.items()}
+    return study, {
+        name: (PROBLEM.weights(state.best), PROBLEM.options(state.best))
+        for name, state in states.items()
+    }
 
 
 def members(trial):
     return [name for name in NAMES if trial.params[name]]
 
 
-def test_the_search_finds_the_best_weights_and_option_and_repeats_no_trial():
-    study, best = run({"one": nearness({"a": 0.2, "like-b": 0.8}, best_step=2)})
-    assert best["one"] == ({"a": 1, "like-b": 4}, 2)
+def test_the_search_finds_the_best_weights_and_options_and_repeats_no_trial():
+    study, best = run({"one": nearness({"a": 0.2, "like-b": 0.8}, best_step=0, best_turn=2)})
+    assert best["one"] == ({"a": 1, "like-b": 4}, (0, 2))
     assert max(Counter(tuple(trial.params.values()) for trial in study.trials).values()) == 1
 
 
@@ -86,17 +91,25 @@ def test_two_searches_take_turns_at_the_models_that_each_wants():
 
 
 @pytest.mark.parametrize(("ideal", "taken"), [({"a": 1}, 0), ({"b": 1}, 1)])
-def test_the_preset_whose_starting_models_score_best_is_completed_first(ideal, taken):
-    presets = [{"a": 2, "b": 1, "like-b-too": 4}, {"a": 1, "b": 2, "like-a-too": 4}]
+def test_the_preset_that_resembles_the_better_models_is_completed_first(ideal, taken):
+    # Their opening models alone would speak for the other one.
+    presets = [
+        Preset({"a": 1, "b": 2, "like-a-too": 8}, (0, 1)),
+        Preset({"a": 2, "b": 1, "like-b-too": 8}, (2, 1)),
+    ]
     study, _ = run({"one": nearness(ideal)}, problem=replace(PROBLEM, presets=presets))
-    blends = [{name: trial.params[name] for name in members(trial)} for trial in study.trials]
-    first = next(blend for blend in blends if len(blend) > 2)
+    blends = [
+        ({name: params[name] for name in NAMES if params[name]}, (params["step"], params["turn"]))
+        for params in (trial.params for trial in study.trials)
+    ]
+    first = next(blend for blend in blends if len(blend[0]) > 2)
     assert first == presets[taken]
     assert presets[1 - taken] not in blends
 
 
 def test_a_preset_does_without_a_model_that_was_skipped():
-    problem = replace(PROBLEM, presets=[{"b": 1}, {"a": 1, "b": 1, "like-a": 2}])
+    presets = [Preset({"b": 1}, (1, 0)), Preset({"a": 1, "b": 1, "like-a": 2}, (1, 0))]
+    problem = replace(PROBLEM, presets=presets)
     _, best = run({"one": nearness({"a": 1 / 3, "like-a": 2 / 3})}, ["b"], problem)
     assert best["one"][0] == {"a": 1, "like-a": 2}
 

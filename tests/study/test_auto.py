@@ -11,10 +11,12 @@ from ctxopt import CtxoptError
 from ctxopt.reporting.figures import study_figures
 from ctxopt.reporting.sentences import answer_lines
 from ctxopt.reporting.tables import named_table
+from ctxopt.search_space import candidates
+from ctxopt.search_space.candidates import PRESETS
 from helpers import command, finish, new_study, snapshot, stored, summary, write
 
 # The default blend and word2vec, and the model of forms that shows what lemmas gain.
-AUTO = {"budget": "1h", "search.models": 9, "training.epochs": 12, "training.dim": 12}
+AUTO = {"budget": "1h", "search.models": 10, "training.epochs": 12, "training.dim": 12}
 FEW = AUTO | {"search.models": 4}
 
 
@@ -66,7 +68,7 @@ def test_the_answer_beats_word2vec_and_its_steps_add_up(study):
 
 def test_each_model_is_one_training_and_every_blend_a_trial(study):
     now = snapshot(study)
-    assert study.result().trainings == 9
+    assert study.result().trainings == 10
     assert len(now.trials) > 30
     assert len({trial.configuration for trial in now.trials_in("search")}) == len(
         now.trials_in("search")
@@ -84,7 +86,7 @@ def test_lemma_and_form_models_are_scored_on_the_same_items(study):
 def test_the_result_shows_the_models_the_steps_and_how_to_export(study):
     seen = summary(study)
     shares = [row[-2] for row in named_table(seen, "models").rows]
-    assert len(shares) == 9
+    assert len(shares) == 10
     assert sum(filter(None, shares)) == pytest.approx(1)
     assert len(study_figures(seen)["steps"].data[0].y) == 7
     text = "\n".join(answer_lines(seen.result))
@@ -171,9 +173,31 @@ def test_few_items_move_the_choice_less_than_many(study):
 
 def test_a_preset_is_near_the_default_however_much_weight_it_moves(study):
     space = stored(study).definition.space
-    weights = {"window2": 1, "counts-sides": 1, "bags": 2, "posit1-pairs": 1}
-    preset = space.configuration(weights | {"core-bags": 2, "deps": 1, "whiten": 0.125})
-    assert space.blends.penalty(preset, 100) == pytest.approx(0.15 / 10)  # and not 3/8
+    preset = PRESETS["similar words"].weights | {"whiten": 0.125, "spread": 1}
+    assert space.blends.penalty(space.configuration(preset), 100) == pytest.approx(0.15 / 10)
+    further = space.configuration(preset | {"spread": 1.5})
+    assert space.blends.penalty(further, 100) == pytest.approx((0.15 + 0.1) / 10)
+
+
+def test_the_search_tries_spreading(study):
+    steps = {trial.configuration.post_processing.spread for trial in snapshot(study).trials}
+    assert steps >= {None, 0.5, 1}
+
+
+@pytest.mark.parametrize("has_verbs", [True, False])
+def test_verbs_have_a_model_and_a_preset_if_the_corpus_tags_them(planted, has_verbs):
+    text = planted[0].read_text()
+    corpus = write("c.conllu", text if has_verbs else text.replace("\tVERB\t", "\tX\t"))
+    blends = stored(new_study((corpus, planted[1]), {"budget": "1h"})).definition.space.blends
+    presets = blends.problem().presets
+    assert ("counts-verbs" in blends.models) == has_verbs
+    assert len(presets) == 2 + has_verbs
+    assert any("counts-verbs" in preset.weights for preset in presets) == has_verbs
+
+
+def test_every_model_of_a_preset_is_a_candidate():
+    named = {name for preset in PRESETS.values() for name in preset.weights}
+    assert named <= {row.name for row in candidates._TABLE}
 
 
 @pytest.mark.parametrize(

@@ -82,23 +82,24 @@ def test_a_name_that_is_a_configuration_has_the_studys_settings():
 
 
 @pytest.mark.parametrize(
-    ("weights", "whiten", "name"),
+    ("weights", "options", "name"),
     [
-        ({"a": 1, "b": 1, "c": 2, "d": 1}, 0.25, "#7 auto +d"),
-        ({"a": 1, "b": 1, "c": 1}, 0.25, "#7 auto c×0.5"),
-        ({"a": 1, "b": 1, "c": 2}, None, "#7 auto unwhitened"),
-        ({"a": 1, "c": 2, "d": 4}, 0.5, "#7 auto +d -b whiten=0.5"),
+        ({"a": 1, "b": 1, "c": 2, "d": 1}, [0.25], "#7 auto +d"),
+        ({"a": 1, "b": 1, "c": 1}, [0.25], "#7 auto c×0.5"),
+        ({"a": 1, "b": 1, "c": 2}, [None], "#7 auto unwhitened"),
+        ({"a": 1, "c": 2, "d": 4}, [0.5, 1], "#7 auto +d -b whiten=0.5 spread=1"),
     ],
 )
-def test_a_searched_blend_is_named_by_how_it_differs_from_the_default(weights, whiten, name):
+def test_a_searched_blend_is_named_by_how_it_differs_from_the_default(weights, options, name):
     models = {key: parse_configuration(f"window:size={ord(key)}").ingredient for key in "abcd"}
 
-    def blend(weights, whiten):
-        return Configuration.blend({models[key]: weights[key] for key in weights}).whitened(whiten)
+    def blend(weights, *options):
+        members = {models[key]: weights[key] for key in weights}
+        return Configuration.blend(members).whitened(*options)
 
     default = blend({"a": 1, "b": 1, "c": 2}, 0.25)
     blends = SimpleNamespace(models=models, default=default, default_name="auto")
-    trial = SimpleNamespace(configuration=blend(weights, whiten), stage="search", number=7)
+    trial = SimpleNamespace(configuration=blend(weights, *options), stage="search", number=7)
     assert run_name(definition_of(blends=blends), trial) == name
 
 
