@@ -1,6 +1,6 @@
 """Keeps a study's trials within its budget."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import mean
 
 from optuna import TrialPruned
@@ -10,6 +10,7 @@ from ctxopt.progress import Progress, no_progress
 from ctxopt.study.budget import LATE_TRAINING_SHARE, SEARCH_SHARE, TRAINING_SHARE, Budget
 from ctxopt.study.storage.snapshot import Snapshot
 from ctxopt.study.storage.stored_study import StoredStudy
+from ctxopt.study.storage.trial_result import TrialResult
 
 _RECENT_MODELS = 4  # whose times show how busy the machine is
 
@@ -33,8 +34,9 @@ def watch_training(budget: Budget, untrained: Sequence[Ingredient], snapshot: Sn
     if blends := snapshot.definition.space.blends:
         planned = blends.planned_seconds
         usual = mean(planned.values())
-        seconds = sum(planned.get(model, usual) for model in untrained) * _slowness(
-            planned, snapshot
+        seconds = sum(
+            planned.get(model, usual) * _slowness(type(model), planned, snapshot.trainings)
+            for model in untrained
         )
         if seconds > budget.left(TRAINING_SHARE):
             raise OutOfTime
@@ -46,14 +48,21 @@ def watch_training(budget: Budget, untrained: Sequence[Ingredient], snapshot: Sn
     return stop_if_late
 
 
-def _slowness(planned: Mapping[Ingredient, float], snapshot: Snapshot) -> float:
-    """Return how many times longer than planned the latest models took."""
+def _slowness(
+    kind: type[Ingredient], planned: Mapping[Ingredient, float], trainings: Iterable[TrialResult]
+) -> float:
+    """Return how many times longer than planned the latest models took.
+
+    Those of one kind say little of another: counts gain on SGNS as a corpus grows. So others count
+    only while none of this kind is done.
+    """
     done = [
         trial
-        for trial in snapshot.trainings
+        for trial in trainings
         if trial.configuration.is_single and planned.get(trial.configuration.ingredient)
     ]
-    recent = sorted(done, key=lambda trial: trial.ended)[-_RECENT_MODELS:]
+    alike = [trial for trial in done if isinstance(trial.configuration.ingredient, kind)]
+    recent = sorted(alike or done, key=lambda trial: trial.ended)[-_RECENT_MODELS:]
     if not recent:
         return 1.0
     taken = sum(trial.measurement.seconds for trial in recent)

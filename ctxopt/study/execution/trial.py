@@ -1,6 +1,7 @@
 """Runs one trial: asks for a configuration, trains it, scores it and stores the measurement."""
 
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -64,7 +65,8 @@ class TrialRunner:
                     self._give_back(stage, trial)
                     return False
                 values = self._evaluate(stage, trial, configuration)
-            except OutOfTime:
+            except OutOfTime as error:
+                _free_training(error)
                 trial.set_user_attr("skipped", "The budget had no time left for it.")
                 stage.study.tell(trial, state=TrialState.PRUNED, skip_if_finished=True)
                 return False
@@ -72,6 +74,7 @@ class TrialRunner:
                 stage.study.tell(trial, state=TrialState.PRUNED, skip_if_finished=True)
                 return False
             except TrainingError as error:
+                _free_training(error)
                 write_error(trial, str(error))
                 stage.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
             except BaseException:
@@ -142,6 +145,14 @@ class TrialRunner:
             trainer_version=configuration.version,
             versions=self._versions,
         )
+
+
+def _free_training(error: Exception) -> None:
+    """Free the matrices of a training that an error has ended.
+
+    One from a thread is in a cycle with the frames that hold them, and cycles are seldom collected.
+    """
+    traceback.clear_frames(error.__traceback__)
 
 
 def _claim_configuration(stage: Stage, trial: Trial) -> Configuration:

@@ -1,5 +1,8 @@
+import gc
 import os
 import time
+import weakref
+from types import SimpleNamespace
 
 import pytest
 from optuna.trial import TrialState
@@ -7,10 +10,13 @@ from optuna.trial import TrialState
 import ctxopt
 from ctxopt import CtxoptError
 from ctxopt.ingredients import sgns
+from ctxopt.ingredients.configuration import parse_configuration
 from ctxopt.search_space import scheduling
 from ctxopt.study import create
+from ctxopt.study.budget import Budget
+from ctxopt.study.execution.deadline import OutOfTime, watch_training
 from ctxopt.study.execution.progress_line import scores_line
-from ctxopt.training import factorising
+from ctxopt.training import factorising, trainer
 from helpers import SMALL, finish, new_study, snapshot, stored, write
 
 AUTO = {"budget": 1000, "search.models": 4, "training.epochs": 2, "search.lease": 1}
@@ -100,6 +106,26 @@ def test_a_training_that_runs_late_is_given_up(planted, own_cache, monkeypatch):
     assert len(list(own_cache.glob("model-*/record.json"))) == 1
 
 
+def test_a_training_that_is_given_up_frees_its_matrices_at_once(planted, own_cache, monkeypatch):
+    study = new_study(planted, AUTO)
+    finish(study, max_trials=1)
+    matrices = []
+
+    def late(self, epoch, part):
+        matrices.append(weakref.ref(self.contexts))
+        raise OutOfTime
+
+    monkeypatch.setattr(trainer._Trainer, "_train_part", late)
+    monkeypatch.setattr(gc, "collect", lambda *_: 0)
+    gc.disable()
+    try:
+        finish(study)
+        assert matrices
+        assert all(matrix() is None for matrix in matrices)
+    finally:
+        gc.enable()
+
+
 @pytest.mark.parametrize("keys", [AUTO, SMALL | {"budget": 1000}])
 def test_a_spent_budget_ends_a_study_with_what_it_has(planted, keys):
     study = new_study(planted, keys)
@@ -155,3 +181,24 @@ def test_a_configuration_that_keeps_killing_its_worker_is_given_up(planted, work
     assert result.results[0].answer
     assert "worker died" in result.failed["word2vec"]
     assert (workspace / "deaths").read_text() == "xxx"
+
+
+def test_quick_counts_do_not_let_a_training_start_that_would_end_too_late():
+    taken = {"bow:1": 100} | {f"counts:bow:{size}": 30 for size in range(1, 5)}
+    done = [
+        SimpleNamespace(
+            configuration=parse_configuration(text),
+            measurement=SimpleNamespace(seconds=seconds),
+            ended=number,
+        )
+        for number, (text, seconds) in enumerate(taken.items())
+    ]
+    models = {text: parse_configuration(text).ingredient for text in [*taken, "sp", "counts:sp"]}
+    blends = SimpleNamespace(planned_seconds=dict.fromkeys(models.values(), 100))
+    definition = SimpleNamespace(space=SimpleNamespace(blends=blends))
+    now = SimpleNamespace(trials=done, trainings=done, definition=definition)
+    budget = Budget(1000, spent=820)  # 60 s are left for training
+
+    with pytest.raises(OutOfTime):
+        watch_training(budget, [models["sp"]], now)
+    assert callable(watch_training(budget, [models["counts:sp"]], now))
