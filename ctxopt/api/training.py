@@ -60,7 +60,7 @@ def train(
         settings: Keys of a study file's sections `reading`, `contexts` and `training`, and
             `max_dim` and `pretrained`, dotted or nested. A configuration's own settings win.
         after_epoch: Called with each epoch's number, from 1, and the vectors so far. What it raises
-            ends the training. It needs a single model without whitening.
+            ends the training. It needs a single model without whitening or spreading.
         progress: Called now and then with a message and the share that is done.
 
     Returns:

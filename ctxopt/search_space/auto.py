@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from functools import partial
 from typing import Any, ClassVar
 
 from optuna.distributions import CategoricalDistribution
@@ -77,7 +76,12 @@ class AutoSpace(SearchSpace):
         sources = make_tables(models, source_unit(models, fixed), allowance.progress, seconds)
         others = other_tables(sources, models)
         allowance = allowance._replace(seconds=deadline - time.monotonic())
-        fit = partial(fit_candidates, models, fixed)
+
+        def fit(epoch_share: float) -> list[FittedModel]:
+            left_out = [VERB_MODEL] if settings.needs_all_words else []
+            fitted = fit_candidates(models, fixed, epoch_share)
+            return [each for each in fitted if each.name not in left_out]
+
         found = schedule(models, fit, settings.search.models, allowance)
         own_weights = [candidate.default_weight for candidate in found.candidates]
         candidates = [

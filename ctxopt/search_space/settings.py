@@ -37,6 +37,11 @@ class SpaceSettings(ModelSettings):
     search: SearchSettings = Field(default_factory=SearchSettings)
     grid: dict[str, Annotated[list[Any], OneOrMore]] = Field(default={})
 
+    @property
+    def needs_all_words(self) -> bool:
+        """Whether scoring may fail on a model that lacks the corpus's common words."""
+        return False
+
     @field_validator("grid")
     @classmethod
     def _check_grid(cls, grid: dict[str, list[Any]]) -> dict[str, list[Any]]:

@@ -40,6 +40,10 @@ class StudySettings(SpaceSettings):
     evaluation: EvaluationSettings = Field(default_factory=EvaluationSettings)
 
     @property
+    def needs_all_words(self) -> bool:
+        return self.objective is not None  # which may look up any word without asking first
+
+    @property
     def input_paths(self) -> list[str]:
         """The files, folders and globs that a study reads."""
         benchmarks = filter(None, [*self.benchmarks, self.evaluation.test])

@@ -195,6 +195,12 @@ def test_verbs_have_a_model_and_a_preset_if_the_corpus_tags_them(planted, has_ve
     assert any("counts-verbs" in preset.weights for preset in presets) == has_verbs
 
 
+def test_an_objective_that_looks_up_a_noun_gets_no_model_of_verbs_alone(planted):
+    write("noun.py", "def score(vectors): return float(vectors['noun1'] @ vectors['verb1'])")
+    keys = {"objective": "noun.py:score", "targets": "all", "search.models": 7}
+    assert finish(new_study(planted, AUTO | keys | {"training.epochs": 1})).trainings == 7
+
+
 def test_every_model_of_a_preset_is_a_candidate():
     named = {name for preset in PRESETS.values() for name in preset.weights}
     assert named <= {row.name for row in candidates._TABLE}
