@@ -56,6 +56,7 @@ PAST_THE_MOST = {
     "`weight`": [*TRAIN, "--contexts=obj weight=1e300 & amod"],
     "`max_dim`": create(f"max_dim={HUGE}"),
     "`whiten`": [*TRAIN, "--contexts=obj whiten=2"],
+    "`spread`": [*TRAIN, "--contexts=obj spread=5"],
     "`span`": [*TRAIN, "--contexts=passage span=2-1000"],
     "`scale`": [*TRAIN, "--contexts=passage scale=41"],
     "`k1`": [*TRAIN, "--contexts=bm25 k1=101"],

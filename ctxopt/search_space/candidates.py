@@ -21,7 +21,6 @@ from ctxopt.ingredients.factory import ModelFactory
 from ctxopt.ingredients.ingredient import Ingredient
 from ctxopt.ingredients.sgns import Sgns
 from ctxopt.progress import Progress, no_progress
-from ctxopt.samplers.blends import Preset
 from ctxopt.search_space.sources import make_tables, source_weight
 
 AUTO = "auto"
@@ -90,14 +89,14 @@ _TABLE = [
     Row("subwords-forms", "window:size=3 subwords=3-6 unit=form", 1.1, FORM_PROBE, effort=0.5),
 ]
 _DEFAULT_WEIGHTS = {LEMMA_PROBE: 1, "counts-sides": 1, "bags": 2, "posit1-pairs": 1, "counts6": 1}
-# The default serves every purpose, and these lean to one. Their options are `whiten` and `spread`.
 _SIMILAR = {"counts-sides": 2, "core-bags": 2, "bags": 1, "deps": 1, "posit1-pairs": 1}
 _TOPICS = {"window10": 2, "window5-wide": 2, "counts4": 2, "counts10": 1, "window3-subwords": 1}
 _OF_VERBS = {VERB_MODEL: 2, "core-bags": 2, "deps-wide": 2, "bags": 1}
+# The default serves every purpose, and these lean to one. Each has weights, `whiten` and `spread`.
 PRESETS = {
-    "similar words": Preset(_SIMILAR | {LEMMA_PROBE: 1}, (0.125, 1.0)),
-    "related words": Preset(_TOPICS | {"deps": 1, "posit1-pairs": 1}, (0.125, 0.5)),
-    VERBS: Preset(_OF_VERBS | {"counts4": 1}, (0.125, 0.5)),
+    "similar words": (_SIMILAR | {LEMMA_PROBE: 1}, (0.125, 1.0)),
+    "related words": (_TOPICS | {"deps": 1, "posit1-pairs": 1}, (0.125, 0.5)),
+    VERBS: (_OF_VERBS | {"counts4": 1}, (0.125, 0.5)),
 }
 
 

@@ -173,7 +173,7 @@ def test_few_items_move_the_choice_less_than_many(study):
 
 def test_a_preset_is_near_the_default_however_much_weight_it_moves(study):
     space = stored(study).definition.space
-    preset = PRESETS["similar words"].weights | {"whiten": 0.125, "spread": 1}
+    preset = PRESETS["similar words"][0] | {"whiten": 0.125, "spread": 1}
     assert space.blends.penalty(space.configuration(preset), 100) == pytest.approx(0.15 / 10)
     further = space.configuration(preset | {"spread": 1.5})
     assert space.blends.penalty(further, 100) == pytest.approx((0.15 + 0.1) / 10)
@@ -202,7 +202,7 @@ def test_an_objective_that_looks_up_a_noun_gets_no_model_of_verbs_alone(planted)
 
 
 def test_every_model_of_a_preset_is_a_candidate():
-    named = {name for preset in PRESETS.values() for name in preset.weights}
+    named = {name for weights, _ in PRESETS.values() for name in weights}
     assert named <= {row.name for row in candidates._TABLE}
 
 

@@ -110,4 +110,5 @@ def test_shuffled_ratings_show_a_gain_only_by_chance(planted):
         data = planted[0], write(f"{seed}.tsv", "\n".join(lines))
         keys = SPACES["auto"] | {"training.epochs": 4, "name": f"s{seed}"}
         verdicts.append(finish(new_study(data, keys)).results[0].verdict)
-    assert verdicts.count("no gain shown") >= 3
+    assert None not in verdicts
+    assert verdicts.count("gain shown") <= 1
