@@ -70,7 +70,7 @@ class Spread:
 
 
 def _log_density(cosines: Matrix) -> Matrix:
-    """Return the logarithm of each row's cubic mean of positive cosines, which the nearest rule."""
+    """Return the log of each row's cubic mean of positive cosines. The nearest count most."""
     positive = np.maximum(cosines, 0)
     cubes = np.einsum("ij,ij,ij->i", positive, positive, positive) / positive.shape[1]
     return np.asarray(np.log(np.maximum(cubes, _LEAST_DENSITY)) / 3, np.float32)

@@ -196,7 +196,7 @@ class _Ascent:
         for preset in problem.presets:
             weights = self._opening_weights(preset.weights)
             yield from self._score([problem.single(name) for name in weights])
-            if trained := {name: weights[name] for name in weights if self._is_trained(name)}:
+            if trained := self._trained(weights):
                 previews[problem.cell(trained, preset.options)] = preset
         yield from self._score(list(previews))
         if best := best_of(list(previews), self._scores):
@@ -215,7 +215,7 @@ class _Ascent:
         """Score a blend's models, and then the blend of those that could be trained."""
         problem = self._problem
         yield from self._score([problem.single(name) for name in weights])
-        if trained := {name: weights[name] for name in weights if self._is_trained(name)}:
+        if trained := self._trained(weights):
             yield from self._score([problem.cell(trained, options)])
 
     def _sweep(self, names: Sequence[str]) -> _Steps:
@@ -275,6 +275,10 @@ class _Ascent:
         if new:
             scores = yield new, None
             self._scores.update(zip(new, scores, strict=True))
+
+    def _trained(self, weights: Weights) -> dict[str, float]:
+        """Return a blend without the models that could not be trained."""
+        return {name: weights[name] for name in weights if self._is_trained(name)}
 
     def _is_trained(self, name: str) -> bool:
         return self._scores[self._problem.single(name)] > WORST

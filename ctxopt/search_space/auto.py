@@ -94,7 +94,7 @@ class AutoSpace(SearchSpace):
             "seconds_per_work": found.seconds_per_work,
             WHITEN: default_whitening(corpus.tokens),
             SPREAD: 0.0,
-            "presets": [] if sources else _presets(found.candidates),
+            "preset_blends": [] if sources else _presets(found.candidates),
         }
         notes = found.notes + budget_notes(sources)
         if lemma_source(corpus, settings.reading) is None:

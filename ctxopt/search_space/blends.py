@@ -71,7 +71,8 @@ class Blends:
         self.weight_values = _WEIGHTS_WITH_SOURCES if self.sources else WEIGHTS
         self.default = self._blend(self._start)
         self._parts = self.default_parts(self._start)
-        self._presets = [Preset(weights, tuple(rest)) for weights, rest in facts.get("presets", [])]
+        presets = facts.get("preset_blends", [])
+        self._presets = [Preset(weights, tuple(options)) for weights, options in presets]
         self._alternatives = [
             *(self._blend(part) for part in self._parts.values()),
             *(self._blend(*preset) for preset in self._presets),
